@@ -1,0 +1,1 @@
+"""Chambers: a Jupyter kernel for BPL, and notebooks that teach probability by running it."""
