@@ -62,7 +62,7 @@ _·shape←{
   old←⍳⍠0⍺ ⋄ lengths←:⍺ ⋄ positions←⍳≢⍺
   new←(((≢⍵)↑positions)_·whole¨(≢⍵)↑lengths,¨⊂¨⍵),(≢⍵)↓positions
   (¯1∊new)∨~∧/≠new?⍬;
-  (old≡positions)∨old≡new?[new]:lengths;
+  (old≡positions)∨old≡new?new:⍠0⊢lengths;
   ⍬
 }
 ⍝ For the selector of axis ⍺: its name if it is ⍳length with no keys, ⍺ if it is `:`, and otherwise ¯1.
@@ -117,7 +117,7 @@ _·product←{
   0=≢got?(,left)⍶,right;
   z←left⍶_·matrices[B M K N]right
   want←(x,columns)~⍹
-  ([want]:lengths.[all⍳want])⍴(got⍳want)⍉⁻¹lengths.[all⍳got]⍴z
+  (want:⍠0⊢lengths.[all⍳want])⍴(got⍳want)⍉⁻¹lengths.[all⍳got]⍴z
 }
 _·matrices←{[B M K N]←⍹ ⋄ B=1?([M K]⍴⍺)⍶[K N]⍴⍵;([B M K]⍴⍺)⍶⍤2⊢[B K N]⍴⍵}
 
