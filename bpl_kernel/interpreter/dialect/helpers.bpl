@@ -1,29 +1,23 @@
 ⍝ What translated code calls. A comment takes a whole line.
 ⍝ `«g …»` is a dfn that displays as the glyph g. Its ⊢ rules out a tail call, which would drop the
 ⍝ caller's position from an error.
+⍝ Each with a dfn costs far more than with a primitive, so the common paths avoid it.
 
 ⍝ ── Axes ──
 
 ⍝ The name of each axis of ⍵, or its position where it has no name.
-_·axes←{⍳⍠0⍴⍵}
+_·axes←⍳⍠0∘⍴
 ⍝ Which items of ⍵ are names, and not positions?
-_·areNames←{1=≢∘⍴¨⍵}
-_·named←{0=≢⍴⍵?$f;∧/_·areNames(_·axes⍵)}
+_·areNames←1=≢¨∘(⍴¨)
+_·keyless←{(2⌊≢⍴⍵)=≡⍳⍠(⍳≢⍴⍵)⍵}
+⍝ Are the names ⍵ all hidden or all visible? A hidden name meets a visible one by position.
+_·alike←{2>≢∪'_'=↑¨⍵}
 ⍝ Can ⍵ go into a matrix product? An atom can, and a named array with items and no keys to pair by.
-_·regular←{
-  0=≢⍴⍵?0=≡⍵;
-  ~_·named⍵?$f;
-  0∊⍴⍵?$f;
-  "integer"≡(•storage∊⍳⍠(⍳≢⍴⍵)⍵).kind
-}
-⍝ Do the arrays ⍵ pair by name alone? Not if a length of 1 expands, or a hidden name meets a visible one.
-_·fits←{
-  ~∧/_·regular¨⍵?$f;
-  names←,/_·axes¨⍵ ⋄ lengths←,/:∘⍴¨⍵
-  (lengths≡lengths.[names⍳names])∧2>≢∪'_'=↑¨names
-}
+_·regular←{0=≢⍴⍵?0=≡⍵;0∊⍴⍵?$f;∧/_·areNames(_·axes⍵)?_·keyless⍵;$f}
+⍝ Do the regular arrays ⍵ pair by name alone? They do not where a length of 1 expands.
+_·agree←{names←,/_·axes¨⍵ ⋄ lengths←∊⍴¨⍵ ⋄ (lengths≡lengths.[names⍳names])∧_·alike(names)}
 ⍝ The axis names that ⍵ gives as an operand of ⍠, with 0 for an item that names no axis.
-_·name←{1≠≢⍴⍵?0;_·named⍵?↑_·axes⍵;"character"≡(•storage⍵).kind?⍵;0}
+_·name←{1≠≢⍴⍵?0;n←↑_·axes⍵ ⋄ 1=≢⍴n?n;"character"≡(•storage⍵).kind?⍵;0}
 _·names←{n←_·name⍵ ⋄ 1=≢⍴n?[n];1≠≢⍴⍵?[0];0=≢⍵?[0];:_·name¨⍵}
 ⍝ Are the names ⍺ distinct, and all among ⍵?
 _·among←{∧/(≠⍺)∧⍺∊⍵}
@@ -38,10 +32,11 @@ _·plain←{y←:⍵ ⋄ 0=≢⍴y?y;(:⍴y)⍴y}
 ⍝ Whole indices only name the axes, and a reshape does that without a copy.
 _·select←«. ⊢⍶_·selection⍹⊢0»
 _·selection←{
-  ~∨/_·areNames⍹?⍶_·read⍹⊢0;
+  2≠≡⍹?⍶_·read⍹⊢0;
   2≠•nc"⍶"?⍶_·read⍹⊢0;
   shape←(⍴⍶)_·shape⍹
-  0<≢shape?shape⍴⍶;
+  0=≢shape?⍶_·read⍹⊢0;
+  _·keyless⍶?shape⍴⍶;
   ⍶_·read⍹⊢0
 }
 ⍝ The selection as it was written.
@@ -59,34 +54,29 @@ _·read←{
 ⍝ The named shape that selectors ⍵ give an array of shape ⍺, or ⍬ if they do more than name its axes.
 _·shape←{
   (≢⍵)>≢⍺?⍬;
-  old←⍳⍠0⍺ ⋄ lengths←:⍺ ⋄ positions←⍳≢⍺
-  new←(((≢⍵)↑positions)_·whole¨(≢⍵)↑lengths,¨⊂¨⍵),(≢⍵)↓positions
-  (¯1∊new)∨~∧/≠new?⍬;
-  (old≡positions)∨old≡new?new:⍠0⊢lengths;
+  at←⍸~⍵≡¨[:] ⋄ indices←⍵.[at] ⋄ lengths←:⍺
+  ~∧/_·areNames(indices)?⍬;
+  names←,/_·axes¨indices
+  ~∧/(≠names)∧_·areNames(names)?⍬;
+  ~(_·alike(names))∧(indices≡⍳¨lengths.[at])∧indices≡⍳⍠0¨indices?⍬;
+  new←⍳≢⍺ ⋄ old←⍳⍠0⍺ ⋄ plain←old≡new ⋄ new.[at]←names
+  plain∨old≡new?new:⍠0⊢lengths;
   ⍬
-}
-⍝ For the selector of axis ⍺: its name if it is ⍳length with no keys, ⍺ if it is `:`, and otherwise ¯1.
-_·whole←{
-  [length selector]←⍵
-  [selector]≡[:]?⍺;
-  2≠•nc"selector"?¯1;
-  ~[length]≡:⍴selector?¯1;
-  name←↑_·axes(selector) ⋄ keys←⍳⍠0⊢selector
-  (1=≢⍴name)∧(keys≡⍳length)∧keys≡selector?name;
-  ¯1
 }
 
 ⍝ ── X f.g⍠k Y ──
 
-_·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner⍹)⍵»
+_·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner[⍹ $f])⍵»
+_·alongTurned←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner[⍹ $t])⍵»
 _·inner←{
-  2≠•nc"⍹"?⍺⍶⍠⍹⊢⍵;
-  k←_·names⍹
-  ~∨/_·areNames(k)?⍺⍶⍠⍹⊢⍵;
+  axes←↑⍹
+  2≠•nc"axes"?⍺⍶⍠axes⊢⍵;
+  k←_·names(axes)
+  ~∨/_·areNames(k)?⍺⍶⍠axes⊢⍵;
   [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
-  ~_·isInner[⍶]?⍺⍶⍠⍹⊢⍵;
-  ((k)_·among(_·axes⍺)∩_·axes⍵)∧_·fits[⍺ ⍵]?⍺⍶_·product(k)⍵;
-  (⍺⊣¨⍵)⍶_·onCells⍠⍹⊢⍺⊢¨⍵
+  ~_·isInner[⍶]?⍺⍶⍠axes⊢⍵;
+  ((k)_·among(_·axes⍺)∩_·axes⍵)∧⍺_·fits[⍵]?⍺⍶_·product(k)⍵;
+  (⍺⊣¨⍵)⍶_·onCells⍠axes⊢⍺⊢¨⍵
 }
 _·onCells←{(,⍺)⍶,⍵}
 ⍝ For a name beside ⍠: the operator that suits its value.
@@ -108,16 +98,13 @@ _·isInner←{
 ⍝ The inner product ⍶ along the shared axes ⍹, as one matrix product for each position on the other
 ⍝ shared axes. The result's axes come in the order that arithmetic on ⍺ and ⍵ would give.
 _·product←{
-  x←_·axes⍺ ⋄ y←_·axes⍵ ⋄ batch←(x∩y)~⍹ ⋄ rows←x~y ⋄ columns←y~x
-  all←x,y ⋄ lengths←(:⍴⍺),:⍴⍵
-  [B M K N]←{×/lengths.[all⍳⍵]}¨[batch rows ⍹ columns]
+  x←_·axes⍺ ⋄ y←_·axes⍵ ⋄ batch←(x∩y)~⍹ ⋄ rows←x~y ⋄ columns←y~x ⋄ got←batch,rows,columns
   left←(x⍳batch,rows,⍹)⍉⁻¹(:⍴⍺)⍴⍺
   right←(y⍳batch,⍹,columns)⍉⁻¹(:⍴⍵)⍴⍵
-  got←batch,rows,columns
   0=≢got?(,left)⍶,right;
-  z←left⍶_·matrices[B M K N]right
-  want←(x,columns)~⍹
-  (want:⍠0⊢lengths.[all⍳want])⍴(got⍳want)⍉⁻¹lengths.[all⍳got]⍴z
+  B←(≢batch)↑⍴left ⋄ M←(≢batch)↓(-≢⍹)↓⍴left ⋄ N←(-≢columns)↑⍴right ⋄ K←×/(-≢⍹)↑⍴left
+  z←left⍶_·matrices[×/B ×/M K ×/N]right
+  ((x,columns)~⍹)⍉⁻¹(got:⍠0⊢B,M,N)⍴z
 }
 _·matrices←{[B M K N]←⍹ ⋄ B=1?([M K]⍴⍺)⍶[K N]⍴⍵;([B M K]⍴⍺)⍶⍤2⊢[B K N]⍴⍵}
 
@@ -129,34 +116,38 @@ _·times←«× ⊢⍺(×∘_·force)⊘_·collect⍵»
 ⍝ A product that waits for its fold is a record of its factors.
 _·waits←{[1]≡:⍴⍵?["_·factors"]≡⍳⍠0⍵;$f}
 _·force←{_·waits⍵?×/↑⍵;⍵}
+⍝ Can ⍺ join the factors ⍵? Any after the first have been checked already.
+_·fits←{~_·regular⍺?$f;~_·regular↑⍵?$f;_·agree[⍺],⍵}
 _·collect←{
-  factors←[⍺],{_·waits⍵?↑⍵;[⍵]}⍵
-  2>+/0<≢∘⍴¨factors?⍺×_·force⍵;
-  _·fits factors?["_·factors":factors];
+  factors←{_·waits⍵?↑⍵;[⍵]}⍵
+  (1=≢factors)∧0∊[≢⍴⍺ ≢⍴⍵]?⍺×_·force⍵;
+  ⍺_·fits(factors)?["_·factors":[⍺],factors];
   ⍺×_·force⍵
 }
-_·sum←«⍠ ⊢⍺(⍶_·fold⍹)⊘(⍶⍠⍹↢_·force)⍵»
+_·sum←«⍠ ⊢⍺(⍶_·fold[⍹ $f])⊘(⍶⍠⍹↢_·force)⍵»
+_·sumTurned←«⍠ ⊢⍺(⍶_·fold[⍹ $t])⊘(⍶⍠⍹↢_·force)⍵»
+⍝ A turned product has the same value, and lies in memory with its last factor's axes first.
 _·fold←{
-  ~_·waits⍵?⍶⍠⍹⊢⍵;
-  2≠•nc"⍹"?⍶⍠⍹⊢_·force⍵;
-  k←_·names⍹ ⋄ all←∪,/_·axes¨↑⍵
-  ~(k)_·among(all)?⍶⍠⍹⊢_·force⍵;
-  z←(k)_·contract↑⍵
-  (2=≢↑⍵)∨2>≢all~k?z;
+  axes←↑⍹
+  (2≠•nc"axes")∨~_·waits⍵?⍶⍠axes⊢_·force⍵;
+  k←_·names(axes) ⋄ all←∪,/_·axes¨↑⍵
+  ~(k)_·among(all)?⍶⍠axes⊢_·force⍵;
+  z←(k)_·contract⌽⍣(⍹₁)↑⍵
+  2>≢all~k?z;
   (all~k)⍉⁻¹z
 }
 ⍝ The sum along axes ⍺ of the product of the factors ⍵, taken a pair at a time.
 _·contract←{
-  1=≢⍵?⍺{0=≢⍺?⍵;+/⍠⍺⊢⍵}↑⍵;
-  pair←⍺_·cheapest⍵ ⋄ [x y]←⍵.[pair] ⋄ k←⍺_·finished[⍵ pair]
-  z←{0=≢k?x×y;x+.×_·product(k)y}0
-  (⍺~k)∇[z],⍵.[(⍳≢⍵)~pair]
+  2=≢⍵?k←⍺∩∩/_·axes¨⍵ ⋄ (⍺~k)_·total(k)_·join⍵;
+  pair←⍺_·cheapest⍵ ⋄ k←⍺_·finished[⍵ pair]
+  (⍺~k)∇[(k)_·join⍵.[pair]],⍵.[(⍳≢⍵)~pair]
 }
+_·join←{0=≢⍺?(↑⍵)×1⊃⍵;(↑⍵)+.×_·product⍺⊢1⊃⍵}
+_·total←{0=≢⍺?⍵;+/⍠⍺⊢⍵}
 ⍝ The axes among ⍺ that both factors of a pair have, and no other factor has.
 _·finished←{[factors pair]←⍵ ⋄ a←_·axes¨factors ⋄ ⍺∩(∩/a.[pair])~,/[⍬],a.[(⍳≢a)~pair]}
 ⍝ The pair of factors whose contraction has the fewest items.
 _·cheapest←{
-  2=≢⍵?[0 1]ₓ;
   k←⍺ ⋄ factors←⍵ ⋄ pairs←⍸<⊗⍨⍳≢⍵
   items←{names←,/_·axes¨factors.[⍵] ⋄ ×/((≠names)∧~names∊(k)_·finished[factors ⍵])#,/:∘⍴¨factors.[⍵]}
   (↑⍋items¨pairs)⊃pairs

@@ -98,7 +98,28 @@ def _inner_product(row: Row, axis: int) -> list[Edit]:
         is_product = inside.glyph(len(inside) - 2) == "."
     else:
         is_product = row.glyph(operand - 1) == "." and row.kind(operand) != "ArrayLiteral"
-    return [swap(row.nodes[axis], _helper("⍠", "@along"))] if is_product else []
+    if not is_product:
+        return []
+    left = row.path_start(operand - 3)
+    return [swap(row.nodes[axis], _helper("⍠", "@along" + _layout(row, left, axis + 2, left - 1)))]
+
+
+def _layout(row: Row, left: int, right: int, function: int) -> str:
+    """The suffix of the helper that suits what reads a contraction, which changes its speed and nothing else.
+
+    The factors start at `left` and `right`. In `b.[h]+x.[n i]+.×⍠i⁝w.[i h]` the sum has `h` first, so that
+    `function` reads the product fastest where it lies in memory with `h` first too.
+    """
+    if row.kind(function) != "Function":
+        return ""
+    reader = _selectors(row, function - 1)[:1]
+    first, second = (_selectors(row, (row.term_end(at) or 0) - 1) for at in (left, right))
+    return "Turned" if reader and reader[0] in second and reader[0] not in first else ""
+
+
+def _selectors(row: Row, at: int) -> list[str]:
+    is_selection = row.kind(at) == "ArrayLiteral" and row.glyph(at - 1) == "."
+    return [cell.text for cell in row.nodes[at].children] if is_selection else []
 
 
 def _fold_of_product(row: Row, axis: int) -> list[Edit]:
@@ -108,7 +129,8 @@ def _fold_of_product(row: Row, axis: int) -> list[Edit]:
     end = row.term_end(axis + 1)
     if end is None or not _may_name_axes(row, axis + 1):
         return []
-    return _contraction(row.nodes[axis], row, end, [])
+    layout = _layout(row, end, (row.term_end(end) or 0) + 1, axis - 3)
+    return _contraction(row.nodes[axis], row, end, [], layout)
 
 
 def _spaced_folds(row: Row) -> Iterator[Edit]:
@@ -135,7 +157,7 @@ def _spaced_folds(row: Row) -> Iterator[Edit]:
                 yield from _contraction(inside.nodes[axis], row, at + 1, terms)
 
 
-def _contraction(axis: Node, row: Row, at: int, terms: list[Node]) -> list[Edit]:
+def _contraction(axis: Node, row: Row, at: int, terms: list[Node], layout: str = "") -> list[Edit]:
     """The edits for a fold whose argument is everything in `row` from `at` on, if that is a product."""
     while row.glyph(at) == "⊢" or (at == len(row) - 1 and row.kind(at) in ("Group", "Run")):
         row, at = (row, at + 1) if row.glyph(at) == "⊢" else (Row(row.nodes[at]), 0)
@@ -155,7 +177,7 @@ def _contraction(axis: Node, row: Row, at: int, terms: list[Node]) -> list[Edit]
     names = dict.fromkeys(name for term in terms for name in _leading_name(term))
     quoted = " ".join(f'"{name}"' for name in names)
     times = _helper("×", f"@timesIf•nc[{quoted}]" if names else "@times")
-    return [swap(axis, _helper("⍠", "@sum")), *(swap(sign, times) for sign in signs)]
+    return [swap(axis, _helper("⍠", "@sum" + layout)), *(swap(sign, times) for sign in signs)]
 
 
 def _leading_name(term: Node) -> list[str]:
