@@ -1,0 +1,169 @@
+"""What an exercise declares and gives: the kinds of its symbols, and facts such as X ⊥ Y or r ∼ Bernoulli(p)."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import combinations
+
+from . import tree as t
+from .errors import NotationError, TooLarge
+from .reader import parse
+from .symbols import Symbols
+from .tree import Name, Node
+
+MAX_GIVENS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    symbols: Symbols = field(default_factory=Symbols)
+    draws: tuple[t.Draw, ...] = ()
+    independent: tuple[t.Independent, ...] = ()
+    definitions: tuple[tuple[str, Node], ...] = ()  # μ = E[X]
+    always: tuple[Node, ...] = ()  # events that are certain: A ∩ B = ∅, or X > 0
+    conditions: tuple[t.Relation, ...] = ()  # a < b
+
+    def read(self, text: str) -> Node:
+        return parse(text, self.symbols)
+
+    def expand(self, node: Node) -> Node:
+        """`node` with each defined name replaced by its definition."""
+        for key, meaning in reversed(self.definitions):
+            if any(name.key == key for name in node.names):
+                node = _substitute(node, key, meaning)
+                if len(node.nodes) > 5000:
+                    raise TooLarge(
+                        "With its definitions written out, this formula is too long.", "Simplify it."
+                    )
+        return node
+
+    @property
+    def facts(self) -> tuple[Node, ...]:
+        return (*self.draws, *self.independent, *self.always, *self.conditions)
+
+    def draw_of(self, key: str) -> t.Draw | None:
+        """The given that says how `key` is distributed. What is said of r_j is said of every r."""
+        for draw in self.draws:
+            for name in draw.targets:
+                general = isinstance(name, Name) and any(part.names for part in name.children)
+                if isinstance(name, Name) and (name.key == key or (general and name.stem == stem_of(key))):
+                    return draw
+        return None
+
+    def separates(self, a: str, b: str) -> frozenset[str] | None:
+        """The names given which `a` and `b` are independent: None if nothing says that they are."""
+        draw = self.draw_of(a)
+        if draw and draw.iid and draw is self.draw_of(b):
+            return frozenset()
+        for statement in self.independent:
+            for left, right in combinations(
+                [{name.key for name in side.loose} for side in statement.sides], 2
+            ):
+                if (a in left and b in right) or (b in left and a in right):
+                    return frozenset(name.key for part in statement.given for name in part.loose)
+        return None
+
+
+def stem_of(key: str) -> str:
+    return key.partition("_")[0].partition("^")[0]
+
+
+def _substitute(node: Node, key: str, meaning: Node) -> Node:
+    if isinstance(node, Name):
+        return meaning if node.key == key and node.role not in ("law", "function") else node
+    if isinstance(node, t.Slot) or (isinstance(node, t.Big) and node.name.key == key):
+        return node
+    if isinstance(node, t.Draw):
+        return replace(node, source=node.source.map(lambda child: _substitute(child, key, meaning)))
+    return node if isinstance(node, t.Law) else node.map(lambda child: _substitute(child, key, meaning))
+
+
+def setting_of(given: str | Iterable[str] = (), symbols: Mapping[str, str] | None = None) -> Setting:
+    return _setting((given,) if isinstance(given, str) else tuple(given), Symbols.of(symbols))
+
+
+@lru_cache(maxsize=256)
+def _setting(given: tuple[str, ...], symbols: Symbols) -> Setting:
+    if len(given) > MAX_GIVENS:
+        raise TooLarge(f"At most {MAX_GIVENS} things can be given.")
+    for text in given:  # first find out which names are random
+        for statement in statements(parse(text, symbols)):
+            symbols = symbols.plus(random_names(statement))
+    setting = Setting(symbols)
+    for text in given:
+        for statement in statements(parse(text, symbols)):
+            added = with_fact(setting, statement)
+            if added is None:
+                advice = (
+                    "Give a distribution (r ∼ Bernoulli(p)), an independence (X ⊥ Y), a relation between "
+                )
+                advice += "events (A ∩ B = ∅), an inequality (a > 0) or a definition (μ = E[X])."
+                raise NotationError(f"“{text}” cannot be used as a given.", advice)
+            setting = added
+    return setting
+
+
+def statements(node: Node) -> tuple[Node, ...]:
+    return node.items if isinstance(node, t.Collection) and not node.brackets else (node,)
+
+
+def random_names(statement: Node) -> dict[str, str]:
+    """The names that a statement shows to be random variables."""
+    match statement:
+        case t.Draw(targets):
+            return {name.stem: "variable" for name in targets if isinstance(name, Name)}
+        case t.Independent():
+            return {name.stem: "variable" for name in statement.loose if name.role == "random"}
+        case t.Relation(("=",), (Name(role="number") as name, meaning)) if meaning.loose:
+            return {name.key: "variable"}
+    return {}
+
+
+def with_fact(setting: Setting, fact: Node) -> Setting | None:
+    """`setting` with one more thing given, or None if `fact` is not a kind that can be given."""
+    if isinstance(fact, t.Draw):
+        return replace(setting, draws=(*setting.draws, setting.expand(fact)))  # type: ignore[arg-type]
+    if independence := fact if isinstance(fact, t.Independent) else _independence(fact):
+        return replace(setting, independent=(*setting.independent, independence))
+    if not isinstance(fact, t.Relation):
+        return None
+    left, right = fact.sides[0], fact.sides[-1]
+    if t.is_event(left) and fact.operators in (("=",), ("⊆",)):
+        outside = [
+            t.Join("without", pair)
+            for pair in [(left, right), (right, left)][: 1 + (fact.operators == ("=",))]
+        ]
+        return replace(setting, always=(*setting.always, t.Not(t.Join("or", (*outside, t.Constant("∅"))))))
+    if fact.operators == ("=",):
+        for name, meaning in ((left, right), (right, left)):
+            if isinstance(name, t.Power) and name.exponent == t.number(2):  # σ² = Var(X)
+                name, meaning = name.base, t.Call("sqrt", (meaning,))
+            if isinstance(name, Name) and not any(
+                n.key == name.key and n.role == name.role for n in meaning.names
+            ):
+                return replace(setting, definitions=(*setting.definitions, (name.key, meaning)))
+        return None
+    if "=" in fact.operators or not set(fact.operators) <= set("<>≤≥≠∈∉"):
+        return None
+    if fact.loose:
+        return replace(setting, always=(*setting.always, fact))
+    return replace(setting, conditions=(*setting.conditions, fact))
+
+
+def _independence(fact: Node) -> t.Independent | None:
+    """The independence that P(A ∩ B) = P(A) P(B), P(A | B) = P(A) or p(x, y) = p(x) p(y) states."""
+    if not isinstance(fact, t.Relation) or fact.operators != ("=",):
+        return None
+    for whole, parts in (fact.sides, fact.sides[::-1]):
+        factors = parts.factors if isinstance(parts, t.Multiply) else (parts,)
+        singles = [
+            f.events[0] for f in factors if isinstance(f, t.Probability) and len(f.events + f.given) == 1
+        ]
+        if not isinstance(whole, t.Probability) or len(singles) != len(factors):
+            continue
+        events = whole.events[0].events if isinstance(whole.events[0], t.Join) else whole.events
+        both = not isinstance(whole.events[0], t.Join) or whole.events[0].operator == "and"
+        if both and set(events) == set(singles) and (len(singles), len(whole.given)) in ((2, 0), (1, 1)):
+            sides = (side.variable if isinstance(side, t.Slot) else side for side in (*singles, *whole.given))
+            return t.Independent(tuple(sides))
+    return None
