@@ -3,9 +3,9 @@
 Each model runs at two sizes, ten times apart in work, forward and under ∂. Times are the best of
 alternating rounds. Peak memory is the growth of a fresh process's resident set during one call.
 
-    python benchmarks/index_notation.py [--rounds N] [--threads N] [--no-memory] [MODEL ...]
+    python benchmarks/index_notation.py [--rounds N] [--scale X] [--threads N] [--no-memory] [MODEL ...]
 
-Exits with 1 if a ratio misses its limit.
+Each named form has a fixed cost, which `--scale 0.1` brings out. Exits with 1 if a ratio misses its limit.
 """
 
 import argparse
@@ -28,7 +28,10 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Model:
-    """Both forms are dfns of a record of parameters, and read their data from `x` and `y`."""
+    """Both forms are dfns of a record of parameters, and read their data from `x` and `y`.
+
+    `§` marks the result. For the gradient, a sum of squares takes its place.
+    """
 
     name: str
     limit: float
@@ -85,9 +88,9 @@ def attention(a: Arrays):
 
 
 def _product(name: str, formula: str) -> Model:
-    index = "{[[n i] h]←•index[⍴x ⊢/⍴⍵.w] ⋄ " + formula + "}"
+    index = "{[[n i] h]←•index[⍴x ⊢/⍴⍵.w] ⋄ §" + formula + "}"
     return Model(
-        name, 1.3, (512, 5120), lambda n: {"x": (n, 256), "w": (256, 512)}, "{x+.×⍵.w}", index, product
+        name, 1.3, (512, 5120), lambda n: {"x": (n, 256), "w": (256, 512)}, "{§x+.×⍵.w}", index, product
     )
 
 
@@ -97,35 +100,35 @@ MODELS = [
     Model(
         "scores",
         1.3,
-        (4, 40),
+        (16, 160),
         lambda n: {"q": (n, 4, 128, 64), "k": (n, 4, 128, 64)},
-        "{⍵.q+.×⍤2[0 1 3 2]⍉⍵.k}",
-        "{[[b h t j] u]←•index[⍴⍵.q (⍴⍵.k)₂] ⋄ ⍵.q.[b h t j]+.×⍠j⁝⍵.k.[b h u j]}",
+        "{§⍵.q+.×⍤2[0 1 3 2]⍉⍵.k}",
+        "{[[b h t j] u]←•index[⍴⍵.q (⍴⍵.k)₂] ⋄ §⍵.q.[b h t j]+.×⍠j⁝⍵.k.[b h u j]}",
         scores,
     ),
     Model(
         "network",
         1.5,
-        (512, 5120),
+        (1024, 10240),
         lambda n: {"x": (n, 256), "y": (n,), "w": (256, 256), "b": (256,), "v": (256,)},
-        "{y-(7○⍵.b(+⍤1)x+.×⍵.w)+.×⍵.v}",
+        "{§y-(7○⍵.b(+⍤1)x+.×⍵.w)+.×⍵.v}",
         """{
           [[n i] h]←•index[⍴x ≢⍵.b]
           hidden←7○⍵.b.[h]+x.[n i]+.×⍠i⁝⍵.w.[i h]
-          y.[n]-hidden+.×⍠h⁝⍵.v.[h]
+          §y.[n]-hidden+.×⍠h⁝⍵.v.[h]
         }""",
         network,
     ),
     Model(
         "attention",
         1.5,
-        (4, 40),
+        (16, 160),
         lambda n: {"x": (n, 64, 128), "w": (128, 3, 4, 32), "wo": (128, 128)},
         """{
           [q k v]←1 3 0 2 4⍉x+.×⍵.w
           s←mask(+⍤2)(q+.×⍤2[0 1 3 2]⍉k)÷√⊢/⍴q
           e←*s-⌈/s
-          ((⍴x)⍴0 2 1 3⍉(e÷+/e)+.×⍤2⊢v)+.×⍵.wo
+          §((⍴x)⍴0 2 1 3⍉(e÷+/e)+.×⍤2⊢v)+.×⍵.wo
         }""",
         """{
           [[b t d] u [r h j]]←•index[⍴x (⍴x)₁ 1↓⍴⍵.w]
@@ -133,7 +136,7 @@ MODELS = [
           s←mask.[t u]+(q.[b t h j]+.×⍠j⁝k.[b u h j])÷√≢j
           e←*s-⌈/⍠u⁝s
           read←(e÷+/⍠u⁝e)+.×⍠u⁝v.[b u h j]
-          :[b t d]⍉⁻¹+/⍠[h j]read×⍵.wo.[j+(≢j)×h d]
+          §:[b t d]⍉⁻¹+/⍠[h j]read×⍵.wo.[j+(≢j)×h d]
         }""",
         attention,
     ),
@@ -150,7 +153,9 @@ def prepare(model: Model, size: int, gradient: bool) -> dict[str, Callable[[], o
     bpl("mask←¯1E9×<⊗⍨⍳64", parameters=parameters, **data)
 
     def form(source: str) -> Callable[[], object]:
-        function = bpl(translate("{+/,⊼" + source + "⍵}∂" if gradient else source).code)
+        function = bpl(
+            translate(source.replace("§", "+/,⊼") + "∂" if gradient else source.replace("§", "")).code
+        )
         argument = bpl("parameters")
         if not gradient:
             return lambda: np.asarray(function(argument), order="C")
@@ -212,7 +217,8 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("models", nargs="*", help=f"any of: {', '.join(models)}")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
     parser.add_argument("--threads", type=int, default=0, help="BPL's threads; 0 is one for each core")
     parser.add_argument("--no-memory", action="store_true", help="peak memory needs Linux")
     parser.add_argument("--peak", nargs=4, help=argparse.SUPPRESS)
@@ -222,6 +228,7 @@ def main() -> int:
     bpl(f'•prefs ["threads":{options.threads}]')
     if options.peak:
         name, size, gradient, form = options.peak
+        prepare(models[name], 1, gradient == "1")[form]()  # pages the interpreter's own code in
         print(peak_megabytes(prepare(models[name], int(size), gradient == "1")[form]))
         return 0
 
@@ -232,7 +239,7 @@ def main() -> int:
     print("|---" * 10 + "|")
     missed = False
     for model in (models[name] for name in options.models or models):
-        for size in model.sizes:
+        for size in (max(1, round(size * options.scale)) for size in model.sizes):
             for gradient in (False, True):
                 calls = prepare(model, size, gradient)
                 check(calls)

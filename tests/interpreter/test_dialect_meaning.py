@@ -1,6 +1,7 @@
 """The dialect's three forms mean what they should, and nothing else changes meaning."""
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -32,8 +33,11 @@ def shown(code: str) -> str:
         value = bpl("{\n" + SETUP + code + "\n}0")
     except basedpl.BplError as error:
         return error.kind
+    if type(value) is not basedpl.Array:
+        return "FUNCTION"
     names: dict[str, str] = {}
-    text = bpl("•literal⁻¹ _shown", _shown=value).py
+    text = bpl('{∞::"FUNCTION" ⋄ •literal⁻¹⍵}')(value).py
+    text = re.sub(r"¯0(?![.\d])", "0", text)  # sums in another order may differ in the sign of zero
     return re.sub(r"_·\w{13}", lambda name: names.setdefault(name[0], str(len(names))), text)
 
 
@@ -43,8 +47,14 @@ def run(source: str) -> str:
     return shown(code)
 
 
-@pytest.fixture(autouse=True)
-def helpers():
+@pytest.fixture(autouse=True, params=["small", "large"])
+def helpers(request):
+    """Each test runs again with every array taking the path that is kept for large ones."""
+    bpl(prelude())
+    if request.param == "large":
+        assert not bpl("_·large 1 2")
+        bpl("_·large←{0<≢⍴⍵}")
+    yield
     bpl(prelude())
 
 
@@ -147,6 +157,9 @@ def test_an_axis_that_neither_argument_has_is_an_error():
 UNCHANGED = """
 x.[n i] | x.[n] | x.[: i] | x.[n :] | x.[plain i] | x.[at i] | x.[some] | x.[n back] | x.[n turned]
 x.[short i] | x.[n short] | x.[one i] | x.[none i] | m.[p p] | m.[p q] | x.[i n] | x.[n i h] | x.[rest i]
+x.[⌽n i] | x.[3|p+q i] | x.[1 i] | x.[¯∞ n] | x.[∞ i] | x.[i-1 i] | x.[$n i] | x.[n+9 i] | x.[2-r i] | x.[none+0 i]
+y←[3 4 2]⍴⍳24 ⋄ [y.[⌽n i] y.[⌽n i h] y.[p back h] y.[0 i h] y.[2|i i h] y.[: back h] y.[⌽n : h] y.[⌽n i :]]
+keyed.[⌽n i] | named.[⌽r c] | x.[(⊂1) i] | x.[[0 1] i] | x.[⌽ki c] | x.['a' i] | {+/,⊼⍵.[2|n i]}∂x | x.[n⋄i]
 x.[all at] | x.[: 1] | x.[(:) at] | [: 1]⌷x | [all 1]⌷x | x.[n;i] | x.[n c] | x.[r c] | x.[ki i]
 named.[r c] | named.[c r] | named.[c] | named.[n i] | named.[: c] | a.[i n] | a.[n i] | a.[p i] | a.[i]
 keyed.[n i] | keyed.[n] | keyed.[ki] | key←"a" ⋄ keyed.[key] | T.x.[n i] | x₁.[i] | x.[at].[i] | (x+1).[n i]
@@ -165,7 +178,11 @@ x.[n i]←0 ⋄ x | x.[at]+←1 ⋄ x | x.[at](neg)← ⋄ x | (2↑v.[i])←7 �
 +/⍠i a×x | +/⍠i a×w | +/⍠i a×'a' | +/⍠i a×keyed.[n i] | +/⍠c named×v.[c] | +/⍠"c" named×named | +/⍠c named×n
 +/⍠i a×r | +/⍠r named×ki | +/⍠none none×n | +/⍠i a×none | +/⍠i (a>0)×b>0 | +/⍠i aₓ×bₓ÷3ₓ | +/⍠i a×b×0ⱼ1
 +/⍠c named×["c":1]⍴2 | +/⍠i a×[v v v v].[i] | +/⍠i (aₓ₁)×bₓ₁ | first←{0} ⋄ +/⍠first a×b | +/⍠i a×missing
-x+.×⍠1 x | x+.×⍠at x | -.×⍠[p q] m.[p q] | rev⍠c named | rev⍠"r" named | mean⍠i a | T.f⍠i a | (rev)⍠i a
+a-⌈/⍠i(a) | b÷+/⍠n(a) | b-+/⍠p(a×p) | *-⊼+/⍠i(a) | 7○n++/⍠i(a) | (+/⍠i(a))-b | 1 + +/⍠i(a) ÷ b | x-+/⍠i(a)
+named-+/⍠c(named) | ki-+/⍠c(named) | -+/⍠at(keyed) | r++/⍠i(a) | w++/⍠i(a) | 'a'×+/⍠i(a) | f←2 × +/⍠i(n×i) + ⊢ ⋄ f⁻¹n
++/⍠n(a×+/⍠h(b×b)) | z←n ⋄ z+←+/⍠i(a) ⋄ z | {+/,*a-⌈/⍠n(⍵.[n i]÷n+1)}∂x | 1r2×+/⍠i(aₓ) | (⊂1 2)++/⍠i(a)
++/⍠i(a)×+× b | +/⍠i(a)×+T.f b | T.f-+/⍠i a×b | +/⍠i(a)×⌈/⍠(n)⊢ a | +/⍠i (a+0)×b+0 | +/⍠i a×T.k | (+/⍠i a×T.f)b
+-(with)+/⍠(i)a×a | x+.×⍠1 x | x+.×⍠at x | -.×⍠[p q] m.[p q] | rev⍠c named | rev⍠"r" named | mean⍠i a | T.f⍠i a | (rev)⍠i a
 rev⍠c⁻¹ named | f←T.f⍠c ⋄ f⁻¹ named | (rev⍠c named)←x ⋄ named | 1 rev⍠i a | f←{⍺+.×⍵} ⋄ a f⍠i a
 f←-+.× ⋄ a f⍠i a | f←⊣,+.× ⋄ a f⍠i a | f←+.×⍨ ⋄ m.[p q] f⍠q m.[q n] | f←{⍺+.×⍵}∘⊢ ⋄ f⍠i a | +swap⍠i a
 ["a":1 "b":[2 3]] | k←"a" ⋄ [k:1 T.x] | k←"a" "b" ⋄ k:1 2 | k←"a" "b" ⋄ k : 1 2 | k←"a" "b" ⋄ k:⁻¹k:1 2
@@ -187,3 +204,63 @@ def test_what_the_interpreter_already_reads_keeps_its_value_or_its_error(source)
 )
 def test_source_with_nothing_to_rewrite_or_that_cannot_be_parsed_is_left_alone(source):
     assert translate(source).code == source
+
+
+WORDS = [
+    *[
+        "a",
+        "b",
+        "i",
+        "(v)",
+        "(neg)",
+        "(swap)",
+        "(with)",
+        "(at)",
+        "2",
+        "x.[n i]",
+        "w.[i h]",
+        "v.[i]",
+        "rev.[at]",
+    ],
+    *[
+        "+/⍠(i)",
+        "+/⍠[n i]",
+        "⌈/⍠(n)",
+        "mean⍠(i)",
+        "×",
+        "×",
+        "×",
+        "×",
+        "+",
+        "-",
+        "⊢",
+        "⍨",
+        "∘",
+        "¨",
+        "(a×b)",
+        "T.f",
+    ],
+    *[" "] * 10,
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_phrases_keep_their_value_or_stay_errors(seed):
+    draw = random.Random(seed)
+    for _ in range(150):
+        words = [
+            *draw.choices(WORDS, k=draw.randint(0, 2)),
+            draw.choice(["+/⍠(i)", "+/⍠(i)a×", "+/⍠(i) a × "]),
+            *draw.choices(WORDS, k=draw.randint(0, 4)),
+        ]
+        source = "".join(words) + draw.choice(["(a)", "(b)", " b"])
+        found, expected = run(source), shown(source)
+        assert found == expected or (found.isupper() and expected.isupper()), source
+
+
+def test_any_text_translates_and_restores():
+    draw = random.Random(0)
+    parts = [*"⁝⁝⁝::.⍠+×/()[]{}←⋄;?²₁ ⍝'\"\n1", "x", ".[i]", "+/⍠k", "+.×⍠k", "•nl"]
+    for _ in range(3000):
+        source = "".join(draw.choices(parts, k=draw.randint(1, 8)))
+        assert restore(translate(source).code) == source

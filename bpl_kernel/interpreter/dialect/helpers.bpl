@@ -35,9 +35,21 @@ _·selection←{
   2≠≡⍹?⍶_·read⍹⊢0;
   2≠•nc"⍶"?⍶_·read⍹⊢0;
   shape←(⍴⍶)_·shape⍹
-  0=≢shape?⍶_·read⍹⊢0;
-  _·keyless⍶?shape⍴⍶;
-  ⍶_·read⍹⊢0
+  {0=≢shape?$f;_·keyless⍵}⍶?shape⍴⍶;
+  ~⍶_·endsWhole⍹?⍶_·read⍹⊢0;
+  z←⍶_·selection(¯1↓⍹)0 ⋄ before←(≢⍴z)+(≢⍹)-1+≢⍴⍶
+  ((before↑⍴z),(⍴↑⌽⍹),(1+before)↓⍴z)⍴z
+}
+⍝ Is the last of the selectors ⍵ a whole index that pairs with none of the others? Then those can select
+⍝ whole cells of ⍺, which is far quicker than selecting each item.
+_·endsWhole←{
+  (2>≢⍵)∨((≢⍵)>≢⍴⍺)∨∨/⍵≡¨[:]?$f;
+  last←↑⌽⍵ ⋄ others←¯1↓⍵
+  0=≢(1↑((≢⍵)-1)↓:⍴⍺)_·shape[last]?$f;
+  (1≠≡_·axes⍺)∨~_·keyless⍺?$f;
+  ~∧/{0<≢⍴⍵?_·regular⍵;~⍵∊∞ ¯∞}¨others?$f;
+  names←,/_·axes¨⍵
+  (_·alike(names))∧↑⌽≠names
 }
 ⍝ The selection as it was written.
 _·read←{
@@ -51,32 +63,41 @@ _·read←{
   n=7?[a b c d e f g]←⍹ ⋄ ⍶.[a b c d e f g];
   [a b c d e f g h]←⍹ ⋄ ⍶.[a b c d e f g h]
 }
+⍝ The usual case, checked in few steps: plain axes ⍺, and a different whole index from •index for each.
+_·usual←{
+  shapes←⍴¨⍵
+  ~shapes≡,¨:⍺?$f;
+  names←,/⍳⍠0¨shapes
+  (1=≡⍳⍠0⍺)∧∧/(≠names)∧'_'=↑¨names?⍵≡⍳⍠0¨⍵;
+  $f
+}
 ⍝ The named shape that selectors ⍵ give an array of shape ⍺, or ⍬ if they do more than name its axes.
 _·shape←{
+  ⍺_·usual⍵?,/⍴¨⍵;
   (≢⍵)>≢⍺?⍬;
-  at←⍸~⍵≡¨[:] ⋄ indices←⍵.[at] ⋄ lengths←:⍺
-  ~∧/_·areNames(indices)?⍬;
-  names←,/_·axes¨indices
-  ~∧/(≠names)∧_·areNames(names)?⍬;
-  ~(_·alike(names))∧(indices≡⍳¨lengths.[at])∧indices≡⍳⍠0¨indices?⍬;
-  new←⍳≢⍺ ⋄ old←⍳⍠0⍺ ⋄ plain←old≡new ⋄ new.[at]←names
-  plain∨old≡new?new:⍠0⊢lengths;
+  whole←⍳¨(≢⍵)↑:⍺ ⋄ colons←⍵≡¨[:]
+  indices←{∨/colons?(⍵,whole).[(⍳≢⍵)+colons×≢⍵];⍵}⍵
+  shapes←⍴¨indices
+  ~shapes≡⍴¨whole?⍬;
+  names←,/⍳⍠0¨shapes
+  ~(∧/≠names)∧colons≡~_·areNames(names)?⍬;
+  ~(_·alike(~colons)#names)∧(indices≡whole)∧indices≡⍳⍠0¨indices?⍬;
+  new←(,/shapes),(≢⍵)↓:⍺ ⋄ old←⍳⍠0⍺
+  (1=≡old)∨old≡⍳⍠0⊢new?new;
   ⍬
 }
 
 ⍝ ── X f.g⍠k Y ──
 
-_·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner[⍹ $f])⍵»
-_·alongTurned←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner[⍹ $t])⍵»
+_·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner⍹)⍵»
 _·inner←{
-  axes←↑⍹
-  2≠•nc"axes"?⍺⍶⍠axes⊢⍵;
-  k←_·names(axes)
-  ~∨/_·areNames(k)?⍺⍶⍠axes⊢⍵;
-  [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
-  ~_·isInner[⍶]?⍺⍶⍠axes⊢⍵;
+  2≠•nc"⍹"?⍺⍶⍠⍹⊢⍵;
+  k←_·names⍹
+  ~∨/_·areNames(k)?⍺⍶⍠⍹⊢⍵;
+  ~_·isInner[⍶]?⍺⍶⍠⍹⊢⍵;
   ((k)_·among(_·axes⍺)∩_·axes⍵)∧⍺_·fits[⍵]?⍺⍶_·product(k)⍵;
-  (⍺⊣¨⍵)⍶_·onCells⍠axes⊢⍺⊢¨⍵
+  [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
+  (⍺⊣¨⍵)⍶_·onCells⍠⍹⊢⍺⊢¨⍵
 }
 _·onCells←{(,⍺)⍶,⍵}
 ⍝ For a name beside ⍠: the operator that suits its value.
@@ -103,15 +124,16 @@ _·product←{
   right←(y⍳batch,⍹,columns)⍉⁻¹(:⍴⍵)⍴⍵
   0=≢got?(,left)⍶,right;
   B←(≢batch)↑⍴left ⋄ M←(≢batch)↓(-≢⍹)↓⍴left ⋄ N←(-≢columns)↑⍴right ⋄ K←×/(-≢⍹)↑⍴left
-  z←left⍶_·matrices[×/B ×/M K ×/N]right
+  z←left⍶_·matrices[B ×/M K ×/N]right
+  _·layout⊢←got
   ((x,columns)~⍹)⍉⁻¹(got:⍠0⊢B,M,N)⍴z
 }
-_·matrices←{[B M K N]←⍹ ⋄ B=1?([M K]⍴⍺)⍶[K N]⍴⍵;([B M K]⍴⍺)⍶⍤2⊢[B K N]⍴⍵}
+_·matrices←{[B M K N]←⍹ ⋄ 0=≢B?([M K]⍴⍺)⍶[K N]⍴⍵;((B,[M K])⍴⍺)⍶⍤2⊢(B,[K N])⍴⍵}
 
 ⍝ ── +/⍠k⁝a×b ──
 
-⍝ ⍵ holds the classes of the names beside the × signs.
-_·timesIf←{∧/2=⍵?_·times;×}
+⍝ ⍵ holds the classes of the names that must be arrays, and of those that must not be operators.
+_·timesIf←{(∧/2=↑⍵)∧~4∊1⊃⍵?_·times;×}
 _·times←«× ⊢⍺(×∘_·force)⊘_·collect⍵»
 ⍝ A product that waits for its fold is a record of its factors.
 _·waits←{[1]≡:⍴⍵?["_·factors"]≡⍳⍠0⍵;$f}
@@ -124,16 +146,13 @@ _·collect←{
   ⍺_·fits(factors)?["_·factors":[⍺],factors];
   ⍺×_·force⍵
 }
-_·sum←«⍠ ⊢⍺(⍶_·fold[⍹ $f])⊘(⍶⍠⍹↢_·force)⍵»
-_·sumTurned←«⍠ ⊢⍺(⍶_·fold[⍹ $t])⊘(⍶⍠⍹↢_·force)⍵»
-⍝ A turned product has the same value, and lies in memory with its last factor's axes first.
+_·sum←«⍠ ⊢⍺(⍶_·fold⍹)⊘(⍶⍠⍹↢_·force)⍵»
 _·fold←{
-  axes←↑⍹
-  (2≠•nc"axes")∨~_·waits⍵?⍶⍠axes⊢_·force⍵;
-  k←_·names(axes) ⋄ all←∪,/_·axes¨↑⍵
-  ~(k)_·among(all)?⍶⍠axes⊢_·force⍵;
-  z←(k)_·contract⌽⍣(⍹₁)↑⍵
-  2>≢all~k?z;
+  ~(2=•nc"⍹")∧(∨/[⍶]≡¨[+/ +⌿])∧_·waits⍵?⍶⍠⍹⊢_·force⍵;
+  k←_·names⍹ ⋄ all←∪,/_·axes¨↑⍵
+  ~(k)_·among(all)?⍶⍠⍹⊢_·force⍵;
+  z←(k)_·contract↑⍵
+  (2=≢↑⍵)∨2>≢all~k?z;
   (all~k)⍉⁻¹z
 }
 ⍝ The sum along axes ⍺ of the product of the factors ⍵, taken a pair at a time.
@@ -153,8 +172,37 @@ _·cheapest←{
   (↑⍋items¨pairs)⊃pairs
 }
 
+⍝ ── Arithmetic on a named fold's result ──
+
+⍝ The interpreter fuses a chain of arithmetic into one pass only where the axes have no names. So on large
+⍝ arrays, the names come off for the call and go back on its result. Neither step copies.
+_·large←{16384≤×/⍴⍵}
+⍝ The axes of the last product, in the order that it has in memory. A transpose waits until it is read, so
+⍝ arithmetic in this order never moves an item. The order affects speed alone.
+_·layout←⍬
+_·order←{∧/⍵∊_·layout?_·layout∩⍵;⍵}
+_·monad←{
+  ~_·large⍵?⍶⍵;
+  ~_·regular⍵?⍶⍵;
+  all←_·axes⍵ ⋄ order←_·order(all) ⋄ z←⍶(order)_·spread⍵
+  all⍉⁻¹(order:⍠0⊢⍴z)⍴z
+}
+_·dyad←{
+  ~(_·large⍺)∨_·large⍵?⍺⍶⍵;
+  ~⍺_·fits[⍵]?⍺⍶⍵;
+  all←∪(_·axes⍺),_·axes⍵ ⋄ order←_·order(all) ⋄ z←((order)_·spread⍺)⍶(order)_·spread⍵
+  all⍉⁻¹(order:⍠0⊢⍴z)⍴z
+}
+⍝ ⍵ without names, with its axes in the order ⍺, and an axis of length 1 for each that it lacks.
+_·spread←{
+  0=≢⍴⍵?⍵;
+  own←_·axes⍵ ⋄ shape←((:⍴⍵),1ₓ).[own⍳⍺]
+  ((1+⊢/⍸⍺∊own)↑shape)⍴(⍺∩own)⍉⁻¹⍵
+}
+_·fused←« ⊢⍺(⍶_·monad)⊘(⍶_·dyad)⍵»
+
 ⍝ ── •nl and •src ──
 
-_·visible←« ⊢_·shown⍵»
+_·visible←«• ⊢_·shown⍵»
 _·shown←{0=≢⍵?⍵;({~"_·"≡2↑⍵}¨⍵)#⍵}
-_·typed←« ⊢⍵{[pattern glyph]←⍺ ⋄ glyph(•r pattern).replace⍵}/_·pieces»
+_·typed←«• ⊢⍵{[pattern glyph]←⍺ ⋄ glyph(•r pattern).replace⍵}/_·pieces»

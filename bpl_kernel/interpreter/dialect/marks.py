@@ -17,7 +17,7 @@ OPEN_SEPARATED = "(" + MARK + "\u2003"
 CLOSE_SEPARATED = MARK + "\u2004)"
 CLOSE_CALL = "⊢0" + MARK + "\u200a)"
 
-_CODES = {"": "\u2005", ".": "\u2006", "⍠": "\u2007", "×": "\u2008", ":": "\u2009"}
+_CODES = {"": "\u2005", ".": "\u2006", "⍠": "\u2007", "×": "\u2008", ":": "\u2009", "•": "\u202f"}
 
 
 def marked(glyph: str, body: str) -> str:
@@ -25,7 +25,12 @@ def marked(glyph: str, body: str) -> str:
     return MARK + _CODES[glyph] + body + _END
 
 
-def _stand_in(glyph: str, tail: str = "") -> str:
+def stand_in(glyph: str, body: str) -> str:
+    """A group that takes the place of `glyph`. In `body`, `@` starts the name of a helper."""
+    return f"({marked(glyph, body.replace('@', PREFIX))})"
+
+
+def _pattern(glyph: str, tail: str = "") -> str:
     return rf"[({{]{marked(glyph, f'[^{MARK}]*')}[)}}]{tail}"
 
 
@@ -37,11 +42,12 @@ PIECES: tuple[tuple[str, str], ...] = (
     (re.escape(CLOSE_CALL), ""),
     (re.escape(OPEN_SEPARATED), "⁝"),
     (re.escape(CLOSE_SEPARATED), "⁝"),
-    (_stand_in("", "∘?"), ""),
-    (_stand_in("."), "."),
-    (_stand_in("⍠"), "⍠"),
-    (_stand_in("×"), "×"),
-    (_stand_in(":", "(?:⊘:)?"), ":"),
+    (_pattern(""), ""),
+    (_pattern("•", "∘?"), ""),
+    (_pattern("."), "."),
+    (_pattern("⍠"), "⍠"),
+    (_pattern("×"), "×"),
+    (_pattern(":", "(?:⊘:)?"), ":"),
 )
 _PIECE = re.compile("|".join(f"({pattern})" for pattern, _ in PIECES))
 
