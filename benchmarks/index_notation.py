@@ -234,7 +234,7 @@ def main() -> int:
 
     memory = not options.no_memory and sys.platform == "linux"
     print(
-        "| model | rows | pass | tacit ms | index ms | NumPy ms | index/tacit | limit | peak MB | index/tacit |"
+        "| model | rows | pass | tacit ms | index ms | NumPy ms | index/tacit | limit | peak MB | ratio |"
     )
     print("|---" * 10 + "|")
     missed = False

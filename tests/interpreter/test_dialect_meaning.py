@@ -157,13 +157,15 @@ def test_an_axis_that_neither_argument_has_is_an_error():
 UNCHANGED = """
 x.[n i] | x.[n] | x.[: i] | x.[n :] | x.[plain i] | x.[at i] | x.[some] | x.[n back] | x.[n turned]
 x.[short i] | x.[n short] | x.[one i] | x.[none i] | m.[p p] | m.[p q] | x.[i n] | x.[n i h] | x.[rest i]
-x.[⌽n i] | x.[3|p+q i] | x.[1 i] | x.[¯∞ n] | x.[∞ i] | x.[i-1 i] | x.[$n i] | x.[n+9 i] | x.[2-r i] | x.[none+0 i]
+x.[⌽n i] | x.[3|p+q i] | x.[1 i] | x.[¯∞ n] | x.[∞ i] | x.[i-1 i] | x.[$n i] | x.[n+9 i] | x.[2-r i]
+x.[none+0 i]
 y←[3 4 2]⍴⍳24 ⋄ [y.[⌽n i] y.[⌽n i h] y.[p back h] y.[0 i h] y.[2|i i h] y.[: back h] y.[⌽n : h] y.[⌽n i :]]
 keyed.[⌽n i] | named.[⌽r c] | x.[(⊂1) i] | x.[[0 1] i] | x.[⌽ki c] | x.['a' i] | {+/,⊼⍵.[2|n i]}∂x | x.[n⋄i]
 x.[all at] | x.[: 1] | x.[(:) at] | [: 1]⌷x | [all 1]⌷x | x.[n;i] | x.[n c] | x.[r c] | x.[ki i]
 named.[r c] | named.[c r] | named.[c] | named.[n i] | named.[: c] | a.[i n] | a.[n i] | a.[p i] | a.[i]
 keyed.[n i] | keyed.[n] | keyed.[ki] | key←"a" ⋄ keyed.[key] | T.x.[n i] | x₁.[i] | x.[at].[i] | (x+1).[n i]
-[1 2 3].[n] | [v x w].[n] | at.[n] | flag←short>0 ⋄ w.[i flag] | x.[missing] | x.[neg] | x.[n i]² | x.[n i]ₓ | [x.[n] x.[: i]] | 2x.[n]
+[1 2 3].[n] | [v x w].[n] | at.[n] | flag←short>0 ⋄ w.[i flag] | x.[missing] | x.[neg] | x.[n i]²
+x.[n i]ₓ | [x.[n] x.[: i]] | 2x.[n]
 rev.[i] v | ⊢.[i] v | (rev.[at]) v | T.f.[i] v | f←{⍵+1} ⋄ f.[i] v | -∘rev.[at] v | neg¨.[at] v | ⊢⍤v.[at] x
 x.[n i]←0 ⋄ x | x.[at]+←1 ⋄ x | x.[at](neg)← ⋄ x | (2↑v.[i])←7 ⋄ v | 2↑v.[i] ←7 ⋄ v | T.x.[n]←1 ⋄ T.x
 (1+)@{⍵.[n i]}x | (1+)@{⍵.[at]}x | (1+)@ ⊢.[at] x | f←{⍵.[at]} ⋄ (f x)←0 ⋄ x | {j←⍵+1 ⋄ v.[j]}¨⍳3
@@ -179,10 +181,12 @@ x.[n i]←0 ⋄ x | x.[at]+←1 ⋄ x | x.[at](neg)← ⋄ x | (2↑v.[i])←7 �
 +/⍠i a×r | +/⍠r named×ki | +/⍠none none×n | +/⍠i a×none | +/⍠i (a>0)×b>0 | +/⍠i aₓ×bₓ÷3ₓ | +/⍠i a×b×0ⱼ1
 +/⍠c named×["c":1]⍴2 | +/⍠i a×[v v v v].[i] | +/⍠i (aₓ₁)×bₓ₁ | first←{0} ⋄ +/⍠first a×b | +/⍠i a×missing
 a-⌈/⍠i(a) | b÷+/⍠n(a) | b-+/⍠p(a×p) | *-⊼+/⍠i(a) | 7○n++/⍠i(a) | (+/⍠i(a))-b | 1 + +/⍠i(a) ÷ b | x-+/⍠i(a)
-named-+/⍠c(named) | ki-+/⍠c(named) | -+/⍠at(keyed) | r++/⍠i(a) | w++/⍠i(a) | 'a'×+/⍠i(a) | f←2 × +/⍠i(n×i) + ⊢ ⋄ f⁻¹n
+named-+/⍠c(named) | ki-+/⍠c(named) | -+/⍠at(keyed) | r++/⍠i(a) | w++/⍠i(a) | 'a'×+/⍠i(a)
+f←2 × +/⍠i(n×i) + ⊢ ⋄ f⁻¹n
 +/⍠n(a×+/⍠h(b×b)) | z←n ⋄ z+←+/⍠i(a) ⋄ z | {+/,*a-⌈/⍠n(⍵.[n i]÷n+1)}∂x | 1r2×+/⍠i(aₓ) | (⊂1 2)++/⍠i(a)
 +/⍠i(a)×+× b | +/⍠i(a)×+T.f b | T.f-+/⍠i a×b | +/⍠i(a)×⌈/⍠(n)⊢ a | +/⍠i (a+0)×b+0 | +/⍠i a×T.k | (+/⍠i a×T.f)b
--(with)+/⍠(i)a×a | x+.×⍠1 x | x+.×⍠at x | -.×⍠[p q] m.[p q] | rev⍠c named | rev⍠"r" named | mean⍠i a | T.f⍠i a | (rev)⍠i a
+-(with)+/⍠(i)a×a | x+.×⍠1 x | x+.×⍠at x | -.×⍠[p q] m.[p q] | rev⍠c named | rev⍠"r" named | mean⍠i a
+T.f⍠i a | (rev)⍠i a
 rev⍠c⁻¹ named | f←T.f⍠c ⋄ f⁻¹ named | (rev⍠c named)←x ⋄ named | 1 rev⍠i a | f←{⍺+.×⍵} ⋄ a f⍠i a
 f←-+.× ⋄ a f⍠i a | f←⊣,+.× ⋄ a f⍠i a | f←+.×⍨ ⋄ m.[p q] f⍠q m.[q n] | f←{⍺+.×⍵}∘⊢ ⋄ f⍠i a | +swap⍠i a
 ["a":1 "b":[2 3]] | k←"a" ⋄ [k:1 T.x] | k←"a" "b" ⋄ k:1 2 | k←"a" "b" ⋄ k : 1 2 | k←"a" "b" ⋄ k:⁻¹k:1 2
