@@ -14,8 +14,10 @@ _·keyless←{(2⌊≢⍴⍵)=≡⍳⍠(⍳≢⍴⍵)⍵}
 _·alike←{2>≢∪'_'=↑¨⍵}
 ⍝ Can ⍵ go into a matrix product? An atom can, and a named array with items and no keys to pair by.
 _·regular←{0=≢⍴⍵?0=≡⍵;0∊⍴⍵?$f;∧/_·areNames(_·axes⍵)?_·keyless⍵;$f}
-⍝ Do the regular arrays ⍵ pair by name alone? They do not where a length of 1 expands.
+_·allRegular←{~_·regular↑⍵?$f;1=≢⍵?$t;∇1↓⍵}
+⍝ Do the arrays ⍵ pair by name alone? They do not where a length of 1 expands.
 _·agree←{names←,/_·axes¨⍵ ⋄ lengths←∊⍴¨⍵ ⋄ (lengths≡lengths.[names⍳names])∧_·alike(names)}
+_·fits←{(_·regular⍺)∧_·regular⍵?_·agree[⍺ ⍵];$f}
 ⍝ The axis names that ⍵ gives as an operand of ⍠, with 0 for an item that names no axis.
 _·name←{1≠≢⍴⍵?0;n←↑_·axes⍵ ⋄ 1=≢⍴n?n;"character"≡(•storage⍵).kind?⍵;0}
 _·names←{n←_·name⍵ ⋄ 1=≢⍴n?[n];1≠≢⍴⍵?[0];0=≢⍵?[0];:_·name¨⍵}
@@ -92,13 +94,24 @@ _·shape←{
 _·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner⍹)⍵»
 _·inner←{
   2≠•nc"⍹"?⍺⍶⍠⍹⊢⍵;
+  ([⍶]≡[+.×])∧⍹_·linedUp[⍺ ⍵]?⍺_·asTheyAre⍵;
   k←_·names⍹
   ~∨/_·areNames(k)?⍺⍶⍠⍹⊢⍵;
   ~_·isInner[⍶]?⍺⍶⍠⍹⊢⍵;
-  ((k)_·among(_·axes⍺)∩_·axes⍵)∧⍺_·fits[⍵]?⍺⍶_·product(k)⍵;
+  ((k)_·among(_·axes⍺)∩_·axes⍵)∧⍺_·fits⍵?⍺⍶_·product(k)⍵;
   [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
   (⍺⊣¨⍵)⍶_·onCells⍠⍹⊢⍺⊢¨⍵
 }
+⍝ The usual case, checked in few steps: the index ⍺ is the last axis of one factor and the first of the
+⍝ other, which have nothing else in common, and every axis is from •index.
+_·linedUp←{
+  (2≠≢⍵)∨1≠≢⍴⍺?$f;
+  [x y]←⍵ ⋄ names←(_·axes(x)),_·axes(y) ⋄ at←≢⍴x
+  (at=0)∨(at=≢names)∨~∧/'_'=↑¨names?$f;
+  ~(names.[[at-1 at]]≡2⍴_·axes⍺)∧(≢names)=1+≢∪names?$f;
+  ((⊢/⍴x)=≢y)∧(_·keyless(x))∧_·keyless(y)
+}
+_·asTheyAre←{shape←(¯1↓⍴⍺),1↓⍴⍵ ⋄ _·layout⊢←⍳⍠0⊢shape ⋄ z←⍺+.×⍵ ⋄ 0=≢shape?z;shape⍴z}
 _·onCells←{(,⍺)⍶,⍵}
 ⍝ For a name beside ⍠: the operator that suits its value.
 _·axisFor←{_·isInner⍵?[_·along];[⍠]}
@@ -138,19 +151,19 @@ _·times←«× ⊢⍺(×∘_·force)⊘_·collect⍵»
 ⍝ A product that waits for its fold is a record of its factors.
 _·waits←{[1]≡:⍴⍵?["_·factors"]≡⍳⍠0⍵;$f}
 _·force←{_·waits⍵?×/↑⍵;⍵}
-⍝ Can ⍺ join the factors ⍵? Any after the first have been checked already.
-_·fits←{~_·regular⍺?$f;~_·regular↑⍵?$f;_·agree[⍺],⍵}
+⍝ Factors that do not agree are multiplied at once, so that any error is reported at their ×.
 _·collect←{
   factors←{_·waits⍵?↑⍵;[⍵]}⍵
   (1=≢factors)∧0∊[≢⍴⍺ ≢⍴⍵]?⍺×_·force⍵;
-  ⍺_·fits(factors)?["_·factors":[⍺],factors];
+  _·agree[⍺],factors?["_·factors":[⍺],factors];
   ⍺×_·force⍵
 }
 _·sum←«⍠ ⊢⍺(⍶_·fold⍹)⊘(⍶⍠⍹↢_·force)⍵»
 _·fold←{
   ~(2=•nc"⍹")∧(∨/[⍶]≡¨[+/ +⌿])∧_·waits⍵?⍶⍠⍹⊢_·force⍵;
+  ⍹_·linedUp↑⍵?_·asTheyAre/↑⍵;
   k←_·names⍹ ⋄ all←∪,/_·axes¨↑⍵
-  ~(k)_·among(all)?⍶⍠⍹⊢_·force⍵;
+  ~((k)_·among(all))∧_·allRegular↑⍵?⍶⍠⍹⊢_·force⍵;
   z←(k)_·contract↑⍵
   (2=≢↑⍵)∨2>≢all~k?z;
   (all~k)⍉⁻¹z
@@ -189,7 +202,7 @@ _·monad←{
 }
 _·dyad←{
   ~(_·large⍺)∨_·large⍵?⍺⍶⍵;
-  ~⍺_·fits[⍵]?⍺⍶⍵;
+  ~⍺_·fits⍵?⍺⍶⍵;
   all←∪(_·axes⍺),_·axes⍵ ⋄ order←_·order(all) ⋄ z←((order)_·spread⍺)⍶(order)_·spread⍵
   all⍉⁻¹(order:⍠0⊢⍴z)⍴z
 }
