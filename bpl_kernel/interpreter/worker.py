@@ -1,0 +1,222 @@
+"""A confined BPL process with hard limits, for code that is being marked."""
+
+import json
+import re
+import selectors
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any, Self
+
+from bpl_kernel.interpreter import confinement
+from bpl_kernel.interpreter.dialect import prelude, translate
+from bpl_kernel.interpreter.errors import BplError, Origin, Origins
+from bpl_kernel.interpreter.library import Library
+from bpl_kernel.interpreter.values import Value, from_json, quoted
+
+MEMORY = 1 << 30
+MAX_REPLY_BYTES = 8 << 20
+START_SECONDS = 20.0
+_TICK = 0.05
+_REACHES_NAMES = re.compile("_chambers_|⍎|•ex", re.IGNORECASE)
+_SETTINGS = (
+    '•prefs ["threads":1 "mathish":$t "kinds":"dynamic" "float":64 "int":64 "batch":$t "hanzi_aliases":$f'
+    ' "fusion":$f "dissect":$f "prec":10 "limit":1000 "seed":{seed}] ⋄ ⍬'
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """Code to run: the span `start` to `end` of a text that errors call `name`. Only `wanted` gives a value."""
+
+    text: str
+    name: str = ""
+    start: int = 0
+    end: int | None = None
+    wanted: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Value | None = None
+    error: BplError | None = None
+
+
+class LimitError(BplError):
+    """The worker was stopped, or died. `done` holds the outcomes of the steps before the one at fault."""
+
+    def __init__(self, message: str, done: Sequence[Outcome] = ()) -> None:
+        super().__init__("LIMIT", message)
+        self.done = tuple(done)
+
+
+@cache
+def _binary() -> Path:
+    package = distribution("basedpl")
+    return next(Path(str(package.locate_file(f))).resolve() for f in package.files or () if f.name == "bpl")
+
+
+class Worker:
+    """Starts when first used, and again after a step passes a limit. Use one for one person's code."""
+
+    def __init__(self, library: Library | None = None) -> None:
+        self.library = library or Library()
+        self._child: confinement.Child | None = None
+        self._modules: dict[str, list[str]] = {}
+        self._origins = Origins()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._child is not None:
+            self._child.kill()
+            self._socket.close()
+            self._child = None
+
+    def provide(self, modules: Sequence[str]) -> None:
+        """Make `modules` available to `loading`. A running worker cannot open files, so it restarts."""
+        if missing := [name for name in modules if name not in self._modules]:
+            self._modules |= {name: self.library.module(name).public_names for name in missing}
+            self.close()
+
+    def loading(self, module: str, names: Sequence[str] = (), record: str | None = None) -> Step:
+        """The step that does what `Workspace.load` does."""
+        self.provide([module])
+        target = record or "[" + " ".join(f"{name}:" for name in names or self._modules[module]) + "]"
+        return Step(f"{target}←{self._holder(module)}")
+
+    def _holder(self, module: str) -> str:
+        return f"_chambers_module_{list(self._modules).index(module)}"
+
+    def run(self, steps: Sequence[Step], seconds: float, seed: int = 0) -> list[Outcome]:
+        """Run `steps` in a workspace with no names. An error in one does not stop the next.
+
+        `seconds` counts only time spent computing or sleeping, so a busy machine changes no result.
+        """
+        origins = [self._origin(step) for step in steps]
+        if self._child is None:
+            self._start()
+        codes = [origin.code for origin in origins]
+        kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules)])
+        opening = [f"•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬", _SETTINGS.format(seed=seed)]
+        if any(o.translation.code != s.text[s.start : s.end] for o, s in zip(origins, steps, strict=True)):
+            opening.append(prelude() + "\n⍬")
+        try:
+            outcomes = self._exchange([*opening, *codes], seconds)[len(opening) :]
+        except LimitError as error:
+            raise LimitError(error.message, error.done[len(opening) :]) from None
+        # Code that names a module's holder could have changed it, so the next run gets a new process.
+        if any(step.name and _REACHES_NAMES.search(step.text) for step in steps):
+            self.close()
+        return outcomes
+
+    def _origin(self, step: Step) -> Origin:
+        # The worker sends back the last value, however large, unless the code ends in a small one.
+        translation = translate(step.text[step.start : step.end])
+        origin = Origin(step.name, step.text, step.start, translation, suffix="" if step.wanted else "\n⍬")
+        if step.name:
+            self._origins.remember(origin)
+        return origin
+
+    def _start(self) -> None:
+        with ExitStack() as stack:
+            folders = (
+                [stack.enter_context(self.library.staged(self._modules, self._origins))]
+                if self._modules
+                else []
+            )
+            self._socket, theirs = socket.socketpair()
+            with theirs:
+                self._child = confinement.spawn(_binary(), ["--worker"], theirs.fileno(), folders)
+            self._socket.setblocking(False)
+            loads = [
+                f"{self._holder(name)}←•load {quoted(str(folders[0] / f'{name}.bpl'))} ⋄ ⍬"
+                for name in self._modules
+            ]
+            try:
+                outcomes = self._exchange([_SETTINGS.format(seed=0), *loads], START_SECONDS)
+            except LimitError as error:
+                raise OSError(f"the confined BPL worker did not start: it {error.message}") from None
+        self._child.seal(MEMORY)
+        for outcome in outcomes:
+            if outcome.error:
+                self.close()
+                raise outcome.error
+
+    def _exchange(self, codes: Sequence[str], seconds: float) -> list[Outcome]:
+        requests = (json.dumps({"id": i, "code": code, "echo": False}) + "\n" for i, code in enumerate(codes))
+        outcomes: list[Outcome] = []
+        try:
+            for line in self._replies("".join(requests).encode(), len(codes), seconds):
+                outcomes.append(self._outcome(line))
+        except BaseException as error:
+            self.close()
+            if isinstance(error, LimitError):
+                raise LimitError(error.message, outcomes) from None
+            raise
+        return outcomes
+
+    def _replies(self, unsent: bytes, count: int, seconds: float) -> Iterator[bytes]:
+        assert self._child is not None
+        buffer, received, slept = bytearray(), 0, 0.0
+        began = self._child.processor_time()
+        with selectors.PollSelector() as selector:
+            selector.register(self._socket, selectors.EVENT_READ | selectors.EVENT_WRITE)
+            while count:
+                ready = sum(events for _, events in selector.select(_TICK))
+                if not ready and self._child.is_asleep():
+                    slept += _TICK
+                if slept + self._child.processor_time() - began > seconds:
+                    raise LimitError(f"took too long (more than {seconds:g} s)")
+                try:
+                    if ready & selectors.EVENT_WRITE:
+                        unsent = unsent[self._socket.send(unsent) :]
+                        if not unsent:
+                            selector.modify(self._socket, selectors.EVENT_READ)
+                    if not ready & selectors.EVENT_READ:
+                        continue
+                    chunk = self._socket.recv(1 << 18)
+                except ConnectionError:
+                    chunk = b""
+                if not chunk:
+                    raise LimitError(f"ran out of memory (more than {MEMORY >> 20} MB) or nested too deeply")
+                received += len(chunk)
+                if received > MAX_REPLY_BYTES:
+                    raise LimitError(f"gave too much output (more than {MAX_REPLY_BYTES >> 20} MB)")
+                buffer += chunk
+                if b"\n" in chunk:
+                    *lines, buffer = buffer.split(b"\n")
+                    count -= len(lines)
+                    yield from map(bytes, lines)
+
+    def _outcome(self, line: bytes) -> Outcome:
+        try:
+            result = json.loads(line)["result"]
+            value = None if result["value"] is None else from_json(result["value"])
+        except (RecursionError, ValueError):
+            raise LimitError(
+                "gave a result that is nested too deeply, or a number that is too long"
+            ) from None
+        if (error := result["error"]) is None:
+            return Outcome(value)
+        failure = self._origins.error(error["kind"], error["message"], _frames(error))
+        if failure.kind == "LIMIT" and len(error["calls"]) > 1000:
+            raise LimitError("calls itself without end: give the recursion a case that stops")
+        return Outcome(error=failure)
+
+
+def _frames(error: dict[str, Any]) -> Iterator[tuple[str, str, int, int]]:
+    """The error's places, with the worker's byte offsets turned into characters."""
+    for frame in [error, *error["calls"][:50]]:
+        if frame.get("source") and "span" in frame:
+            text = frame["source"]["text"]
+            start, end = (len(text.encode()[:at].decode(errors="ignore")) for at in frame["span"])
+            yield frame["source"]["name"], text, start, end

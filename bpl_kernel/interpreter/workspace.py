@@ -1,0 +1,176 @@
+"""The in-process workspace that a notebook's cells share."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import basedpl
+from basedpl import bpl
+
+from bpl_kernel.interpreter.dialect import HELP, is_hidden, prelude, restore, translate
+from bpl_kernel.interpreter.errors import BplError, Origin, Origins
+from bpl_kernel.interpreter.library import Library
+from bpl_kernel.interpreter.native import error_of, value_of
+from bpl_kernel.interpreter.scope import Scope
+from bpl_kernel.interpreter.syntax import check_nesting, statements
+from bpl_kernel.interpreter.values import Array, Value, quoted
+
+MAX_TABLE_ITEMS = 1000
+
+
+@dataclass(frozen=True)
+class Output:
+    """Something that BPL showed. `printed` is text written with `⎕←`; otherwise it is a statement's value."""
+
+    data: Mapping[str, Any]
+    printed: bool
+    ends_line: bool = True
+    keyed: Array | None = None
+    last: bool = False
+
+    @property
+    def text(self) -> str:
+        """What a terminal shows."""
+        return str(self.data.get("text/plain", "")) + ("\n" if self.ends_line else "")
+
+
+@dataclass(frozen=True)
+class Help:
+    kind: str
+    source: str
+    markdown: str | None
+
+
+class Workspace:
+    """basedpl keeps one set of names for a whole process, so every `Workspace` in it sees the same names."""
+
+    def __init__(self, library: Library | None = None) -> None:
+        self.library = library or Library()
+        self._origins = Origins()
+        bpl._eval(prelude(), {})
+
+    def run(self, source: str, show: Callable[[Output], None], name: str = "<input>") -> None:
+        """Run `source`, calling `show` with each output as it appears. Errors call the source `name`."""
+        check_nesting(source, name)
+        parts = statements(source)
+        whole = source.lstrip().startswith("]") or any(part.broken for part in parts)
+        spans = [(0, len(source))] if whole else [(part.start, part.end) for part in parts]
+        for start, end in spans:
+            origin = Origin(name, source, start, translate(source[start:end]))
+            self._origins.remember(origin)
+            self._statement(origin.code, show, last=end == spans[-1][1])
+
+    def _statement(self, code: str, show: Callable[[Output], None], last: bool) -> None:
+        held: list[Output] = []
+
+        def receive(event: dict[str, Any]) -> None:
+            while held:
+                show(held.pop())
+            data = {
+                mime: restore(content) if mime == "text/plain" else content
+                for mime, content in event["data"].items()
+            }
+            output = Output(data, printed=event["kind"] != "display", ends_line=event["kind"] != "text")
+            # A statement's own value waits a moment, for the keys that a table needs.
+            (show if output.printed else held.append)(output)
+
+        value = None
+        try:
+            value = bpl._eval(code, {}, receive, True).value
+        except basedpl.BplError as error:
+            last = False
+            raise error_of(error, self._origins) from None
+        finally:
+            for output in held:
+                show(replace(output, keyed=_keyed(value), last=last))
+
+    def value(self, source: str) -> Value | None:
+        """The value of `source` as plain data; None for a function."""
+        return value_of(self._evaluate(source))
+
+    def function(self, name: str) -> Any:
+        """The function called `name`, to pass into a `Scope`."""
+        found = bpl.inspect(name) if name in self.names(name) else None
+        if found is None:
+            raise BplError("VALUE", f"{name} is not defined; run the cell that defines it first")
+        if found["kind"] != "function":
+            raise BplError("DOMAIN", f"{name} is an {found['kind']}, not a function")
+        return self._evaluate(name)
+
+    def assign(self, **values: Any) -> None:
+        """Give names to Python numbers, strings, lists, dicts (as records) and NumPy arrays."""
+        bpl._eval(None, values)
+
+    def load(self, module: str, names: Iterable[str] = (), record: str | None = None) -> list[str]:
+        """Define a module's public names, or only `names`, or one `record` that holds them all."""
+        loaded = self._module(module)
+        public = [name for name in self.library.module(module).public_names if name in loaded.keys[0]]
+        chosen = list(names) or public
+        if unknown := [name for name in chosen if name not in public]:
+            raise BplError("VALUE", f"{module} does not define {unknown[0]}. It has: {' '.join(public)}")
+        target = record or "[" + " ".join(f"{name}:" for name in chosen) + "]"
+        try:
+            bpl._eval(f"{target}←_chambers_module", {"_chambers_module": loaded})
+        except basedpl.BplError as error:
+            raise error_of(error, self._origins) from None
+        finally:
+            bpl._eval('•ex "_chambers_module"', {})
+        return chosen
+
+    def scope(self, *modules: str) -> Scope:
+        """A private place to compute with the names of `modules`."""
+        return Scope([self._module(module) for module in modules], self._origins)
+
+    def _module(self, name: str) -> Any:
+        module = self.library.module(name)
+        with self.library.staged([name], self._origins) as folder, Scope.plain_settings():
+            return self._evaluate(f"•load {quoted(str(folder / f'{module.name}.bpl'))}")
+
+    def _evaluate(self, source: str) -> Any:
+        check_nesting(source, "<input>")
+        try:
+            return bpl._eval(translate(source).code, {}).value
+        except basedpl.BplError as error:
+            raise error_of(error, self._origins) from None
+
+    def names(self, prefix: str = "") -> list[str]:
+        """User and `•` names that start with `prefix`."""
+        return [name for name in bpl.complete(prefix) if not is_hidden(name)]
+
+    def help(self, topic: str) -> Help | None:
+        """What is known of a name or glyph, without evaluating anything."""
+        if topic in HELP and bpl.inspect(topic) is None:
+            return Help("syntax", topic, HELP[topic])
+        found = None if is_hidden(topic) else bpl.inspect(topic)
+        if found is None:
+            return None
+        source, text = restore(found["source"]), restore(found["help"])
+        if topic in HELP:
+            text += "\n\n" + HELP[topic]
+        return Help(found["kind"], source, None if text == source else text)
+
+    def interrupt(self) -> None:
+        """Stop the evaluation in progress."""
+        bpl.interrupt()
+
+
+def _keyed(native: Any) -> Array | None:
+    if type(native) is not basedpl.Array or not any(native.keys) or math.prod(native.shape) > MAX_TABLE_ITEMS:
+        return None
+    if _size(native._inner.parts(), MAX_TABLE_ITEMS) > MAX_TABLE_ITEMS:
+        return None
+    value = value_of(native)
+    return value if isinstance(value, Array) else None
+
+
+def _size(part: Any, limit: int) -> int:
+    """How many items `part` holds at all depths, counted only until `limit` is passed."""
+    if isinstance(part, basedpl._Array):
+        return math.prod(part.shape)
+    total = 1
+    for item in part.get("data", ()) if isinstance(part, dict) else ():
+        if total > limit:
+            break
+        total += _size(item, limit - total)
+    return total
