@@ -9,7 +9,7 @@ from . import tree as t
 from .arithmetic import Budget
 from .errors import NotationError
 from .evaluate import Arithmetic
-from .expect import variables_compared
+from .expand import variables_compared
 from .setting import Setting
 from .tree import Name, Node
 from .world import World
@@ -61,7 +61,7 @@ def cast_of(formulas: Iterable[Node], setting: Setting) -> Cast:
                 inside
             ):
                 trials = max(trials, KINKED)
-            case t.Moment("SD" | "Corr") | t.Density():
+            case t.Moment("SD" | "Corr") | t.Density() | t.Distribution("Uniform"):
                 trials = max(trials, KINKED)
             case t.Big(operator, name, domain):
                 last = domain.high if isinstance(domain, t.Span) else None

@@ -8,7 +8,7 @@ from itertools import islice
 
 from .arithmetic import Budget
 from .cast import STEPPED, Cast, cast_of
-from .errors import MAX_STEPS, NotationError, NotComputable, OutOfDomain, TooLarge, Undefined
+from .errors import MAX_STEPS, BadParameter, NotationError, NotComputable, OutOfDomain, TooLarge, Undefined
 from .latex import to_latex
 from .mistakes import ASSUMPTIONS, MISTAKES, Mistake, variants
 from .observe import Seen, see
@@ -91,9 +91,9 @@ class Key(ABC):
 
 
 class OpenKey(Key):
-    def __init__(self, formula: Node, setting: Setting, cast: Cast) -> None:
+    def __init__(self, formula: Node, setting: Setting, cast: Cast, budget: Budget | None = None) -> None:
         self.formula, self.setting, self.cast = formula, setting, cast
-        self.budget = Budget()
+        self.budget = budget or Budget()
         self.problem = Undefined("This has no value in any case that was tried.")
         self.values: dict[Trial, Seen | None] = {}
 
@@ -139,27 +139,37 @@ def fingerprint(formula: Node, worlds: list[TrialWorld | None], budget: Budget) 
 class Comparison:
     """Whether an answer means the same as a key; and if not, why not, worked out when first asked for."""
 
-    def __init__(self, key: Key, answer: Node, extra: Cast = NOTHING) -> None:
+    def __init__(
+        self,
+        key: Key,
+        answer: Node,
+        extra: Cast = NOTHING,
+        budget: Budget | None = None,
+        where_defined: bool = False,
+    ) -> None:
+        """With `where_defined`, log(ab) equals log a + log b: cases where either has no value are passed over."""
         self._key, self._written, self._extra = key, answer, extra
         self._answer = key.setting.expand(answer)
         self._difference: tuple[Trial, Seen, Seen | None] | None = None
-        self.equivalent = self._decide()
+        self.equivalent = self._decide(budget or Budget(), where_defined)
 
     def _world(self, trial: Trial) -> TrialWorld | None:
         return world_for(self._key.setting, self._key.cast, self._extra, trial)
 
-    def _decide(self) -> bool:
+    def _decide(self, budget: Budget, where_defined: bool) -> bool:
         if self._key.has_shape(self._answer):
             return True
-        budget = Budget()
         agreed, skipped = 0, 0
         for trial, expected in self._key.deciding():
             try:
                 actual = see(self._answer, world, budget) if (world := self._world(trial)) else None
+            except BadParameter:
+                self._difference = self._difference or (trial, expected, None)
+                continue
             except Undefined as problem:
                 # A division by zero that is a coincidence of this world proves nothing either way.
                 self._difference = trial, expected, None
-                if isinstance(problem, OutOfDomain) and not trial.on_paper:
+                if isinstance(problem, OutOfDomain) and not trial.on_paper and not where_defined:
                     return False
                 actual = None
             if actual and not self._key.matches(expected, actual):
@@ -167,9 +177,9 @@ class Comparison:
                 return False
             if not trial.on_paper:
                 agreed, skipped = agreed + bool(actual), skipped + (not actual)
-        if not agreed + skipped:
+        if not agreed and not self._difference:
             raise self._key.problem
-        return agreed >= skipped
+        return agreed >= (1 if where_defined else max(1, skipped))
 
     @property
     def latex(self) -> str:
@@ -236,7 +246,8 @@ class Comparison:
         for name, first, second, expected in self._key.slips():
             if first not in prints:
                 prints[first] = fingerprint(self._answer, [self._world(first), self._world(second)], budget)
-            if self._key.disguise(prints[first]) == expected:
+            vanishes = prints[first] == "0 0" and self._answer.names  # then agreeing shows nothing
+            if self._key.disguise(prints[first]) == expected and not vanishes:
                 found = name
                 break
         checks = list(self._key.defined("generic", 3))

@@ -40,7 +40,11 @@ class Undefined(NotationError):
 
 
 class OutOfDomain(Undefined):
-    """A logarithm or root of a negative number, or a parameter that its distribution does not allow."""
+    """A logarithm or root of a negative number, or the like."""
+
+
+class BadParameter(Undefined):
+    """A parameter that its distribution does not allow. Writing U(a, b) takes it for granted that a < b."""
 
 
 class NotComputable(NotationError):

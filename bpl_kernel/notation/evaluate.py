@@ -11,7 +11,7 @@ from typing import Any
 from . import tree as t
 from .arithmetic import Budget, Calculator, Real, agree, too_large
 from .distributions import FAMILIES
-from .errors import NotationError, NotComputable, OutOfDomain, TooLarge, Undefined
+from .errors import BadParameter, NotationError, NotComputable, TooLarge, Undefined
 from .quadrature import integrate, sign_changes
 from .symbols import Symbols
 from .tree import Name, Node
@@ -65,7 +65,12 @@ class Arithmetic:
         raise NotComputable("This describes something; it is not a number.")
 
     def key(self, name: Name) -> str:
-        return name.spell(self.address) if name.children else name.key
+        labelled = name.role == "law" and name.key[-2:] in (
+            "_x",
+            "_y",
+            "_z",
+        )  # p_z is one law, even under Σ_z
+        return name.spell(self.address) if name.children and not labelled else name.key
 
     def address(self, part: Node) -> str:
         if part.names and all(name.key in self.bound or name == _N for name in part.names):
@@ -152,9 +157,10 @@ class Arithmetic:
                 return False
         return True
 
-    def holds(self, sign: str, a: Value, b: Value) -> bool:
+    def holds(self, sign: str, a: Value, b: Value, roughly: bool = False) -> bool:
         scale = self.calculator.scale
-        rounded = scale and isinstance(a, int | Fraction) and isinstance(b, int | Fraction)
+        kinds = (int, Fraction, float) if roughly else (int, Fraction)
+        rounded = scale and isinstance(a, kinds) and isinstance(b, kinds)
         equal = agree(a, b, scale) if rounded else a == b  # type: ignore[arg-type]
         if sign in ("=", "≠"):
             return equal == (sign == "=")
@@ -187,7 +193,7 @@ class Arithmetic:
         family = FAMILIES[distribution.family]
         values = [self.real(parameter) for parameter in distribution.parameters]
         if not (all(map(math.isfinite, values)) and family.allows(*values)):
-            raise OutOfDomain(f"This is undefined: {distribution.family} needs {family.needs}.")
+            raise BadParameter(f"This is undefined: {distribution.family} needs {family.needs}.")
         return values
 
     def on_density(self, node: t.Density) -> Real:

@@ -10,6 +10,7 @@ from .arithmetic import Budget, Real
 from .distributions import FAMILIES, matching_weights
 from .errors import NotComputable, Undefined
 from .evaluate import Arithmetic
+from .expand import entropy_definition, information_definition
 from .quadrature import degree
 from .symbols import Symbols
 from .tree import Name, Node
@@ -254,40 +255,6 @@ class Evaluator(Arithmetic):
 
     def on_information(self, node: t.Information) -> Real:
         return self.real(information_definition(node))
-
-
-def entropy_definition(node: t.Entropy) -> Node:
-    events, given = (tuple(t.Slot(name, name) for name in names) for names in (node.variables, node.given))
-    return t.Negate(t.Moment("E", (t.Call("log", (t.Probability(events, given),)),)))
-
-
-def variables_compared(node: t.Information) -> tuple[Name, ...]:
-    return next((law.variables for law in node.laws if isinstance(law, t.Law) and law.variables), (t.X,))
-
-
-def information_definition(node: t.Information) -> Node:
-    """An entropy or a divergence, written as expectations."""
-    variables = variables_compared(node)
-    points = tuple(Name("·" + variable.key, "random") for variable in variables)
-    slots = tuple(map(t.Slot, variables, points))
-
-    def mass(law: t.Law | t.Distribution) -> Node:
-        return (
-            t.Probability(slots, law.given, law.name) if isinstance(law, t.Law) else t.Density(law, points[0])
-        )
-
-    def mean_log(law: t.Law | t.Distribution, of: Node) -> Node:
-        source = replace(law, variables=variables) if isinstance(law, t.Law) else law
-        return t.Moment("E", (t.Call("log", (of,)),), (t.Draw(points, source),))
-
-    first, last = node.laws[0], node.laws[-1]
-    if node.kind == "H":
-        return t.Negate(mean_log(first, mass(last)))
-    if node.kind == "KL":
-        return t.Negate(mean_log(first, t.Divide(mass(last), mass(first))))
-    middle = t.Divide(t.Add((mass(first), mass(last))), t.number(2))
-    halves = t.Add(tuple(mean_log(law, t.Divide(mass(law), middle)) for law in node.laws))
-    return t.Divide(halves, t.number(2))
 
 
 def is_finite(value: Value) -> bool:

@@ -53,6 +53,8 @@ _IGNORED = re.compile(
 _BARE_SUBSCRIPT = re.compile(
     r"[a-z]=\w+(?=\^)|[^\W\d_]+[~∼][^\W\d]+(?:\([^()]*\))?(?=\s*\[)|[^\W\d_][~∼][pq]\b"
 )
+# In 0.4 x 0.35 and P(A) x P(B), a keyboard's x is ×, provided that x is not also a name in the formula.
+_TIMES_X = re.compile(r"(?<=[\d)%]) +x +(?=[\d.]|P\()|(?<=\d)x(?=\d)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "|": "|", "‖": "‖"}
 _BRACKET_COMMANDS = {"lbrace": "\\{", "rbrace": "\\}", "lbrack": "[", "rbrack": "]", "{": "\\{", "}": "\\}"}
 _TAKES_ONE = ("log", "exp", "sqrt", "abs", "Bernoulli", "Poisson", "Exponential")
@@ -78,6 +80,9 @@ class _Lexer:
     def __init__(self, text: str, declared: frozenset[str]) -> None:
         self.text, self.origins = normalise(text)
         self.declared = declared
+        self.x_is_times = "x" in self.text and "x" not in re.sub(
+            "exp|text|max", "", _TIMES_X.sub("", self.text)
+        )
         self.at = 0
         self.spaced = False
         self.tokens: list[Piece] = []
@@ -207,6 +212,9 @@ class _Lexer:
         return count
 
     def letters(self, run: str) -> None:
+        if run == "x" and self.last.type in _OPERANDS and self.x_is_times:
+            self.emit("TIMES", "*", 1)
+            return
         before = self.tokens[-2] if self.last.type == "SUB" and len(self.tokens) > 1 else None
         subscript = before is not None and before.type == "NAME"
         for type, text, length in split_letters(run, self.declared, subscript):

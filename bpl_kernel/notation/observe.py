@@ -38,9 +38,12 @@ class Seen:
         return _rounded(self.value, decimal.Context(prec=digits))
 
 
-def see(formula: Node, world: TrialWorld, budget: Budget) -> Seen:
+def see(formula: Node, world: TrialWorld, budget: Budget, evaluator: Evaluator | None = None) -> Seen:
     """Raises `Undefined` if the formula has no finite value in this world."""
-    evaluator = Evaluator(world, world.setting.symbols, budget)
+    evaluator = evaluator or Evaluator(world, world.setting.symbols, budget)
+    # Tables are kept between calls. They are paid for each time, so that a limit never depends on what ran before.
+    tables = len(world.laws) + sum(isinstance(node, t.Probability | t.Moment) for node in formula.nodes)
+    budget.spend(len(world.rows) * (1 + tables) // 6)
     value = _observe(formula, evaluator, world)
     facts = [f"{key} = {_text(x, True)}" for key, x in evaluator.constants.items()]
     facts += [world.tell_function(name, key) for key, name in evaluator.functions.items()]

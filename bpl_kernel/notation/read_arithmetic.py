@@ -391,7 +391,12 @@ def _over_values(big: t.Big) -> t.Big:
     x, listed = t.Name("x"), t.Name("x", index=(big.name,))
 
     def change(node: Node) -> Node | None:
-        if isinstance(node, t.Name) and node.text in "pq" and node.index == (big.name,):
+        if (
+            isinstance(node, t.Name)
+            and node.role != "law"
+            and node.text in "pq"
+            and node.index == (big.name,)
+        ):
             return t.Probability((t.Slot(t.X, x),), law=t.Name(node.text, "law"))
         return x if node == listed else None
 

@@ -111,6 +111,14 @@ class EventReader(NameReader):
         for position, part in enumerate(parts):
             if part.is_("TIMES", "/"):
                 raise part.error("Events cannot be divided.", "For “A given B”, write A | B.")
+            if (
+                part.is_("NAME", "P", "p")
+                and parts[position + 1 :]
+                and parts[position + 1].head.is_("group", "(", "[")
+            ):
+                raise part.error(
+                    "A probability is a number, not an event.", "Join the events inside: P(A ∪ B)."
+                )
             if part.type == "SIGN":
                 raise part.error("An event cannot be negative.", "For “not A”, write A^c.")
             between = 0 < position < len(parts) - 1 and row[-1].type != "LINK"

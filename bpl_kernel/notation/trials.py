@@ -169,7 +169,7 @@ class TrialWorld(World):
 
     def weights(self, law: str) -> Sequence[int]:
         if law not in self._weights:
-            if len(self._weights) > 40:
+            if len(self._weights) * len(self.rows) > 6000 or len(self._weights) > 200:
                 raise TooLarge("This has too many different distributions to test.", "Use fewer of them.")
             self._weights[law] = self.weigh(law)
         return self._weights[law]
@@ -270,8 +270,10 @@ class TrialWorld(World):
             size = _tidy(Fraction(1 + roll % 47, 13))
         if not self.trial.on_paper and number >= SMOOTH and number % 3 == 1:
             size = 1 + roll % 3
-        elif not self.trial.on_paper and number >= SMOOTH and self.cast.literals and roll % 5 < 2:
-            size = _tidy(abs(self.cast.literals[roll % len(self.cast.literals)]) * (1 + roll % 3)) or size
+        elif not self.trial.on_paper and number >= 8 and self.cast.literals and (number < 12 or roll % 5 < 2):
+            literals = [abs(literal) for literal in self.cast.literals]
+            beyond = 2 * max(literals) + 1 + roll % 3
+            size = _tidy(beyond if number < 12 else literals[roll % len(literals)] * (1 + roll % 3)) or size
         # a, b and c go through every combination of signs in eight trials.
         negative = number >> place & 1 if place >= 0 else number % 4 > 0 and roll // 7 % 2
         return -size if negative and kind != "positive" else size

@@ -1,0 +1,91 @@
+"""The form that an answer must have, besides its meaning: without one, the question would answer itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from . import tree as t
+from .setting import Setting
+from .shape import shape
+from .tree import Node
+
+
+def _is(kind: type, **fields: object) -> Callable[[Node], bool]:
+    return lambda node: isinstance(node, kind) and all(getattr(node, k) == v for k, v in fields.items())
+
+
+def _conjoins(node: Node) -> bool:
+    several = isinstance(node, t.Probability) and max(len(node.events), len(node.given)) > 1
+    return several or _is(t.Join, operator="and")(node)
+
+
+# Each construct, how to speak of it, and how to spot it.
+CONSTRUCTS: dict[str, tuple[str, Callable[[Node], bool]]] = {
+    "P": ("a probability", _is(t.Probability)),
+    "given": ("a conditional", lambda node: bool(getattr(node, "given", ()))),
+    "E": ("an expectation", _is(t.Moment, kind="E")),
+    "Var": ("a variance", lambda node: isinstance(node, t.Moment) and _is_variance(node)),
+    "Cov": ("a covariance", lambda node: isinstance(node, t.Moment) and node.kind in ("Cov", "Corr")),
+    "sum": ("a sum with Σ", _is(t.Big, operator="sum")),
+    "product": ("a product with Π", _is(t.Big, operator="product")),
+    "integral": ("an integral", _is(t.Big, operator="integral")),
+    "log": ("a logarithm", _is(t.Call, function="log")),
+    "KL": ("a KL divergence", _is(t.Information, kind="KL")),
+    "H": ("an entropy", lambda node: isinstance(node, t.Entropy) or _is(t.Information, kind="H")(node)),
+    "density": ("a named density", _is(t.Density)),
+    "and": ("“and”", _conjoins),
+    "or": ("“or”", _is(t.Join, operator="or")),
+    "not": ("“not”", _is(t.Not)),
+}
+_ARITHMETIC = (t.Add, t.Negate, t.Multiply, t.Divide, t.Power, t.Call, t.Big, t.Span, t.Distribution)
+
+
+def _is_variance(node: t.Moment) -> bool:
+    return node.kind in ("Var", "SD") or (
+        node.kind == "Cov" and shape(node.arguments[0]) == shape(node.arguments[1])
+    )
+
+
+@dataclass(frozen=True)
+class Form:
+    """`using` lists the only things that the answer may be built from. The others list constructs or formulas."""
+
+    using: Sequence[str] = ()
+    without: Sequence[str] = ()
+    needs: Sequence[str] = ()
+
+    def breach(self, answer: Node, setting: Setting) -> str:
+        """What is wrong with the form of `answer`: empty if nothing is."""
+        if self.using:
+            parts = [setting.read(text) for text in self.using if text != "numbers"]
+            if next(_others(answer, {shape(part) for part in parts}), None):
+                listed = [text for text in self.using if text != "numbers"]
+                return f"Write it using only {', '.join(listed)}{' and ' * bool(listed)}numbers."
+        for item in self.without:
+            name, present = _find(item, answer, setting)
+            if present:
+                return f"Write it without {name}."
+        for item in self.needs:
+            name, present = _find(item, answer, setting)
+            if not present:
+                return f"Write it with {name}."
+        return ""
+
+
+def _find(item: str, answer: Node, setting: Setting) -> tuple[str, bool]:
+    if item in CONSTRUCTS:
+        name, test = CONSTRUCTS[item]
+        return name, any(map(test, answer.nodes))
+    wanted = setting.read(item)
+    form = shape(wanted)
+    return item, any(type(node) is type(wanted) and shape(node) == form for node in answer.nodes)
+
+
+def _others(node: Node, allowed: set[str]) -> Iterator[Node]:
+    """The parts of `node` that are not arithmetic on the allowed formulas."""
+    if isinstance(node, t.Number | t.Constant) or shape(node) in allowed:
+        return
+    if not isinstance(node, _ARITHMETIC):
+        yield node
+        return
+    for child in node.children:
+        yield from _others(child, allowed | {node.name.key} if isinstance(node, t.Big) else allowed)

@@ -1,0 +1,136 @@
+"""What must hold of every formula and every text, tried on seeded random ones."""
+
+import contextlib
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import basedpl
+import pytest
+from notation.formulas import quantity
+
+from bpl_kernel.notation import NotationError, check_proof, compare, read_number
+from bpl_kernel.notation.arithmetic import Budget
+from bpl_kernel.notation.bpl import to_bpl
+from bpl_kernel.notation.errors import Undefined
+from bpl_kernel.notation.expect import Evaluator
+from bpl_kernel.notation.explain import explain
+from bpl_kernel.notation.latex import to_latex
+from bpl_kernel.notation.reader import DEFAULT, parse
+from bpl_kernel.notation.space import Space
+from bpl_kernel.notation.words import to_words
+
+CASES = Path(__file__).with_name("cases")
+TEXTS = [json.loads(line)["answer"] for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]
+TEXTS += [line.lstrip("=≠? ") for line in (CASES / "spellings.txt").read_text("utf-8").splitlines() if line]
+PIECES = [
+    *"()[]{}|,;^_'!%~=<+-*/\\ .¬∩∪⊥∼√∑∫²ₓ½¯…ΩAXxpqEPHDNfen012",
+    "\u0304",
+    "\n",
+    "and",
+    "log",
+    "Var",
+    "min",
+    "dx",
+]
+PIECES += [
+    r"\frac",
+    r"\sum_",
+    r"\bar",
+    r"\{",
+    r"\}",
+    r"\text{",
+    r"\in",
+    r"\infty",
+    "||",
+    "KL",
+    "N(0,1)",
+    "X=1",
+    "x~p",
+]
+
+
+def record(random):
+    def law():
+        weights = [random.randint(1, 5) for _ in range(6)]
+        return [Fraction(weight, sum(weights)) for weight in weights]
+
+    events = {name: [random.random() < 0.6 for _ in range(6)] for name in "ABC"}
+    variables = {
+        "X": [random.randint(1, 5) for _ in range(6)],
+        "Y": [random.randint(-1, 1) for _ in range(6)],
+    }
+    return {"p": law(), "q": law(), "a": 3, "b": Fraction(-1, 2), **events, **variables}
+
+
+def literal(value):
+    if isinstance(value, list):
+        return f"[{' '.join(map(literal, value))}]"
+    if isinstance(value, bool):
+        return "$t" if value else "$f"
+    return f"{value.numerator}r{value.denominator}".replace("-", "¯")
+
+
+def mangled(random):
+    text = list(random.choice(TEXTS))
+    for _ in range(random.randint(1, 3)):
+        at = random.randrange(len(text) + 1)
+        text[at : at + random.choice((0, 0, 1, 3))] = random.choice([[], [random.choice(PIECES)]])
+    return "".join(text)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_printing_and_reading_again_gives_the_same_tree(seed):
+    random = Random(seed)
+    for _ in range(40):
+        tree = parse(quantity(random, 3, ("c", "μ")))
+        assert parse(to_latex(tree)) == tree, to_latex(tree)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_generated_bpl_gives_the_evaluators_value(seed):
+    random, ran = Random(seed), 0
+    for _ in range(30):
+        fields, text = record(random), quantity(random, 3)
+        space = Space("space", fields)
+        evaluator = Evaluator(space, DEFAULT, Budget(10**6))
+        try:
+            expected = evaluator.guarded(parse(text))
+        except Undefined:
+            continue
+        program = to_bpl(parse(text), space, DEFAULT)
+        assignment = f"space←[{' '.join(f'{json.dumps(k)}:{literal(v)}' for k, v in fields.items())}]"
+        actual = basedpl.bpl(f"{{{' ⋄ '.join([assignment, *program.lines])}}}⍬").py
+        ran += 1
+        assert math.isclose(actual, expected, rel_tol=1e-7, abs_tol=1e-7), (text, program)
+    assert ran > 15
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_text_gives_a_result_or_a_notation_error(seed):
+    random = Random(seed)
+    for _ in range(150):
+        text = (
+            mangled(random)
+            if random.random() < 0.8
+            else "".join(random.choices(PIECES, k=random.randint(1, 9)))
+        )
+        try:
+            tree = parse(text)
+        except NotationError as error:
+            assert error.suggestion, text
+            assert error.position is None or 0 <= error.position <= len(text), text
+            continue
+        assert to_words(tree), text
+        assert to_latex(tree), text
+        with contextlib.suppress(NotationError):
+            result = compare(random.choice(TEXTS), text)
+            _ = result.mistake, result.counterexample, result.wrong_kind
+        with contextlib.suppress(NotationError):
+            read_number(text)
+        with contextlib.suppress(NotationError):
+            explain(text, "space", record(random))
+        rule = random.choice(["algebra", "expectation", "linearity", "marginalisation", "KL"])
+        assert check_proof("E[X] = 0", f"E[X]\n= {text}  by {rule}").marks[0].line == 1
