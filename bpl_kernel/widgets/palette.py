@@ -1,0 +1,10 @@
+"""Colours that stay apart for colour-blind readers. Pictures are drawn on white; CSS makes the dark theme."""
+
+BLUE = "#0b66b2"
+ORANGE = "#c85200"
+GREEN = "#00795a"
+PURPLE = "#8a4aa6"
+GREY = "#6e6e6e"
+PALE = "#c9c9c9"
+INK = "#1c1c1c"
+PAPER = "#ffffff"

@@ -1,0 +1,140 @@
+"""Running a student's own function inside a lab, and saying how it compares with the truth."""
+
+import time
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bpl_kernel.interpreter.errors import BplError
+from bpl_kernel.interpreter.workspace import Workspace
+from bpl_kernel.widgets.text import number
+
+SECONDS = 2.0
+_ITEMS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Use:
+    """How `use=` calls a function: `call` is BPL in which `f` is the function, and `gives` its result."""
+
+    call: str
+    gives: str
+
+
+class StudentFunction:
+    """Looked up by name for each frame, so a mended definition takes effect at the next move."""
+
+    def __init__(self, name: str, use: Use, workspace: Workspace) -> None:
+        self.name = name
+        self._use = use
+        self._workspace = workspace
+        self._scope = workspace.scope()
+        self._function: Any = None
+        self._failed = False
+        self._fault = ""
+        self._too_slow: object = None
+        self._seconds_left = SECONDS
+
+    def begin(self) -> None:
+        """Start a new frame, with a new verdict."""
+        self._function, self._failed, self._fault = None, False, ""
+
+    @property
+    def agrees(self) -> bool:
+        return not self._fault
+
+    @property
+    def verdict(self) -> str:
+        return self._fault or f"{self.name} agrees with the truth everywhere that this picture tried it."
+
+    def differs(self, how: str) -> None:
+        """Record a difference, unless there is one already."""
+        self._fault = self._fault or f"{self.name} differs from the truth. {how}"
+
+    def call(self, shape: tuple[int, ...], /, **values: Any) -> NDArray[np.float64] | None:
+        """The function's result, or None once it has failed in this frame."""
+        if self._failed:
+            return None
+        try:
+            result = self._evaluate(values)
+        except BplError as error:
+            return self._fail(f"failed{_inputs(values) if self._function else ''}.\n{error}")
+        numbers = _real(result)
+        if numbers is None:
+            return self._fail(f"gave something other than real numbers{_inputs(values)}.")
+        if numbers.shape != shape and not (numbers.size == 1 and shape == ()):
+            return self._fail(f"gave {_size(numbers.shape)}, not {_size(shape)}{_inputs(values)}.")
+        return numbers.reshape(shape)
+
+    def compare(self, truth: ArrayLike, /, **values: Any) -> NDArray[np.float64] | None:
+        """As `call`, and record the first place where the result is not `truth`."""
+        wanted = np.asarray(truth, dtype=float)
+        got = self.call(wanted.shape, **values)
+        if got is not None and self.agrees:
+            same = np.isclose(got, wanted, rtol=1e-6, atol=1e-9, equal_nan=True)
+            if not same.all():
+                if wanted.ndim == 1 and wanted.size > _ITEMS_SHOWN:
+                    at = int(np.argmax(np.nan_to_num(np.where(same, 0, abs(got - wanted)), nan=np.inf)))
+                    values = {k: v[at] if np.shape(v) == wanted.shape else v for k, v in values.items()}
+                    yours, right = got[at], wanted[at]
+                else:
+                    yours, right = got, wanted
+                self.differs(f"It gives {_listed(yours)}, not {_listed(right)}{_inputs(values)}.")
+        return got
+
+    def _evaluate(self, values: dict[str, Any]) -> Any:
+        slow = BplError("TIMEOUT", f"it took more than {SECONDS:g} seconds. Does it ever finish?")
+        if self._function is None:
+            self._function, self._seconds_left = self._workspace.function(self.name), SECONDS
+            # Waiting for the same endless function again would stall every move of a slider.
+            if self._too_slow is not None and self._too_slow == self._workspace.help(self.name):
+                raise slow
+        self._scope.timeout, started = max(self._seconds_left, 0.01), time.monotonic()
+        try:
+            return self._scope.run(self._use.call, f=self._function, **values)
+        except BplError as error:
+            if error.kind != "TIMEOUT":
+                raise
+            self._too_slow = self._workspace.help(self.name)
+            raise slow from None
+        finally:
+            self._seconds_left -= time.monotonic() - started
+
+    def _fail(self, how: str) -> NDArray[np.float64] | None:
+        self._failed = True
+        self._fault = (
+            f"{self.name} {how}\nThe lab runs {self._use.call}, with {self.name} as f, "
+            f"and expects {self._use.gives}."
+        )
+        return None
+
+
+def _real(result: Any) -> NDArray[np.float64] | None:
+    if not isinstance(result, np.ndarray | int | float | Fraction | dict):
+        return None
+    array = np.asarray(list(result.values()) if isinstance(result, dict) else result, dtype=object)
+    if not all(isinstance(item, int | float | Fraction) for item in array.flat):
+        return None
+    try:
+        return array.astype(float)
+    except OverflowError:
+        return None
+
+
+def _size(shape: tuple[int, ...]) -> str:
+    if len(shape) > 1:
+        return f"a {'×'.join(map(str, shape))} array"
+    return f"a list of {shape[0]}" if shape else "one number"
+
+
+def _listed(value: Any) -> str:
+    items = np.ravel(value)
+    shown = " ".join(number(item, 6).replace("−", "¯") for item in items[:_ITEMS_SHOWN])
+    return shown + (f" … ({items.size} numbers)" if items.size > _ITEMS_SHOWN else "")
+
+
+def _inputs(values: dict[str, Any]) -> str:
+    return ", for " + " and ".join(f"{name} = {_listed(value)}" for name, value in values.items())
