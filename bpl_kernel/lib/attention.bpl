@@ -1,5 +1,5 @@
-⍝ Multi-head attention on one sequence x, with a row for each token.
-⍝ The parameters p are a record: q, k and v have the axes head, feature, width; o has head, width, feature.
+⍝ The weights of multi-head attention on one sequence x, with a row for each token.
+⍝ The parameters p are a record: q and k have the axes head, feature, width.
 
 ⍝ causal n: M[t,u] is 0 where token t may read token u, which is where u ≤ t, and very negative elsewhere
 causal←{[t u]←•index[⍵ ⍵] ⋄ :¯1E9×t<u}
@@ -18,15 +18,7 @@ scores←{
 ⍝ M weights S: A[h,t,u] = softmax over u of S[h,t,u] + M[t,u]
 weights←{[h t u]←•index⍴⍵ ⋄ :u⁝softmax⍵.[h t u]+⍺.[t u]}
 
-⍝ p attend x: y[t,e] = Σₕ Σⱼ (Σᵤ A[h,t,u] V[h,u,j]) o[h,j,e], where no token reads a later one
-attend←{
-  [[h d j] e t u]←•index[⍴⍺.v ⊢/⍴⍺.o ≢⍵ ≢⍵]
-  a←(causal≢⍵)weights⍺scores⍵
-  values←⍵.[u d]+.×⍠d⁝⍺.v.[h d j]
-  :+/⍠[h j](a.[h t u]+.×⍠u⁝values)×⍺.o.[h j e]
-}
-
-⍝ tokens words: a row for each word, which marks which of the different words it is and then marks its place
+⍝ tokens words: a row for each word, with a 1 for which of the different words it is, then a 1 for its place
 tokens←{kinds←∪⍵ ⋄ 1×((kinds⍳⍵)=⊗⍳≢kinds),=⊗⍨⍳≢⍵}
 
 ⍝ strength readers x: q and k for three heads that can be read by eye, for an x from tokens.
