@@ -31,14 +31,16 @@ class Attention(Lab):
         found = self.run(WEIGHTS, words=words, strength=self["strength"], masked=int(self["mask"]))
         scores, mask, weights = found["S"], found["M"], found["A"]
 
-        panels = [_table("The mask M", words, t)]
+        panels = [_table("The mask M: grey is out of reach", words)]
         panels[0].boxes([_cell(*at) for at in np.argwhere(mask < 0)], GREY, shade=0.3)
-        for (row, column), added in np.ndenumerate(mask):
-            panels[0].text(column, -row, "−10⁹" if added < 0 else "0")
+        for column, added in enumerate(mask[t]):
+            panels[0].text(column, -t, "−10⁹" if added < 0 else "0")
         for head, looks_for in enumerate(HEADS):
-            panels.append(_table(f"Head {head} looks for {looks_for}", words, t))
-            _draw_weights(panels[-1], weights[head])
+            panels.append(_table(f"Head {head} looks for {looks_for}", words))
+            _draw_weights(panels[-1], weights[head], t)
             self.yours(weights[head], S=scores[head] + mask)
+        for panel in panels:
+            panel.boxes([(-0.5, -t - 0.5, LENGTH, 1)], ORANGE, shade=0)
 
         readable = mask[t] == 0
         terms = " + ".join(f"e^{{{number(score)}}}" for score in scores[0, t, readable])
@@ -59,9 +61,9 @@ def _cell(row: int, column: int, side: float = 1) -> tuple[float, float, float, 
     return column - side / 2, -row - side / 2, side, side
 
 
-def _table(title: str, words: list[str], reader: int) -> Panel:
-    """Axes with a row and a column for each word, and the reader's row outlined."""
-    panel = Panel(
+def _table(title: str, words: list[str]) -> Panel:
+    """Axes with a row and a column for each word."""
+    return Panel(
         title,
         x=(-0.55, LENGTH - 0.45),
         y=(0.45 - LENGTH, 0.55),
@@ -70,18 +72,16 @@ def _table(title: str, words: list[str], reader: int) -> Panel:
         xticks=dict(enumerate(words)),
         yticks={-row: word for row, word in enumerate(words)},
     )
-    panel.boxes([(-0.5, -reader - 0.5, LENGTH, 1)], ORANGE, shade=0)
-    return panel
 
 
-def _draw_weights(panel: Panel, weights: NDArray[np.float64]) -> None:
-    """A square for each weight, with that area, and the larger ones in figures too."""
+def _draw_weights(panel: Panel, weights: NDArray[np.float64], reader: int) -> None:
+    """A box for each weight, with that area, and the reader's larger weights in figures too."""
     squares = [
         _cell(row, column, 0.94 * np.sqrt(weight)) for (row, column), weight in np.ndenumerate(weights)
     ]
     panel.boxes(squares, BLUE, shade=0.3)
-    for row, column in np.argwhere(weights >= 0.095):
-        panel.text(column, -row, f"{weights[row, column]:.2f}", size=8)
+    for column in np.flatnonzero(weights[reader] >= 0.095):
+        panel.text(float(column), -reader, f"{weights[reader, column]:.2f}", size=8)
 
 
 def _choice(weights: NDArray[np.float64], words: list[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .marks import stand_in
 from .tree import Edit, Node, Row, bare, swap
 
+MAX_FACTORS = 12
 _ARITHMETIC = frozenset("+-×÷*⍟○√|⌈⌊⊼")
 
 
@@ -20,7 +21,7 @@ def inner_product(row: Row, axis: int) -> list[Edit]:
         return []
     operand = axis - 1
     start = row.path_start(operand)
-    path = [bare(node) for node in row.nodes[max(0, start) : axis]]
+    path = [bare(node) for node in row.nodes[start:axis]] if start >= 0 else []
     if path and all(node.kind == "Name" or node.text == "." for node in path) and not row.is_operand(start):
         # Names can be read twice, so anything that is no inner product keeps the real ⍠ and its inverse.
         names = "".join(node.text for node in path)
@@ -81,7 +82,7 @@ def _contraction(axis: Node, row: Row, at: int, arrays: list[str]) -> list[Edit]
     """
     while row.glyph(at) == "⊢" or (at == len(row) - 1 and row.kind(at) in ("Group", "Run")):
         row, at = (row, at + 1) if row.glyph(at) == "⊢" else (Row(row.nodes[at]), 0)
-    if any(row.kind(later) == "Assign" for later in range(at, len(row))):
+    if row.last_assign >= at:
         return []
     signs, beside = [], []
     while (end := row.term_end(at)) is not None and row.glyph(end) == "×":
@@ -93,7 +94,7 @@ def _contraction(axis: Node, row: Row, at: int, arrays: list[str]) -> list[Edit]
     last = _array_if(row, len(row) - 1)
     if last is None and len(signs) == 1 and row.term_end(at) == len(row):
         last = []  # as a train, two factors are a fork, which is still their product
-    if not signs or last is None:
+    if not 0 < len(signs) < MAX_FACTORS or last is None:
         return []
     classes = ["•nc[" + " ".join(f'"{name}"' for name in names) + "]" for names in (arrays + last, beside)]
     times = stand_in("×", f"@timesIf[{' '.join(classes)}]")

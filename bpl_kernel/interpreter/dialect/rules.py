@@ -24,13 +24,12 @@ def rewrite_forms(source: str) -> str:
         parent, in_target, is_item = pending.pop()
         row = Row(parent)
         edits += spaced_folds(row)
-        last_assign = max((at for at in range(len(row)) if row.kind(at) == "Assign"), default=-1)
-        fusible += arithmetic(row, last_assign + 1)
+        fusible += arithmetic(row, row.last_assign + 1)
         for at, node in enumerate(row.nodes):
-            is_target = in_target or at < last_assign
+            is_target = in_target or at < row.last_assign
             # A value that is stored or listed, and not called here.
             is_value = (len(row) == 1 and is_item) or (
-                last_assign >= 0 and at == last_assign + 1 == len(row) - 1
+                row.last_assign >= 0 and at == row.last_assign + 1 == len(row) - 1
             )
             glyph = row.glyph(at).lower()
             if node.children:

@@ -6,6 +6,7 @@ from typing import Protocol, cast
 
 # The parser recurses without a limit of its own, and deep nesting kills the process.
 MAX_DEPTH = 200
+_MAX_PATH = 40  # tokens; keeps rewriting linear in the length of the source
 
 _TEXT = re.compile(r""""[^"]*"|'.'|⍝.*""")
 _BRACKET = re.compile(r"[][(){}]")
@@ -68,6 +69,9 @@ class Row:
     def __init__(self, parent: Node) -> None:
         self.parent = parent
         self.nodes = [node for node in parent.children if node.kind != "Comment"]
+        self.last_assign = max(
+            (at for at, node in enumerate(self.nodes) if node.kind == "Assign"), default=-1
+        )
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -88,8 +92,11 @@ class Row:
         return self.glyph(at - 1) in _DYADIC_OPERATORS or self.kind(at - 1) == "Joiner"
 
     def path_start(self, at: int) -> int:
-        """Where the path that ends at `at` starts, as `T` starts `T.a₁.[i]`."""
+        """Where the path that ends at `at` starts, as `T` starts `T.a₁.[i]`. -1 for a very long path."""
+        end = at
         while self.touches(at):
+            if end - at > _MAX_PATH:
+                return -1
             if self.kind(at) == "Subscript":
                 at -= 1
             elif self.glyph(at - 1) == "." and self.touches(at - 1):
