@@ -125,15 +125,15 @@ def timing_targets(digits: datasets.Examples) -> Iterator[Target]:
         }
         inference[network] = fastest(
             {name: lambda m=model: bpl.run("m predict x", m=m, x=x) for name, model in models.items()},
-            rounds=7 if network == "mlp" else 3,
+            rounds=7 if network == "mlp" else 5,
         )
         training[network] = training_step(network, models["ADF"], data, digits)
     show("milliseconds to classify 1,000 digits", inference)
     show(f"milliseconds for one ADF training step on {BATCH} digits", training)
-    times = inference["mlp"]
-    over_plain, under_dropout = times["ADF"] / times["softmax"], times["dropout"] / times["ADF"]
-    yield "dense ADF inference over plain ≤ 4", over_plain, over_plain <= 4
-    yield "30 dropout passes over dense ADF ≥ 7", under_dropout, under_dropout >= 7
+    for network, times in inference.items():
+        over_plain, under_dropout = times["ADF"] / times["softmax"], times["dropout"] / times["ADF"]
+        yield f"{network} ADF inference over plain ≤ 4", over_plain, over_plain <= 4
+        yield f"{network} 30 dropout passes over ADF ≥ 7", under_dropout, under_dropout >= 7
 
 
 def training_step(network: str, model: Any, data: Any, digits: datasets.Examples) -> dict[str, float]:
@@ -191,7 +191,7 @@ def main() -> int:
     options = parser.parse_args()
     if min(options.epochs, options.seeds) < 1:
         parser.error("--epochs and --seeds must be at least 1")
-    workspace.value('•prefs ["threads":1 "seed":0]')
+    workspace.value('•prefs ["threads":1]')
     try:
         results = list(targets(options))
     except datasets.DataError as error:

@@ -12,6 +12,8 @@ from .motion import grey, moved, shrunk
 
 TRAINING_PHOTOGRAPHS = ("camera", "coffee", "brick", "grass")
 HELD_OUT_PHOTOGRAPHS = ("chelsea", "gravel")
+# Those two have texture nearly everywhere. These add blank sky and plain walls, where motion cannot be seen.
+PARTLY_BLANK_PHOTOGRAPHS = ("rocket", "astronaut")
 
 
 def all_digits() -> Examples:
@@ -33,13 +35,14 @@ def digits() -> dict[str, Examples]:
 
 
 def photos() -> dict[str, Examples]:
-    """Moved patches of four photographs to train on; patches and larger views of two others to test on."""
+    """Moved patches of four photographs to train on; patches and larger views of others to test on."""
     training = [_half_size(name) for name in TRAINING_PHOTOGRAPHS]
     held_out = [_half_size(name) for name in HELD_OUT_PHOTOGRAPHS]
+    partly_blank = [_half_size(name) for name in PARTLY_BLANK_PHOTOGRAPHS]
     return {
         "train": moved(training, count=8000, size=16, seed=0),
         "test": moved(held_out, count=500, size=16, seed=1),
-        "views": moved(held_out, count=4, size=128, seed=2),
+        "views": moved(held_out + partly_blank, count=4, size=128, seed=2),
     }
 
 

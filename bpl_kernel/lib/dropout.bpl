@@ -1,6 +1,9 @@
-⍝ The layers of layers.bpl, with dropout switched on (Srivastava et al., 2014).
+⍝ Dropout (Srivastava et al., 2014), drawing its masks from a stream that •rand made.
 
-[dense: conv: deconv: avgpool: maxpool: relu: leaky: flat:]←•load "./layers.bpl"
+_plain←•load "./layers.bpl"
 
-⍝ keep drop x = x r / keep, where each r is 1 with probability keep and otherwise 0
-drop←{⍵×(⍺>¿(⍴⍵)⍴0)÷(•float ⍵)•float(⍺)}
+⍝ keep (stream dropping) x = x r / keep, where each r is 1 with probability keep and otherwise 0
+dropping←{⍵×(⍺>⍶.roll((⍴⍵)⍴0))÷(•float ⍵)•float(⍺)}
+
+⍝ layers stream: the layers of layers.bpl, with drop switched on
+layers←{L←_plain ⋄ L.drop←⍵ dropping ⋄ L}

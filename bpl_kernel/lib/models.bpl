@@ -1,6 +1,7 @@
 ⍝ A model is three records joined: a network, a method that gets [μ v] out of it, and an output distribution.
 ⍝   model←settings train [mlp,adf,dirichlet ; data]    data is a record of inputs x and targets y
-⍝ A model's numbers, such as noise and c, are fields that you can change before training. Training adds p.
+⍝ A model's numbers, such as noise and c, are fields that you can change before training.
+⍝ Training adds the parameters p, and stream, the model's own random numbers.
 
 _special←•load "./special.bpl" ⋄ _outputs←•load "./outputs.bpl" ⋄ _training←•load "./training.bpl"
 _plain←•load "./layers.bpl" ⋄ _dropout←•load "./dropout.bpl" ⋄ _adf←•load "./adf.bpl"
@@ -12,7 +13,7 @@ _plain←•load "./layers.bpl" ⋄ _dropout←•load "./dropout.bpl" ⋄ _adf�
 plain←["copies":1 "passes":1 "forward":{μ←[_plain ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
 
 ⍝ dropout: μ = f(x) under a fresh random mask. A prediction averages over several passes.
-dropout←["copies":1 "passes":30 "forward":{μ←[_dropout ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
+dropout←["copies":1 "passes":30 "forward":{μ←[_dropout.layers(⍺.stream) ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
 
 ⍝ probout: [μ r] = f(x), and v = softplus(r)
 probout←["copies":2 "passes":1 "forward":{
@@ -61,10 +62,13 @@ _forward←{~↑(["p"] _in ⍺) ? "this model has no parameters yet: use the one
 ⍝ The loss is taken in 64 bits. Converting at this one point lets the gradient flow back in the network's own 32.
 loss←{[x y]←⍵ ⋄ _special.mean [⍺ y] ⍺.nll 64 •float ⍺ _forward x}
 
-⍝ model start data: the model with untrained parameters p that fit the data
+⍝ seed start [model data]: the model with random parameters p of the shapes that the data needs
 start←{
-  ~∧/(["run" "forward" "nll"] _in ⍺) ? "a model joins a network, a method and an output, as in mlp,adf,dirichlet" •signal "DOMAIN" ;
-  model←⍺ ⋄ model.p←_training.xavier¨ ⍺.copies×⍺.size(⍵.y) ⍺.shapes 1↓⍴⍵.x
+  [model data]←⍵
+  ~∧/(["run" "forward" "nll"] _in model) ? "a model joins a network, a method and an output, as in mlp,adf,dirichlet" •signal "DOMAIN" ;
+  outputs←model.copies×model.size(data.y) ⋄ stream←•rand ⍺
+  model.p←{stream _training.xavier ⍵}¨ outputs model.shapes 1↓⍴data.x
+  model.stream←stream
   model
 }
 
@@ -73,17 +77,14 @@ objective←{model←⍶ ⋄ model.p←⍵ ⋄ model loss ⍺}
 
 ⍝ settings train [model data]: the model with p = argmin of its loss, trained from new parameters
 train←{
-  ⍺←⍬ ⋄ given←⍺ ⋄ [model data]←⍵
-  fit←{
-    new←model start ⍵
-    new.p←[given ⍵.x ⍵.y] (new objective _training.descend) new.p
-    new
-  }
-  (_training.settings given).seed (fit _training.seeded) data
+  ⍺←⍬ ⋄ data←⍵₁
+  model←(_training.settings ⍺).seed start ⍵
+  model.p←[⍺ data.x data.y] (model objective _training.descend) model.p
+  model
 }
 
 ⍝ f over x, a few hundred examples at a time so that memory stays small
-_parts←{⍶¨(0=500|⍳≢⍵)⊂⍵}
+_parts←{⍶¨(0=250|⍳≢⍵)⊂⍵}
 
 ⍝ model moments x = [μ v]
 moments←{model←⍺ ⋄ parts←{model _forward ⍵} _parts ⍵ ⋄ [⍪/↑¨parts ⍪/1⊃¨parts]}

@@ -1,9 +1,9 @@
 ⍝ Training by gradient descent. Parameters are a record, and arithmetic on a record reaches every array in it.
 
-⍝ xavier shape: a layer with b = 0 and w uniform on ±√(6 / (fan in + fan out)), in 32-bit floats
+⍝ stream xavier shape: a layer with b = 0 and w uniform on ±√(6 / (fan in + fan out)), in 32-bit floats
 xavier←{
   fans←(×/¯2↓⍵)×+/¯2↑⍵
-  32•float["w":(√6÷fans)×¯1+2×¿⍵⍴0 "b":(¯1↑⍵)⍴0]
+  32•float["w":(√6÷fans)×¯1+2×⍺.roll(⍵⍴0) "b":(¯1↑⍵)⍴0]
 }
 
 ⍝ [rate g] adam [p m u t], one step of Adam (Kingma and Ba, 2015) from the gradient g. Start at [p 0×p 0×p 0].
@@ -27,27 +27,20 @@ settings←{
   all
 }
 
-⍝ seed (f seeded) x = f x, with the random numbers that the seed gives. The caller's own stream is not repeated.
-seeded←{
-  next←¿1E15 ⋄ •prefs ["seed":⍺]
-  result←⍶ ⍵
-  •prefs ["seed":next] ⋄ result
-}
-
 ⍝ [given x y] (loss descend) p: the parameters after Adam has minimised [x y] loss p over shuffled batches
 ⍝ With "decay", the rate falls in a straight line to 0. It prints the mean loss of the first and last epochs,
 ⍝ and of another whenever three seconds have passed.
 descend←{
   [given x y]←⍺ ⋄ s←settings given ⋄ loss←⍶ ⋄ n←≢x
   n≠≢y ? ("there are ",(⍬⍕n)," inputs but ",(⍬⍕≢y)," targets") •signal "LENGTH" ;
-  steps←s.epochs×⌈n÷s.batch ⋄ total←0 ⋄ said←0
+  steps←s.epochs×⌈n÷s.batch ⋄ total←0 ⋄ said←0 ⋄ stream←•rand s.seed+1
   tracked←{value←⍺ loss ⍵ ⋄ total+←(≢↑⍺)×•detach(value) ⋄ value}
   step←{
     [p m u t]←⍵ ⋄ rate←s.rate×1-s.decay×t÷steps
     [rate ; [x.[⍺] y.[⍺]] tracked∂ p] adam ⍵
   }
   epoch←{
-    total⊢←0 ⋄ state←⍵ step/ ⌽(0=s.batch|⍳n)⊂n¿n
+    total⊢←0 ⋄ state←⍵ step/ ⌽(0=s.batch|⍳n)⊂(n stream.deal n)
     ~∞>|total ? "the loss is no longer a finite number: check the data, or lower the rate" •signal "DOMAIN" ;
     s.quiet∨(⍺>1)∧(⍺<s.epochs)∧3>•time(said) ? state ;
     ⎕←"epoch ",(⍬⍕⍺)," of ",(⍬⍕s.epochs),", loss ",3⍕total÷n

@@ -62,9 +62,7 @@ def test_rectifiers(bpl):
 
 
 def test_dropout_keeps_the_stated_share_and_the_mean():
-    dropped = (
-        Workspace().scope("dropout").run('•prefs ["seed":0] ⋄ 0.8 drop x', x=np.ones(100_000, np.float32))
-    )
+    dropped = Workspace().scope("dropout").run("0.8 ((•rand 0) dropping) x", x=np.ones(100_000, np.float32))
     assert dropped.dtype == np.float32
     assert_allclose(np.unique(dropped), [0, 1.25])
     assert dropped.mean() == pytest.approx(1, abs=0.01)

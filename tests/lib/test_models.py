@@ -52,7 +52,7 @@ def test_every_classifier_learns_in_32_bits(scope, network, method):
 )
 def test_gradient_of_a_whole_model_matches_finite_differences(scope, model, data):
     data = {"x": data["x"][:4].astype(float), "y": data["y"][:4]}
-    started = scope.native(f'•prefs ["seed":1] ⋄ m←({model}) start d ⋄ m.p←64 •float m.p ⋄ m', d=data)
+    started = scope.native(f"m←1 start [{model} d] ⋄ m.p←64 •float m.p ⋄ m", d=data)
     function = "{p←m.p ⋄ p.a.w←⍵ ⋄ [d.x d.y] (m objective) p}"
     assert_gradient(scope.run, function, scope.run("m.p.a.w", m=started), m=started, d=data)
 
@@ -86,14 +86,15 @@ def test_the_seed_decides_the_result(scope):
     assert (first != other).any()
 
 
-def test_training_does_not_make_later_random_numbers_repeat(scope):
-    code = 'm←["epochs":1 "quiet":$t] train [mlp,plain,softmax d] ⋄ ¿0'
-    assert scope.run(code, d=BANDS) != scope.run(code, d=BANDS)
+def test_a_model_leaves_the_workspaces_random_numbers_alone(scope):
+    seed = '•prefs ["seed":5] ⋄ '
+    use = 'm←["epochs":1 "quiet":$t] train [mlp,dropout,softmax d] ⋄ p←m predict d.x ⋄ '
+    assert scope.run(seed + use + "¿0", d=BANDS) == scope.run(seed + "¿0")
 
 
 def test_prediction_in_parts_keeps_the_order(scope):
     x = random.random((1100, 8, 8, 1)).astype(np.float32)
-    parts, whole = scope.run("m←(mlp,adf,dirichlet) start d ⋄ ⊃[m predict x ; m expected x]", d=BANDS, x=x)
+    parts, whole = scope.run("m←0 start [mlp,adf,dirichlet d] ⋄ ⊃[m predict x ; m expected x]", d=BANDS, x=x)
     assert_allclose(parts, whole, rtol=1e-4)
 
 
