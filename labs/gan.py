@@ -8,7 +8,8 @@ GAME = """\
 dx←0.04 ⋄ x←¯20+dx×⍳1001            ⍝ a fine grid stands in for the integral
 pdata←0 1 normal x ⋄ pg←[μ σ] normal x
 D←pdata discriminator pg
-V←[dx×pdata dx×pg] ganvalue D
+fake←pg discriminator pdata         ⍝ 1−D, without rounding to 0
+V←dx×+/(pdata plog D)+(pg plog fake)
 ["x":x "pdata":pdata "pg":pg "D":D "V":V "JSD":(dx×pdata jsd dx×pg)]"""
 REACH = 6
 

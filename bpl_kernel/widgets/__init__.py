@@ -1,7 +1,7 @@
 """What labs are made of. Importing this package imports matplotlib."""
 
 from bpl_kernel.widgets.catalogue import open_lab, summaries
-from bpl_kernel.widgets.controls import Button, Choice, LabError, Slider, Toggle
+from bpl_kernel.widgets.controls import Button, Choice, LabError, Slider, Toggle, read_count, read_number
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.palette import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE
 from bpl_kernel.widgets.panel import Panel
@@ -30,5 +30,7 @@ __all__ = [
     "exact",
     "number",
     "open_lab",
+    "read_count",
+    "read_number",
     "summaries",
 ]

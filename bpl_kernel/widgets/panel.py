@@ -12,9 +12,9 @@ from matplotlib.colors import Normalize, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.text import Text
 from numpy.typing import ArrayLike, NDArray
 
+from bpl_kernel.widgets.lettering import Alignment, Lettering
 from bpl_kernel.widgets.palette import BLUE, INK, PAPER
 
 FONT_SIZE = 9
@@ -73,7 +73,9 @@ class Panel:
     ) -> None:
         dots = Line2D(_floats(x), _floats(y), color=colour, linestyle="", marker=marker, markersize=size)
         dots.set_markerfacecolor(PAPER if hollow else colour)
-        dots.set_markeredgewidth(1.3 if marker in ("x", "+") else 0.8)
+        dots.set_markeredgewidth(
+            1.3 if marker in ("x", "+") else 0.8 if hollow or marker in ("|", "_") else 0
+        )
         self._add(dots, label, colour)
 
     def boxes(
@@ -129,12 +131,10 @@ class Panel:
         words: str,
         colour: str = INK,
         *,
-        align: Literal["left", "center", "right"] = "center",
+        align: Alignment = "center",
         size: float = FONT_SIZE,
     ) -> None:
-        self.marks.append(
-            Text(x, y, words, color=colour, ha=align, va="center_baseline", size=size, parse_math=False)
-        )
+        self.marks.append(Lettering((float(x), float(y)), words, colour, align, size))
 
     def _add(self, mark: Artist, label: str, colour: str) -> None:
         self.marks.append(mark)

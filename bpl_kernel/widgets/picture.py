@@ -1,6 +1,6 @@
 """Panels as PNG images. Axes are drawn once and kept as pixels; each frame draws only the marks."""
 
-import io
+import struct
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
-from PIL import Image
+from numpy.typing import NDArray
 
 from bpl_kernel.widgets.controls import LabError
 from bpl_kernel.widgets.palette import GREY, INK
@@ -46,7 +46,7 @@ class Picture:
         for axes, panel in zip(self.figure.axes, panels, strict=True):
             for mark in panel.marks:
                 axes.add_artist(mark)
-                mark.set_clip_on(not (panel.bare or isinstance(mark, Text)))
+                mark.set_clip_on(not panel.bare)
                 axes.draw_artist(mark)
         self._panels = list(panels)
 
@@ -55,9 +55,7 @@ class Picture:
         pixels = np.asarray(self._canvas.buffer_rgba())
         if panel is not None:
             pixels = pixels[:, panel * WIDTH * DENSITY : (panel + 1) * WIDTH * DENSITY]
-        file = io.BytesIO()
-        Image.fromarray(pixels).save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
-        return file.getvalue()
+        return _encode(pixels)
 
     def _draw_background(self, panels: Sequence[Panel]) -> None:
         self.figure.clear()
@@ -82,7 +80,7 @@ class Picture:
             across(10), 1 - 17 / HEIGHT, panel.title, size=FONT_SIZE + 1, weight="bold", color=INK
         )
         if labelled:
-            self.figure.legend(
+            legend = self.figure.legend(
                 handles=labelled,
                 loc="upper left",
                 bbox_to_anchor=(across(10), 1 - 25 / HEIGHT),
@@ -96,6 +94,24 @@ class Picture:
                 handlelength=1.7,
                 handletextpad=0.5,
             )
+            for handle in legend.legend_handles:
+                if isinstance(handle, Line2D):
+                    handle.set_markersize(7)
+
+
+def _encode(pixels: NDArray[np.uint8]) -> bytes:
+    """RGBA pixels as a PNG. Pillow tries every filter on every row, which would be most of a frame's cost."""
+    height, width, _ = pixels.shape
+    rows = pixels.reshape(height, -1)
+    filtered = np.empty((height, 1 + 4 * width), np.uint8)
+    filtered[:, 0] = 2  # the "up" filter: each row is stored as its difference from the one above
+    filtered[0, 1:] = rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(filtered.data, 1), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
 
 
 def _dress(axes: Axes, panel: Panel) -> None:

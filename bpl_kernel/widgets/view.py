@@ -1,0 +1,154 @@
+"""A lab as live widgets: its controls, its picture and its words, kept in step."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from bpl_kernel.interpreter.errors import BplError
+from bpl_kernel.widgets.catalogue import fault
+from bpl_kernel.widgets.controls import Button, Choice, LabError, Setting, Slider
+from bpl_kernel.widgets.lab import Frame, Lab
+from bpl_kernel.widgets.picture import MAX_PANELS, WIDTH, Picture
+from bpl_kernel.widgets.report import STYLE, notice_html, report_html, still, title_html
+
+REST = 0.025
+"""Seconds left free after a frame. Moves that queued up behind it are read then, and share the next frame."""
+
+
+def explained(error: Exception) -> str:
+    """What to tell a person about an error from a lab."""
+    return str(error) if isinstance(error, LabError | BplError) else f"The lab has a fault. {fault(error)}"
+
+
+class View:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.picture = Picture()
+        self._frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
+        self._made: list[Any] = []
+        self._syncing = False
+        self._rested_at = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self.controls = {control.name: self._control(control) for control in lab.controls}
+        self.images = [self._make(ipywidgets.Image, format="png", width=WIDTH) for _ in range(MAX_PANELS)]
+        self.words = self._make(ipywidgets.HTML)
+        buttons = [self.controls[each.name] for each in lab.controls if isinstance(each, Button)]
+        settings = [widget for widget in self.controls.values() if widget not in buttons]
+        self._panels = self._make(ipywidgets.Box, "chambers-row", "chambers-panels")
+        self._publish()
+        parts = [
+            self._make(ipywidgets.HTML, value=STYLE + title_html(lab.title)),
+            self._make(ipywidgets.Box, "chambers-row", children=settings),
+            self._make(ipywidgets.Box, "chambers-row", children=buttons),
+            self._panels,
+            self.words,
+        ]
+        self._root = self._make(ipywidgets.VBox, "chambers-lab", "chambers-live", children=parts)
+
+    def bundles(self) -> list[dict[str, Any]]:
+        """Two outputs: the widgets, then a still picture.
+
+        An exporter that knows of widgets drops the rest of their bundle, even where it cannot run them.
+        """
+        live = self._root._repr_mimebundle_() | {"text/plain": "Run this cell in JupyterLab to move the lab."}
+        return [live, still(self.lab.title, self._frame, self.picture.png())]
+
+    def close(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        for widget in reversed(self._made):
+            for part in (widget, widget.layout, getattr(widget, "style", None)):
+                if part is not None:
+                    part.close()
+        self._made.clear()
+
+    def _make(self, kind: Any, *classes: str, **traits: Any) -> Any:
+        self._made.append(kind(_dom_classes=classes, **traits))
+        return self._made[-1]
+
+    def _control(self, control: Setting | Button) -> Any:
+        if isinstance(control, Button):
+            button = self._make(ipywidgets.Button, description=control.label)
+            button.on_click(lambda _: self._act(partial(self.lab.press, control.name)))
+            return button
+        traits: dict[str, Any] = {"description": control.label, "value": self.lab[control.name]}
+        if isinstance(control, Slider):
+            kind = ipywidgets.IntSlider if isinstance(control.step, int) else ipywidgets.FloatSlider
+            traits |= {"min": control.low, "max": control.high, "step": control.step}
+            traits |= {"readout_format": ".4~f", "tooltip": control.label}
+        elif isinstance(control, Choice):
+            kind = ipywidgets.Dropdown
+            traits["options"] = [(words, value) for value, words in control.options.items()]
+        else:
+            kind, traits["indent"] = ipywidgets.Checkbox, False
+        widget = self._make(kind, style={"description_width": "120px"}, **traits)
+        widget.observe(lambda change: self._act(partial(self.lab.move, control.name, change["new"])), "value")
+        return widget
+
+    def _act(self, action: Callable[[], None]) -> None:
+        if self._syncing or not self._guarded(action) or self._timer is not None:
+            return
+        wait = self._rested_at - time.monotonic()
+        if wait > 0 and (loop := _running_loop()):
+            self._timer = loop.call_later(wait, self._refresh)
+        else:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        def redraw() -> None:
+            self._frame = self._draw()
+            self._publish()
+
+        self._timer = None
+        if not self._guarded(redraw):
+            self._sync_controls()
+        self._rested_at = time.monotonic() + REST
+
+    def _guarded(self, action: Callable[[], None]) -> bool:
+        """An error in a callback would reach only the server's log, so it is shown in the lab."""
+        try:
+            action()
+        except Exception as error:
+            self.words.value = notice_html(explained(error))
+            self._panels.layout.visibility = "hidden"
+            return False
+        return True
+
+    def _draw(self) -> Frame:
+        frame = self.lab.show()
+        self.picture.draw(frame.panels)
+        return frame
+
+    def _publish(self) -> None:
+        self._sync_controls()
+        frame = self._frame
+        for index, (image, panel) in enumerate(zip(self.images, frame.panels, strict=False)):
+            with image.hold_sync():
+                image.value = self.picture.png(index)
+                # The image widget has no alt text; screen readers take its tooltip instead.
+                image.tooltip = f"{panel.title}. {frame.description}"
+        self._panels.children = self.images[: len(frame.panels)]
+        self._panels.layout.visibility = None
+        self.words.value = report_html(frame)
+
+    def _sync_controls(self) -> None:
+        self._syncing = True
+        try:
+            for control in self.lab.controls:
+                widget = self.controls[control.name]
+                widget.layout.display = None if self.lab.is_shown(control) else "none"
+                if not isinstance(control, Button):
+                    widget.value = self.lab[control.name]
+        finally:
+            self._syncing = False
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None

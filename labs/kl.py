@@ -1,0 +1,191 @@
+"""KL divergence in both directions, with entropy and cross-entropy, for lists and for normals."""
+
+from typing import Any
+
+import numpy as np
+
+from bpl_kernel.widgets import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    Choice,
+    Frame,
+    Lab,
+    LabError,
+    Panel,
+    Slider,
+    Use,
+    number,
+    read_number,
+)
+
+OUTCOMES = """\
+p←normalise p ⋄ q←normalise q
+[p q (p kl q) (q kl p) (p klterms q) (q klterms p) (entropy p) (p crossentropy q)]"""
+NORMALS = """\
+p←P normal x ⋄ q←Q normal x ⋄ H←0.5×1+⍟π2×P₁²      ⍝ P and Q are [μ σ]
+[p q (P klnormal Q) (Q klnormal P) (p klterms q) (q klterms p) H (H + P klnormal Q)]"""
+MOST = 6
+X = np.linspace(-8, 8, 241)
+ON_NORMALS = ("mode", "normals")
+
+
+class Divergence(Lab):
+    title = "What does it cost to believe q when the truth is p?"
+    modules = ("chance",)
+    controls = (
+        Choice("mode", "compare", {"outcomes": "two lists", "normals": "two normals"}),
+        Slider("outcomes", "outcomes", 2, MOST, 2, step=1, when=("mode", "outcomes")),
+        *(
+            Slider(
+                f"{name}{k}",
+                f"{name}: weight of {k}",
+                0,
+                1,
+                defaults[k - 1],
+                when=("outcomes", *range(k, MOST + 1)),
+            )
+            for k in range(1, MOST + 1)
+            for name, defaults in (("p", [0.5] * MOST), ("q", [0.75] + [0.25] * (MOST - 1)))
+        ),
+        Slider("mu_p", "p: mean μ", -3, 3, 0, step=0.1, when=ON_NORMALS),
+        Slider("mu_q", "q: mean μ", -3, 3, 1, step=0.1, when=ON_NORMALS),
+        Slider("sigma_p", "p: deviation σ", 0.5, 3, 1, step=0.1, when=ON_NORMALS),
+        Slider("sigma_q", "q: deviation σ", 0.5, 3, 2, step=0.1, when=ON_NORMALS),
+    )
+    extra_options = ("p", "q")
+    use = Use("p f q", "one number, KL(p ‖ q) in nats")
+
+    def start(self) -> None:
+        lists = {
+            name: [read_number(name, item) for item in self.options[name].split(",")]
+            for name in "pq"
+            if name in self.options
+        }
+        if len({len(weights) for weights in lists.values()}) > 1:
+            raise LabError("p and q need the same number of weights.")
+        for name, weights in lists.items():
+            if not 2 <= len(weights) <= MOST or min(weights) < 0 or not any(weights):
+                raise LabError(f"{name} needs 2 to {MOST} weights, none negative and not all 0: {name}=1,2,5")
+            self["outcomes"] = len(weights)
+            for k, weight in enumerate(weights, 1):
+                self[f"{name}{k}"] = weight / (sum(weights) if max(weights) > 1 else 1)
+
+    def frame(self) -> Frame:
+        return self.outcomes() if self["mode"] == "outcomes" else self.normals()
+
+    def outcomes(self) -> Frame:
+        k = np.arange(1, self["outcomes"] + 1)
+        weights = {name: [float(self[f"{name}{i}"]) for i in k] for name in "pq"}
+        for name in weights:
+            if not any(weights[name]):
+                raise LabError(
+                    f"Every weight of {name} is 0, so it is not a distribution. Raise one of them."
+                )
+        p, q, forward, backward, there, back, entropy, cross = self.run(OUTCOMES, **weights)
+
+        axis: dict[str, Any] = {
+            "x": (0.4, len(k) + 0.6),
+            "xlabel": "outcome",
+            "xticks": {i: str(i) for i in k},
+        }
+        both = Panel("Two distributions", y=(0, 1.02), ylabel="probability", **axis)
+        both.bars(k - 0.2, p, BLUE, width=0.38, label="p")
+        both.bars(k + 0.2, q, ORANGE, width=0.38, shade=0.15, hatch="///", label="q")
+        top = ceiling(np.r_[there, back])
+        parts = Panel("What each outcome adds", y=(-max(0.4, top / 8), top), ylabel="nats", **axis)
+        parts.bars(k - 0.2, there, GREEN, width=0.38, label="to KL(p ‖ q)")
+        parts.bars(k + 0.2, back, GREY, width=0.38, shade=0.15, hatch="\\\\\\", label="to KL(q ‖ p)")
+        parts.line(parts.x, [0, 0], INK, width=0.8)
+        for x in np.r_[(k - 0.2)[np.isinf(there)], (k + 0.2)[np.isinf(back)]]:
+            parts.text(x, top * 1.04, "∞", size=13)
+
+        formulas = [
+            rf"KL(p ‖ q) = Σ p log \frac{{p}}{{q}} = {added(there)} = {number(forward)}",
+            rf"KL(q ‖ p) = Σ q log \frac{{q}}{{p}} = {added(back)} = {number(backward)}",
+            identity(entropy, forward, cross),
+        ]
+        description = f"p is ({listed(p)}) and q is ({listed(q)}). {directions(forward, backward)}"
+        for terms, a, b in ((there, "p", "q"), (back, "q", "p")):
+            if np.isinf(terms).any():
+                description += (
+                    f" KL({a} ‖ {b}) is infinite because {b} calls outcome {k[np.isinf(terms)][0]} impossible "
+                    f"while {a} says that it happens: log({a}/0) = ∞."
+                )
+        return Frame([both, parts, *self.comparison(p, q)], formulas, description)
+
+    def normals(self) -> Frame:
+        (μp, σp), (μq, σq) = pairs = [[float(self[f"mu_{d}"]), float(self[f"sigma_{d}"])] for d in "pq"]
+        p, q, forward, backward, there, back, entropy, cross = self.run(NORMALS, P=pairs[0], Q=pairs[1], x=X)
+
+        both = Panel("Two densities", x=(-8, 8), y=(0, 0.82), xlabel="x", ylabel="density")
+        both.band(X, 0, p, BLUE)
+        both.line(X, p, BLUE, label="p")
+        both.line(X, q, ORANGE, style="--", label="q")
+        top = ceiling(np.r_[there, back])
+        parts = Panel("Each KL is the area under a curve", x=(-8, 8), y=(-max(0.3, top / 8), top), xlabel="x")
+        parts.band(X, 0, there, GREEN)
+        parts.line(X, there, GREEN, label="p log(p/q)")
+        parts.line(X, back, GREY, style="--", label="q log(q/p)")
+
+        formulas = [
+            r"KL(p ‖ q) = log \frac{σ_{q}}{σ_{p}} + \frac{σ_{p}² + (μ_{p} − μ_{q})²}{2σ_{q}²} − \frac{1}{2} = "
+            rf"log \frac{{{number(σq)}}}{{{number(σp)}}} + "
+            rf"\frac{{{number(σp**2)} + {number((μp - μq) ** 2)}}}{{{number(2 * σq**2)}}} − \frac{{1}}{{2}} = "
+            + number(forward),
+            f"KL(q ‖ p) = {number(backward)}",
+            identity(entropy, forward, cross),
+        ]
+        description = (
+            f"p is N({listed([μp, σp**2])}) and q is N({listed([μq, σq**2])}), written N(μ, σ²). "
+            + directions(forward, backward)
+        )
+        return Frame([both, parts, *self.comparison(p / p.sum(), q / q.sum())], formulas, description)
+
+    def comparison(self, p: np.ndarray, q: np.ndarray) -> list[Panel]:
+        """The student's KL against the true one, as the second distribution slides from q back to p."""
+        if not self.student:
+            return []
+        shares = np.linspace(1, 0, 11)
+        blends = [share * q + (1 - share) * p for share in shares]
+        truth = np.array([self.scope.run("p kl q", p=p, q=blend) for blend in blends])
+        results = [self.yours(value, p=p, q=blend) for value, blend in zip(truth, blends, strict=True)]
+        yours = np.array([np.nan if result is None else result for result in results])
+        top = ceiling(np.abs(np.r_[truth, yours]), least=0.25)
+        panel = Panel(
+            "KL from p to a blend of p and q",
+            x=(-0.03, 1.03),
+            y=(-top if (yours < -top / 10).any() else -top / 10, top),
+            xticks={0: "p", 0.5: "half and half", 1: "q"},
+            ylabel="nats",
+        )
+        panel.line(shares, truth, INK, label="truth")
+        panel.dots(shares, yours, PURPLE, marker="x", size=7, label=self.student.name)
+        return [panel]
+
+
+def ceiling(values: np.ndarray, least: float = 0.5) -> float:
+    """A top for the axis that changes only in large steps, so that the picture holds still."""
+    largest = values[np.isfinite(values)].max(initial=least)
+    return float(least * 4 ** np.ceil(np.log2(largest / least) / 2))
+
+
+def listed(values: Any) -> str:
+    return ", ".join(number(value) for value in values)
+
+
+def added(terms: np.ndarray) -> str:
+    return " + ".join(number(term) for term in terms).replace("+ −", "− ")
+
+
+def identity(entropy: float, divergence: float, cross: float) -> str:
+    return f"cross-entropy H(p, q) = H(p) + KL(p ‖ q) = {number(entropy)} + {number(divergence)} = {number(cross)}"
+
+
+def directions(forward: float, backward: float) -> str:
+    if forward < 1e-12 and backward < 1e-12:
+        return "They are the same, so KL is 0 both ways."
+    return f"KL is {number(forward)} nats from p to q, and {number(backward)} the other way."

@@ -1,0 +1,246 @@
+"""The law of large numbers: a running mean settles on the expectation, if there is one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpl_kernel.widgets import (
+    BLUE,
+    INK,
+    ORANGE,
+    PURPLE,
+    Button,
+    Choice,
+    Frame,
+    Lab,
+    Panel,
+    Slider,
+    Use,
+    number,
+    read_count,
+)
+
+MOST_AT_OPENING = 10**7
+BATCH = 100_000
+KEPT = 1000
+# The running mean is kept only at these counts, so a frame costs the same after any number of draws.
+CHECKPOINTS = np.unique(np.logspace(0, 10, 801).round().astype(np.int64))
+POWERS = ["1", "10", "100", "1,000", "10⁴", "10⁵", "10⁶", "10⁷", "10⁸", "10⁹", "10¹⁰"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """BPL for one distribution: `n` draws from the stream `g`, [E[X] Var(X)], and the mass or density at x."""
+
+    name: str
+    draw: str
+    moments: str
+    truth: str
+    span: tuple[float, float]
+    height: float
+    outcomes: int = 0
+
+    @property
+    def edges(self) -> np.ndarray:
+        return np.linspace(*self.span, (self.outcomes or 40) + 1)
+
+
+def continuous(name: str, law: str, moments: str, span: tuple[float, float], height: float) -> Source:
+    return Source(name, f"d←{law} ⋄ x←g d.sample n", moments, f"d←{law} ⋄ d.density x", span, height)
+
+
+SOURCES = {
+    "die": Source(
+        "a fair die",
+        "x←1+g.roll n⍴6",
+        "[(6⍴÷6) expect 1↦6 ; (6⍴÷6) variance 1↦6]",
+        "6⍴÷6",
+        (0.5, 6.5),
+        0.26,
+        outcomes=6,
+    ),
+    "bernoulli": Source(
+        "Bernoulli({p})",
+        "x←p>g.roll n⍴0",
+        "[[1-p p] expect 0 1 ; [1-p p] variance 0 1]",
+        "[1-p p]",
+        (-0.5, 1.5),
+        1.05,
+        outcomes=2,
+    ),
+    "normal": continuous(
+        "N(μ, σ²) = N({μ}, {variance})", '[μ σ] •distribution "normal"', "[μ σ²]", (-8, 8), 0.5
+    ),
+    "uniform": continuous("Uniform(0, 1)", '0 1 •distribution "uniform"', "÷2 12", (-0.5, 1.5), 2),
+    "cauchy": continuous("Cauchy(0, 1)", '0 1 •distribution "cauchy"', "[$n $n]", (-8, 8), 0.5),
+}
+TALLY = """\
+sums←total++\\x
+["total":¯1⌷sums "means":([at-1ₓ+count]⌷sums)÷at "bins":(1+≢edges)↑⍸⁻¹edges⍸1×x "first":keep↑1×x]"""
+
+
+class LargeNumbers(Lab):
+    title = "Where does the average of many draws go?"
+    modules = ("chance",)
+    controls = (
+        Choice(
+            "dist",
+            "distribution",
+            {
+                "die": "die",
+                "bernoulli": "Bernoulli(p)",
+                "normal": "normal",
+                "uniform": "uniform",
+                "cauchy": "Cauchy",
+            },
+        ),
+        Slider("p", "p", 0, 1, 0.3, when=("dist", "bernoulli")),
+        Slider("mu", "mean μ", -3, 3, 0, step=0.1, when=("dist", "normal")),
+        Slider("sigma", "deviation σ", 0.5, 3, 1, step=0.1, when=("dist", "normal")),
+        Button("draw_1", "Draw 1"),
+        Button("draw_10", "Draw 10"),
+        Button("draw_1000", "Draw 1,000"),
+        Button("reset", "Reset"),
+    )
+    extra_options = ("n",)
+    use = Use("f x", "one number, the mean of the list x")
+
+    def start(self) -> None:
+        self.reset()
+        self.draw(read_count("n", self.options.get("n", "100"), MOST_AT_OPENING))
+
+    def changed(self, name: str) -> None:
+        """Replay the same chances under the new distribution, so that the picture moves smoothly."""
+        again = min(self.count, KEPT)
+        self.reseed()
+        self.reset()
+        self.draw(again)
+
+    def reset(self) -> None:
+        self.source = SOURCES[self["dist"]]
+        self.count, self.total = 0, 0.0
+        self.means, self.first = np.empty(0), np.empty(0)
+        self.bins = np.zeros(len(self.source.edges) + 1)
+
+    def draw_1(self) -> None:
+        self.draw(1)
+
+    def draw_10(self) -> None:
+        self.draw(10)
+
+    def draw_1000(self) -> None:
+        self.draw(1000)
+
+    def parameters(self) -> dict[str, float]:
+        return {"p": self["p"], "μ": self["mu"], "σ": self["sigma"]}
+
+    def draw(self, wanted: int) -> None:
+        for done in range(0, wanted, BATCH):
+            n = min(BATCH, wanted - done)
+            tally = self.scope.run(
+                f"{self.source.draw}\n{TALLY}",
+                **self.parameters(),
+                g=self.stream,
+                n=n,
+                total=self.total,
+                count=self.count,
+                at=CHECKPOINTS[slice(*np.searchsorted(CHECKPOINTS, [self.count, self.count + n], "right"))],
+                edges=self.source.edges,
+                keep=min(n, KEPT - len(self.first)),
+            )
+            self.count, self.total = self.count + n, tally["total"]
+            self.means, self.first = np.r_[self.means, tally["means"]], np.r_[self.first, tally["first"]]
+            self.bins += tally["bins"]
+
+    def frame(self) -> Frame:
+        self.quote(self.source.draw)
+        self.quote("sums←total++\\x      ⍝ carried on from the earlier draws")
+        expectation, variance = self.run(self.source.moments, **self.parameters())
+        mean, error = self.run(
+            "[total÷count √variance÷count]", total=self.total, count=max(self.count, 1), variance=variance
+        )
+        shown = {name: number(value) for name, value in self.parameters().items()}
+        name = self.source.name.format(**shown, variance=number(variance))
+        panels = [self.trace(mean, expectation, variance), self.histogram()]
+
+        average = r"mean = \frac{x_{1} + … + x_{n}}{n}"
+        if self.count:
+            average += rf" = \frac{{{number(self.total, 3)}}}{{{self.count:,}}} = {number(mean)}"
+        draws = f"After {self.count:,} draw{'s' * (self.count != 1)} from {name}, the mean is {number(mean)}"
+        if np.isnan(expectation):
+            truth = "E[X] does not exist"
+            draws += (
+                ". Its tails are so heavy that one draw can outweigh all before it: the mean never settles."
+            )
+        else:
+            truth = f"E[X] = {number(expectation)}, σ² = {number(variance)}"
+            truth += rf", \frac{{σ}}{{√n}} = {number(error)}" if self.count else ""
+            draws += f", which is {number(abs(mean - expectation))} from the expectation."
+        if outside := int(self.bins[0] + self.bins[-1]):
+            draws += f" Draws beyond the histogram's edges: {outside:,}."
+        return Frame(panels, [average, truth], draws if self.count else f"Nothing is drawn yet from {name}.")
+
+    def trace(self, mean: float, expectation: float, variance: float) -> Panel:
+        decades = max(3, len(str(max(self.count, 2) - 1)))
+        counts, means = CHECKPOINTS[: len(self.means)], self.means
+        low, high = {"normal": (-4, 4), "uniform": (0, 1), "bernoulli": (-0.05, 1.05)}.get(
+            self["dist"], self.source.span
+        )
+        if self["dist"] == "cauchy":
+            high = 2 ** np.ceil(np.log2(np.abs(means).max(initial=8)))
+            low = -high
+        panel = Panel(
+            "The running mean",
+            x=(0.9, 1.2 * 10**decades),
+            y=(low, high),
+            xlabel="number of draws, n",
+            logx=True,
+            xticks={10**k: POWERS[k] for k in range(decades + 1)},
+        )
+        panel.line(
+            np.r_[counts, self.count][: self.count], np.r_[means, mean][: self.count], label="mean so far"
+        )
+        if not np.isnan(expectation):
+            n = np.logspace(0, decades, 60)
+            error = self.scope.run("√variance÷n", variance=variance, n=n)
+            panel.line([1, 10**decades], [expectation] * 2, INK, style="--", width=1.2, label="E[X]")
+            panel.band(n, expectation - error, expectation + error, ORANGE, label="E[X] ± σ/√n")
+        if self.count:
+            panel.dots(self.count, mean)
+        if self.student:
+            at = np.unique(np.geomspace(1, len(self.first), 12).round().astype(int)) if self.count else []
+            # With nothing drawn there is still something to try.
+            lists = [self.first[:k] for k in at] or [np.array([1.0, 2.0, 6.0])]
+            results = [self.yours(self.scope.run("mean x", x=x), x=x) for x in lists]
+            yours = [np.nan if result is None else float(result) for result in results][: len(at)]
+            panel.dots(at, yours, PURPLE, marker="x", size=7, label=self.student.name)
+        return panel
+
+    def histogram(self) -> Panel:
+        source, edges = self.source, self.source.edges
+        centres, width = (edges[:-1] + edges[1:]) / 2, edges[1] - edges[0]
+        heights = self.scope.run("bins÷width×1⌈n", bins=self.bins[1:-1], width=width, n=self.count)
+        x = centres if source.outcomes else np.linspace(*source.span, 321)
+        truth = self.scope.run(source.truth, x=x, **self.parameters())
+        tallest = max(source.height, heights.max(), truth.max())
+        panel = Panel(
+            "The draws so far",
+            x=source.span,
+            y=(0, source.height * 2 ** np.ceil(np.log2(tallest / source.height))),
+            xlabel="x",
+            ylabel="probability" if source.outcomes else "density",
+            xticks={x: f"{x:g}" for x in centres} if source.outcomes else None,
+        )
+        panel.bars(centres, heights, BLUE, width=width * (0.7 if source.outcomes else 1), label="observed")
+        if source.outcomes:
+            panel.dots(x, truth, INK, marker="D", label="true probability")
+        else:
+            panel.line(x, truth, INK, width=1.3, label="true density")
+        if self["dist"] == "normal":
+            panel.text(
+                7.8,
+                0.95 * panel.y[1],
+                f"μ = {number(self['mu'])}, σ² = {number(self['sigma'] ** 2)}",
+                align="right",
+            )
+        return panel
