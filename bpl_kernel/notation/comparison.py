@@ -78,8 +78,8 @@ class Key(ABC):
         trials = (Trial(style, number) for number in range(4 * wanted + 16 if style == "generic" else wanted))
         return islice(((trial, seen) for trial in trials if (seen := self.seen(trial))), wanted)
 
-    def deciding(self) -> Iterator[tuple[Trial, Seen]]:
-        yield from self.defined("generic", self.cast.trials)
+    def deciding(self, at_least: int = 0) -> Iterator[tuple[Trial, Seen]]:
+        yield from self.defined("generic", max(at_least, self.cast.trials))
         if self.cast.trials == STEPPED:  # ties, which generic weights avoid, are common on a die
             yield from self.on_paper()
 
@@ -148,19 +148,20 @@ class Comparison:
         where_defined: bool = False,
     ) -> None:
         """With `where_defined`, log(ab) equals log a + log b: cases where either has no value are passed over."""
-        self._key, self._written, self._extra = key, answer, extra
+        self._key, self._written, self._trials = key, answer, extra.trials
+        known = {*key.cast.events, *key.cast.variables, *key.cast.laws}
+        self._extra = NOTHING if known.issuperset(extra.events + extra.variables + extra.laws) else extra
         self._answer = key.setting.expand(answer)
         self._difference: tuple[Trial, Seen, Seen | None] | None = None
-        self.equivalent = self._decide(budget or Budget(), where_defined)
+        self.same_shape = key.has_shape(self._answer)
+        self.equivalent = self.same_shape or self._decide(budget or Budget(), where_defined)
 
     def _world(self, trial: Trial) -> TrialWorld | None:
         return world_for(self._key.setting, self._key.cast, self._extra, trial)
 
     def _decide(self, budget: Budget, where_defined: bool) -> bool:
-        if self._key.has_shape(self._answer):
-            return True
         agreed, skipped = 0, 0
-        for trial, expected in self._key.deciding():
+        for trial, expected in self._key.deciding(self._trials):
             try:
                 actual = see(self._answer, world, budget) if (world := self._world(trial)) else None
             except BadParameter:
@@ -185,6 +186,12 @@ class Comparison:
     def latex(self) -> str:
         """How the answer was read."""
         return to_latex(self._written)
+
+    @property
+    def meaning(self) -> str:
+        """Text that is equal for answers to one key that mean the same as each other."""
+        worlds = [self._world(Trial("generic", number)) for number in (0, 1)]
+        return fingerprint(self._answer, worlds, Budget()) or shape(self._answer)
 
     @cached_property
     def wrong_kind(self) -> str:

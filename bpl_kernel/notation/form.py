@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from . import tree as t
+from .latex import to_latex
 from .setting import Setting
 from .shape import shape
 from .tree import Node
 
 
-def _is(kind: type, **fields: object) -> Callable[[Node], bool]:
+def _is(kind: type, /, **fields: object) -> Callable[[Node], bool]:
     return lambda node: isinstance(node, kind) and all(getattr(node, k) == v for k, v in fields.items())
 
 
@@ -53,31 +54,46 @@ class Form:
     without: Sequence[str] = ()
     needs: Sequence[str] = ()
 
+    def sentences(self, setting: Setting) -> list[str]:
+        """The requirements, as Markdown."""
+        return [
+            *([self._only(setting)] if self.using else []),
+            *([f"Write it without {_either(self.without, 'or', setting)}."] if self.without else []),
+            *([f"Write it with {_either(self.needs, 'and', setting)}."] if self.needs else []),
+        ]
+
+    def _only(self, setting: Setting) -> str:
+        listed = [f"${to_latex(setting.read(text))}$" for text in self.using if text != "numbers"]
+        return f"Write it using only {', '.join(listed)}{' and ' * bool(listed)}numbers."
+
     def breach(self, answer: Node, setting: Setting) -> str:
-        """What is wrong with the form of `answer`: empty if nothing is."""
-        if self.using:
-            parts = [setting.read(text) for text in self.using if text != "numbers"]
-            if next(_others(answer, {shape(part) for part in parts}), None):
-                listed = [text for text in self.using if text != "numbers"]
-                return f"Write it using only {', '.join(listed)}{' and ' * bool(listed)}numbers."
+        """The requirement that `answer` breaks, as Markdown: empty if it breaks none."""
+        allowed = {shape(setting.read(text)) for text in self.using if text != "numbers"}
+        if self.using and next(_others(answer, allowed), None):
+            return self._only(setting)
         for item in self.without:
-            name, present = _find(item, answer, setting)
-            if present:
-                return f"Write it without {name}."
+            if _appears(item, answer, setting):
+                return f"Write it without {_name(item, setting)}."
         for item in self.needs:
-            name, present = _find(item, answer, setting)
-            if not present:
-                return f"Write it with {name}."
+            if not _appears(item, answer, setting):
+                return f"Write it with {_name(item, setting)}."
         return ""
 
 
-def _find(item: str, answer: Node, setting: Setting) -> tuple[str, bool]:
+def _name(item: str, setting: Setting) -> str:
+    return CONSTRUCTS[item][0] if item in CONSTRUCTS else f"${to_latex(setting.read(item))}$"
+
+
+def _either(listed: Sequence[str], word: str, setting: Setting) -> str:
+    return f" {word} ".join(_name(item, setting) for item in listed)
+
+
+def _appears(item: str, answer: Node, setting: Setting) -> bool:
     if item in CONSTRUCTS:
-        name, test = CONSTRUCTS[item]
-        return name, any(map(test, answer.nodes))
+        return any(map(CONSTRUCTS[item][1], answer.nodes))
     wanted = setting.read(item)
     form = shape(wanted)
-    return item, any(type(node) is type(wanted) and shape(node) == form for node in answer.nodes)
+    return any(type(node) is type(wanted) and shape(node) == form for node in answer.nodes)
 
 
 def _others(node: Node, allowed: set[str]) -> Iterator[Node]:

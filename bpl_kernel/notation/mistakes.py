@@ -60,7 +60,7 @@ def _throughout(formula: Node) -> Iterator[tuple[str, Node]]:
         first, second = laws
         yield "KL reversed", t.rewrite(formula, {first: second, second: first}.get)  # type: ignore[arg-type]
     p = Name("p")
-    if p in formula.nodes:
+    if p in formula.nodes and not any(isinstance(node, t.Big) and node.name == p for node in formula.nodes):
         yield (
             "keep for drop",
             t.rewrite(formula, lambda node: t.Add((t.number(1), t.Negate(p))) if node == p else None),
@@ -73,7 +73,8 @@ def _throughout(formula: Node) -> Iterator[tuple[str, Node]]:
             yield "upside down", t.Divide(t.number(1), formula)
     capitals: dict[Node, Node] = {Name(letter): Name(letter.upper(), "random") for letter in "xyz"}
     constant = [node for node in formula.nodes if isinstance(node, t.Moment) and not node.arguments[0].loose]
-    if any(name in capitals for node in constant for name in node.names):
+    summed = any(isinstance(node, t.Big | t.Slot) for node in formula.nodes)
+    if not summed and any(name in capitals for node in constant for name in node.names):
         yield "value for variable", t.rewrite(formula, capitals.get)
 
 

@@ -1,6 +1,8 @@
 """Checks a proof line by line, and says of each bad line why it is bad."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -132,7 +134,8 @@ class ProofCheck:
     @cached_property
     def marks(self) -> tuple[Mark, ...]:
         marks, explained = [], 0
-        for line, fault in zip(self._lines, [*self._faults, *self._checking], strict=True):
+        self._faults += self._checking
+        for line, fault in zip(self._lines, self._faults, strict=True):
             if fault and fault.step:
                 explained += 1
                 try:
@@ -169,6 +172,15 @@ class ProofCheck:
             return _Fault("too large", f"{message} Get there in smaller steps.")
         message = f"This step is true, but it does not follow by {rule.name} alone. {limit}"
         return _Fault("too large", f"{message} Break it into smaller steps, with one rule on each line.")
+
+    def first_bad_step(self) -> str:
+        """Text that is equal for two proofs whose first bad steps are the same, up to algebra. Empty if none is bad."""
+        for mark, fault in zip(self.marks, self._faults, strict=True):
+            if fault and fault.step:
+                before, after, rule = fault.step
+                prints = sorted(self._steps.fingerprint(side) or shape(side) for side in (before, after))
+                return " ".join([*prints, "" if mark.fault == "false" else rule.name])
+        return ""
 
     def _sound(self) -> list[Node]:
         """The formulas up to the first bad step."""
@@ -236,6 +248,16 @@ def read_claim(claim: str, setting: Setting) -> tuple[Node, Node]:
     if not isinstance(tree, t.Relation) or tree.operators != ("=",):
         raise NotationError("A claim is one equation.", "Write it as LEFT = RIGHT.")
     return tree.sides[0], tree.sides[1]
+
+
+def left_side(claim: str, setting: Setting) -> str:
+    """The left side of a claim, as its author spelled it."""
+    left, _ = read_claim(claim, setting)
+    for at in (found.start() for found in re.finditer("=", claim)):
+        with suppress(NotationError):
+            if setting.read(claim[:at].strip()) == left:
+                return claim[:at].strip()
+    return to_latex(left)
 
 
 def check_proof(

@@ -51,6 +51,9 @@ class ChanceReader(ArithmeticReader):
             head = head.inside
         if head.type == "OPERATOR":
             return head.text
+        if head.type == "prefixed" and (accented := self.bare_name(head)) and accented.text in ("p", "q"):
+            inside_mass = row.opens("(") and self.is_mass(accented.text, factor, row.next)
+            return "P" if inside_mass else ""
         if head.type != "NAME":
             return ""
         letter, stated = head.text, self.symbols.kinds.get(head.text)
@@ -67,7 +70,7 @@ class ChanceReader(ArithmeticReader):
         if letter == "P" or stated == "distribution":
             return "P"
         if letter in ("p", "q", "Q"):
-            return "P" if row.opens("(") and self.is_mass(factor, inside, row.next) else ""
+            return "P" if row.opens("(") and self.is_mass(letter, factor, row.next) else ""
         if stated:
             return ""
         several = inside.inside.type in ("items", "body")
@@ -81,9 +84,9 @@ class ChanceReader(ArithmeticReader):
             return "indicator"
         return {"H": "H", "C": "choose" if several else ""}.get(letter, "")
 
-    def is_mass(self, factor: Piece, inside: Piece, group: Piece) -> bool:
+    def is_mass(self, letter: str, factor: Piece, group: Piece) -> bool:
         """Whether this is p(x), and not the product p(1-p)."""
-        letter = factor.head.text
+        inside = group.head.inside
         if inside.type in ("items", "body", "clause") or self.looks_like_event(inside):
             return True
         is_number = letter in self.bare or bool(self.symbols.kinds.get(letter))
@@ -244,7 +247,7 @@ class ChanceReader(ArithmeticReader):
                     arguments = tuple(map(self.number, main + parameters))
                     given = self.outcomes(conditions, [])
             else:
-                factors = []
+                factors: list[Node] = []
                 while row and row.next.type != "TIMES" and not (factors and self.is_operator(row.next)):
                     factors.append(self.numeric(self.unit(row), factor))
                 arguments = (t.product(factors),) if factors else ()

@@ -10,7 +10,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from .cast import Cast, cast_of
+from .cast import KINKED, Cast, cast_of
 from .comparison import Comparison, Key, OpenKey
 from .errors import NotComputable
 from .observe import Observed, Seen
@@ -39,7 +39,8 @@ def seal(formula: Node, setting: Setting) -> str:
     expanded = setting.expand(formula)
     key = OpenKey(expanded, setting, cast_of([expanded], setting))
     try:
-        values = dict([*key.deciding(), *key.on_paper()])
+        # More trials than the key needs, because an answer may have an |x| or a root where the key has none.
+        values = dict([*key.deciding(KINKED), *key.on_paper()])
         if not values:
             raise key.problem
         slips = [[name, astuple(a), astuple(b), digest(found)] for name, a, b, found in key.slips()]
@@ -132,10 +133,4 @@ def _opened(sealed: str, setting: Setting) -> SealedKey:
 
 
 def compare_sealed(sealed: str, answer: Node, setting: Setting) -> Comparison:
-    key = _opened(sealed, setting)
-    extra = cast_of([setting.expand(answer)], setting)
-    known = {*key.cast.events, *key.cast.variables}
-    more = not known.issuperset(extra.events + extra.variables) or not set(key.cast.laws).issuperset(
-        extra.laws
-    )
-    return Comparison(key, answer, extra) if more else Comparison(key, answer)
+    return Comparison(_opened(sealed, setting), answer, cast_of([setting.expand(answer)], setting))

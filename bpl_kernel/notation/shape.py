@@ -36,6 +36,8 @@ def shape(node: Node) -> str:
             return _bag(operator, _joined(operator, events))
         case t.Probability(events, given, law):
             return f"{law.key}({_bag('', _joined('and', events))}|{_bag('', _joined('and', given))})"
+        case t.Law(name, (t.X,), ()):
+            return shape(t.Law(name))
         case t.Independent(sides, given):
             return _bag("⊥", [*map(shape, sides)]) + _bag("|", [*map(shape, given)])
         case t.Big("sum", name, None, body):

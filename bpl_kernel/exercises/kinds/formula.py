@@ -1,0 +1,95 @@
+"""A formula, marked on its meaning and on a required form."""
+
+from functools import lru_cache
+from typing import Literal, Self
+
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+from bpl_kernel.exercises.markup import code
+from bpl_kernel.notation import NotationError
+from bpl_kernel.notation.comparison import Comparison
+from bpl_kernel.notation.fields import as_markdown, items, setting_from
+from bpl_kernel.notation.form import Form
+from bpl_kernel.notation.latex import to_latex
+from bpl_kernel.notation.seal import compare_sealed, seal
+from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.words import to_words
+
+
+class Formula(Kind):
+    given: str = ""
+    symbols: str = ""
+    using: str = ""
+    without: str = ""
+    needs: str = ""
+    form: Literal["", "same", "any"] = ""
+
+    @property
+    def setting(self) -> Setting:
+        return setting_from(self.given, self.symbols)
+
+    @property
+    def required(self) -> Form:
+        return Form(items(self.using), items(self.without), items(self.needs))
+
+    def prepare(self, answer: str, bench: Bench) -> Self:
+        if not (self.using or self.without or self.needs or self.form):
+            raise ExerciseError(
+                "add `using:`, `without:`, `needs:` or `form: same`, so that typing the question back earns "
+                "nothing; or `form: any` if the question holds no formula that equals the answer"
+            )
+        try:
+            self.instructions()
+        except NotationError as error:
+            raise ExerciseError(str(error)) from None
+        return self
+
+    def instructions(self) -> str:
+        facts = [f"${to_latex(self.setting.read(fact))}$" for fact in items(self.given)]
+        sentences = [f"You are given {' and '.join(facts)}."] if facts else []
+        sentences += ["Type one formula, in LaTeX or plain text.", *self.required.sentences(self.setting)]
+        return " ".join(sentences)
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        try:
+            return seal(self.setting.read(answer), self.setting)
+        except NotationError as error:
+            raise ExerciseError(str(error)) from None
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        return _mark(self, key, answer)
+
+    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+        try:
+            return compare_sealed(key, self.setting.read(answer), self.setting).equivalent
+        except NotationError:
+            return False
+
+
+@lru_cache(maxsize=4096)  # a class gives the same few answers many times
+def _mark(kind: Formula, key: str, answer: str) -> Verdict:
+    setting = kind.setting
+    try:
+        formula = setting.read(answer)
+    except NotationError as error:
+        return Verdict(0, "That could not be read as a formula." + code(f"{error}\n\n"), meaning="unreadable")
+    read = f"${to_latex(formula)}$, “{as_markdown(to_words(formula))}”"
+    try:
+        comparison = compare_sealed(key, formula, setting)
+        if not comparison.equivalent:
+            return Verdict(0, _why(comparison), read, digest(comparison.meaning))
+    except NotationError as error:
+        return Verdict(0, as_markdown(f"That could not be worked out. {error}"), read, "no value")
+    breach = kind.required.breach(formula, setting)
+    if not breach and kind.form == "same" and not comparison.same_shape:
+        breach = "Translate what the question says directly, without rearranging it."
+    if breach:
+        return Verdict(
+            0, f"That has the right value, but not the form asked for. {breach}", read, "wrong form"
+        )
+    return Verdict(1, read=read, meaning="right")
+
+
+def _why(comparison: Comparison) -> str:
+    mistake, example = comparison.mistake, comparison.counterexample
+    parts = [comparison.wrong_kind, mistake.advice if mistake else "", str(example or "")]
+    return "\n\n".join(map(as_markdown, filter(None, parts))) or "That does not mean the same as the answer."

@@ -1,0 +1,114 @@
+"""A formula is marked on its meaning and its form, from a copy that does not hold it."""
+
+import pytest
+from notation.exercising import Built
+
+from bpl_kernel.exercises.kind import ExerciseError
+from bpl_kernel.exercises.markup import render
+
+BAYES = """kind: formula
+using: P(B|A); P(A); P(B)
+answer: P(B|A) P(A) / P(B)
+wrong: P(B|A) P(A)
+why: That is the top of the fraction.
+"""
+
+
+@pytest.fixture(scope="module")
+def bayes():
+    return Built(BAYES)
+
+
+def test_it_is_fit_to_release_and_says_what_form_is_wanted(bayes):
+    assert bayes.faults == []
+    assert r"using only $P(B \mid A)$, $P(A)$, $P(B)$ and numbers" in bayes.exercise.question
+
+
+@pytest.mark.parametrize("answer", [r"\frac{\Pr[A]\Pr[B \mid A]}{\Pr[B]}", "P(A)/P(B)*P(B given A)"])
+def test_any_spelling_earns_the_marks(bayes, answer):
+    assert bayes.mark(answer).state == "right"
+
+
+@pytest.mark.parametrize("answer", ["P(A|B)", "P(A|B∩B)", "P(A,B)/P(B)", "1-P(A'|B)", "E[1_A|B]*0 + P(A|B)"])
+def test_typing_the_question_back_earns_nothing(bayes, answer):
+    assert bayes.mark(answer).score == 0
+
+
+def test_the_right_value_in_the_wrong_form_is_told_so(bayes):
+    assert "right value, but not the form" in bayes.mark("P(A|B)").message
+
+
+def test_a_wrong_answer_gets_its_mistake_a_counterexample_and_how_it_was_read(bayes):
+    mark = bayes.mark("P(B|A)")
+    assert "goes after the bar" in mark.message
+    assert "yours gives 1/3, the answer is 1/2" in mark.message
+    assert mark.read == r"$P(B \mid A)$, “the probability of B given A”"
+
+
+def test_the_authors_misconception_is_matched_on_meaning(bayes):
+    assert bayes.mark("P(A ∩ B)").message.startswith("That is the top of the fraction.")
+
+
+def test_wrong_answers_that_mean_the_same_are_grouped(bayes):
+    assert bayes.mark("P(B|A)").meaning == bayes.mark("P(A,B)/P(A)").meaning != bayes.mark("P(A)").meaning
+
+
+def test_the_students_copy_does_not_hold_the_answer():
+    built = Built("kind: formula\nwithout: Var\nanswer: E[X^2] - E[X]^2")
+    assert "X^2" not in built.file
+    assert built.mark("Cov(X, X)").state == "wrong"
+    assert built.mark("E[(X - EX)^2]").state == "right"
+
+
+def test_givens_are_shown_and_used():
+    built = Built("kind: formula\ngiven: r ~ Bernoulli(p)\nusing: p\nanswer: p(1-p)")
+    assert r"You are given $r \sim \mathrm{Bernoulli}(p)$" in built.exercise.question
+    assert "right value" in built.mark("Var(r)").message
+    assert built.mark("p - p²").state == "right"
+
+
+def test_a_translation_must_be_direct():
+    built = Built("kind: formula\nform: same\nanswer: P(A | B ∩ C)")
+    assert built.mark("Pr[A | C, B]").state == "right"
+    assert "directly" in built.mark("P(A,B,C)/P(B,C)").message
+
+
+def test_a_construct_can_be_required():
+    built = Built("kind: formula\nneeds: sum\nwithout: E\nanswer: sum_x x p(x)")
+    assert [built.mark(text).state for text in ("Σ_x p(x) x", "E[X]", "sum_x p(x) E[X]")] == [
+        "right",
+        "wrong",
+        "wrong",
+    ]
+
+
+def test_an_answer_with_a_bend_that_the_key_lacks_is_caught():
+    assert Built("kind: formula\nform: any\nanswer: c").mark("|c|").state == "wrong"
+
+
+@pytest.mark.parametrize(
+    "answer", ["P(A|B", "<script>x</script>", "9^(9^(9^9))", "(" * 500, r"\sum_{k=1}^{10^9} k"]
+)
+def test_bad_text_gets_a_message_and_stays_text(bayes, answer):
+    mark = bayes.mark(answer)
+    assert mark.score == 0
+    assert "could not be" in mark.message
+    assert "<script>" not in render(mark.message)
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ("answer: p", "typing the question back"),
+        ("form: any\nanswer: P(A", "never closed"),
+        ("using: P(\nanswer: p", "never closed"),
+        ("form: any\nsymbols: r thing\nanswer: r", "cannot be declared"),
+    ],
+)
+def test_an_authors_slip_is_explained(fields, said):
+    with pytest.raises(ExerciseError, match=said):
+        Built(f"kind: formula\n{fields}")
+
+
+def test_a_model_answer_that_breaks_its_own_form_is_a_fault():
+    assert "does not earn full marks" in Built("kind: formula\nwithout: E\nanswer: E[X]").faults[0]
