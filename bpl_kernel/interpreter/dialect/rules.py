@@ -79,7 +79,7 @@ def _unkey(row: Row, colon: int) -> list[Edit]:
         return []
     if row.kind(colon - 1) == "Literal" and not row.is_operand(colon - 1):
         return []
-    is_key = colon > 0 and not any(row.kind(at) in ("Function", "Dfn") for at in range(colon))
+    is_key = colon > 0 and not any(row.kind(at) in ("Function", "Dfn") for at in reversed(range(colon)))
     if is_key and row.parent.kind == "Cell":
         return []
     return [swap(row.nodes[colon], stand_in(":", "@unname⊘:"))]
