@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from . import tree as t
-from .tree import Name, Node
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.tree import Name, Node
 
 _TWO = t.number(2)
 

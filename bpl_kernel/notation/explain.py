@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 
-from . import tree as t
-from .arithmetic import Budget, show
-from .bpl import to_bpl
-from .errors import MAX_STEPS, NotComputable, TooLarge, Undefined
-from .expand import independence_definition
-from .expect import Evaluator
-from .latex import to_latex
-from .setting import Setting, random_names, statements
-from .space import Field, Space
-from .symbols import Symbols
-from .tree import Name, Node
-from .words import to_words
-from .world import Value
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.errors import MAX_STEPS, NotComputable, TooLarge, Undefined
+from bpl_kernel.notation.expand import independence_definition
+from bpl_kernel.notation.setting import Setting, random_names, statements
+from bpl_kernel.notation.symbols import Symbols
+from bpl_kernel.notation.tree import Name, Node
+from bpl_kernel.notation.values.arithmetic import Budget, show
+from bpl_kernel.notation.values.expect import Evaluator
+from bpl_kernel.notation.values.space import Field, Space
+from bpl_kernel.notation.values.world import Value
+from bpl_kernel.notation.writing.bpl import to_bpl
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 MAX_LINES = 40
 MAX_ROWS = 40
@@ -34,7 +34,7 @@ class Explanation:
 
 
 def explain(text: str, space_name: str = "", record: Mapping[str, Field] | None = None) -> list[Explanation]:
-    """Explains each line of `text`. A line that defines a name, or says how one is drawn, holds for later lines."""
+    """Explains each line. One that defines a name, or says how it is drawn, holds for later lines."""
     lines = [line.strip().removesuffix("\\\\") for line in text.splitlines()]
     lines = [line for line in lines if line.strip("$ ") and line not in ("\\[", "\\]") and line[0] != "⍝"]
     if len(lines) > MAX_LINES:
@@ -160,7 +160,8 @@ class _Sheet:
             sides = [_value(side, evaluator) for side in formula.sides]
             if not set(formula.operators) <= set("=≠<>≤≥"):
                 return " and ".join(sides)
-            return f"{'true' if self.holds(formula, evaluator) else 'false'}: the sides are {' and '.join(sides)}"
+            verdict = "true" if self.holds(formula, evaluator) else "false"
+            return f"{verdict}: the sides are {' and '.join(sides)}"
         return _value(formula, evaluator)
 
     def holds(self, relation: t.Relation, evaluator: Evaluator) -> bool:

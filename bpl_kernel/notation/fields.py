@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from .errors import NotationError
-from .setting import Setting, setting_of
+from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.setting import Setting, setting_of
 
 
 def items(field: str) -> tuple[str, ...]:

@@ -1,14 +1,13 @@
 """Reads an answer that is a plain number, however it is written."""
 
-import math
 from fractions import Fraction
 
-from . import tree as t
-from .arithmetic import Budget
-from .errors import NotationError, Undefined
-from .expect import Evaluator
-from .reader import DEFAULT, parse
-from .world import World
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.errors import NotationError, Undefined
+from bpl_kernel.notation.reading.reader import DEFAULT, parse
+from bpl_kernel.notation.values.arithmetic import Budget
+from bpl_kernel.notation.values.expect import Evaluator
+from bpl_kernel.notation.values.world import World
 
 _ADVICE = "Give a number, such as 0.25, 1/4, 25% or -log 4."
 
@@ -34,6 +33,6 @@ def read_number(text: str) -> Fraction | float:
     assert not isinstance(value, str)
     if not isinstance(value, float) and not evaluator.calculator.scale:
         return Fraction(value)
-    if abs(value) > 10**300 or math.isinf(value):
+    if not -(10**300) < value < 10**300:
         raise Undefined("This is infinite, or too large to be an answer.", _ADVICE)
     return float(value)

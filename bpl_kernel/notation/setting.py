@@ -1,15 +1,15 @@
-"""What an exercise declares and gives: the kinds of its symbols, and facts such as X ⊥ Y or r ∼ Bernoulli(p)."""
+"""What an exercise declares and gives: the kinds of its symbols, and facts such as X ⊥ Y."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations
 
-from . import tree as t
-from .errors import NotationError, TooLarge
-from .reader import parse
-from .symbols import Symbols
-from .tree import Name, Node
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.errors import NotationError, TooLarge
+from bpl_kernel.notation.reading.reader import parse
+from bpl_kernel.notation.symbols import Symbols
+from bpl_kernel.notation.tree import Name, Node
 
 MAX_GIVENS = 20
 

@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from . import tree as t
-from .tree import Node
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.tree import Node
 
 _FLIPPED = {">": "<", "≥": "≤", "<": ">", "≤": "≥", "=": "=", "≠": "≠", "≈": "≈"}
 
 
 def shape(node: Node) -> str:
-    """Text that is equal for b + aX and Xa + b, or p(x, y) and P(Y = y ∩ X = x); but not for p − p² and p(1 − p)."""
+    """Text that is equal for b + aX and Xa + b, or p(x) and P(X = x); but not for p − p² and p(1 − p)."""
     match node:
         case t.Name():
             return node.key
@@ -74,7 +74,7 @@ def _joined(operator: str, events: tuple[Node, ...]) -> list[str]:
 
 
 def _factors(node: Node, above: list[str], below: list[str]) -> Fraction:
-    """Sorts the factors of `node` into those above and below the line, and returns the product of its numbers."""
+    """Sorts factors into those above and below the line, and returns the product of the numbers."""
     match node:
         case t.Number(value) if value:
             return value

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from .errors import NotationError
-from .spellings import GREEK
-from .tree import Name, Role
+from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.reading.spellings import GREEK
+from bpl_kernel.notation.tree import Name, Role
 
 ROLES: dict[str, Role] = {
     "event": "event",

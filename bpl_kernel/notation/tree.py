@@ -31,7 +31,7 @@ class Node:
         found, waiting = [], [self]
         while waiting:
             found.append(waiting.pop())
-            waiting += reversed(found[-1].children)  # type: ignore[arg-type]
+            waiting += reversed(found[-1].children)
         return tuple(found)
 
     @cached_property

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from bpl_kernel.notation import NotationError, compare
-from bpl_kernel.notation.latex import to_latex
-from bpl_kernel.notation.seal import compare_sealed, seal, unpack
+from bpl_kernel.notation.comparing.seal import compare_sealed, seal, unpack
 from bpl_kernel.notation.setting import setting_of
+from bpl_kernel.notation.writing.latex import to_latex
 
 CASES = Path(__file__).with_name("cases")
 PAIRS = [json.loads(line) for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]

@@ -6,13 +6,13 @@ from typing import Literal, Self
 from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.comparison import Comparison
+from bpl_kernel.notation.comparing.comparison import Comparison
+from bpl_kernel.notation.comparing.form import Form
+from bpl_kernel.notation.comparing.seal import compare_sealed, seal
 from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.form import Form
-from bpl_kernel.notation.latex import to_latex
-from bpl_kernel.notation.seal import compare_sealed, seal
 from bpl_kernel.notation.setting import Setting
-from bpl_kernel.notation.words import to_words
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 
 class Formula(Kind):

@@ -9,9 +9,9 @@ from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, 
 from bpl_kernel.exercises.markup import mathml
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import items, setting_from
-from bpl_kernel.notation.latex import to_latex
-from bpl_kernel.notation.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
-from bpl_kernel.notation.rules import RULES
+from bpl_kernel.notation.proving.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
+from bpl_kernel.notation.proving.rules import RULES
+from bpl_kernel.notation.writing.latex import to_latex
 
 
 class Proof(Kind):

@@ -7,8 +7,8 @@ from typing import ClassVar, Self
 from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.latex import to_latex
-from bpl_kernel.notation.words import to_words
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 _PAIR = re.compile(r"(\d{1,3})?[\s:.)=→>-]*\(?([a-z])\b\)?")
 
@@ -78,7 +78,7 @@ class Reading(Kind):
         return digest(bench.salt, self.formulas.index(latex) + 1, self.letter(words))
 
     def chosen(self, answer: str) -> dict[int, str]:
-        """The letter for each number. Letters with no numbers are taken in order. Empty if it cannot be read."""
+        """The letter for each number, or nothing if unreadable. Bare letters are taken in order."""
         text = re.sub(r"(?m)^\s*\d+[\s:.)]*$", "", answer.lower())
         found = _PAIR.findall(text)
         numbers = [int(number) if number else at for at, (number, _) in enumerate(found, 1)]

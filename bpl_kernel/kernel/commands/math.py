@@ -21,8 +21,8 @@ from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.explain import Explanation, explain
-from bpl_kernel.notation.space import MAX_OUTCOMES, Field
-from bpl_kernel.notation.world import Value as Item
+from bpl_kernel.notation.values.space import MAX_OUTCOMES, Field
+from bpl_kernel.notation.values.world import Value as Item
 
 _RECORD = 'A space is a record such as die←["p":6⍴1r6 "A":0 1 0 1 0 1 "X":1+⍳6].'
 _CELL = "text-align:left;vertical-align:baseline;padding:.15em .9em .15em 0;border:0;max-width:none"
@@ -102,13 +102,15 @@ def _as_text(shown: Explanation) -> str:
 def _as_html(shown: Explanation) -> str:
     rows = "".join(
         f'<tr style="background:none"><th scope="row" style="{_CELL};font-weight:normal;opacity:.75">{heading}</th>'
-        f'<td style="{_CELL}"><{tag} style="margin:0;white-space:pre-wrap">{html.escape(text)}</{tag}></td></tr>'
-        for heading, tag, text in _rows(shown)
+        f'<tr style="background:none"><th scope="row" style="{_CELL};font-weight:normal">{heading}</th>'
+        f'<td style="{_CELL}"><{tag} style="margin:0;white-space:pre-wrap">{html.escape(text)}</{tag}>'
+        "</td></tr>"
     )
     # A screen reader is given the words. It would read the bar of P(A | B) as “divides”.
     return (
         '<div class="chambers-math" style="border-left:4px solid #3b7fd1;padding:.3em .9em;margin:0 0 .7em">'
         f'<div role="math" aria-label="{html.escape(shown.words)}" style="font-size:1.15em;padding:.2em 0 .4em">'
-        f'<span aria-hidden="true">\\(\\displaystyle {html.escape(shown.latex)}\\)</span></div>'
+        f'<div role="math" aria-label="{html.escape(shown.words)}" '
+        'style="font-size:1.15em;padding:.2em 0 .4em">'
         f'<table style="margin:0;font-size:inherit;table-layout:auto">{rows}</table></div>'
     )

@@ -17,9 +17,9 @@ from bpl_kernel.exercises.kinds.proof import sign, typeset
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.latex import to_latex
-from bpl_kernel.notation.proof import ProofCheck, allowed_rules, read_claim
-from bpl_kernel.notation.rules import RULES
+from bpl_kernel.notation.proving.proof import ProofCheck, allowed_rules, read_claim
+from bpl_kernel.notation.proving.rules import RULES
+from bpl_kernel.notation.writing.latex import to_latex
 
 _FIELD = re.compile(r"\s*(claim|given|rules|symbols)\s*:(.*)\n?", re.IGNORECASE)
 
@@ -54,8 +54,9 @@ def run(call: Call) -> None:
         {
             "text/html": f'<div style="border-left:4px solid {colour};padding:.3em .9em">'
             f'<p style="margin:0 0 .4em">Claim: {_inline(to_latex(setting.read(claim)))}{facts and ", given " + facts}</p>'
-            f'{typeset(result.marks, _inline)}<p role="status" style="margin:0"><strong>{verdict}</strong></p></div>',
-            "text/plain": "\n".join([f"Claim: {claim}", *lines, verdict]),
+            f'<p style="margin:0 0 .4em">Claim: {_inline(to_latex(setting.read(claim)))}'
+            f"{facts and ', given ' + facts}</p>{typeset(result.marks, _inline)}"
+            f'<p role="status" style="margin:0"><strong>{verdict}</strong></p></div>',
         }
     )
 

@@ -1,0 +1,1 @@
+"""Whether two formulas mean the same, and if not, why not."""

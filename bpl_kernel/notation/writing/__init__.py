@@ -1,0 +1,1 @@
+"""From the tree to LaTeX, to words and to BPL."""
