@@ -73,8 +73,8 @@ class Dropout(Lab):
         )
         panel.line(KEEPS, np.broadcast_to(curves[0], KEEPS.shape), BLUE, label="E[r], by formula")
         panel.line(KEEPS, curves[1], ORANGE, style="--", label="Var(r), by formula")
-        panel.dots(p, many[0], BLUE, size=7, label="observed mean")
-        panel.dots(p, many[1], ORANGE, marker="s", size=7, hollow=True, label="observed variance")
+        panel.dots(p, many[1], ORANGE, marker="s", size=9, hollow=True, label="observed variance")
+        panel.dots(p, many[0], BLUE, size=6, label="observed mean")
         self.compare(panel, p, u)
 
         mean_formula += " = " * bool(mean_formula)
@@ -114,7 +114,8 @@ class Dropout(Lab):
                         f"At p = {number(keep)} its masks have {what} {number(got)}, not {number(wanted)}."
                     )
         x, y = np.reshape(points, (-1, 2)).T
-        panel.dots(x, y, PURPLE, marker="x", size=7, label=self.student.name)
+        panel.dots(x[::2], y[::2], PURPLE, marker="x", size=7, label="your mean")
+        panel.dots(x[1::2], y[1::2], PURPLE, marker="+", size=9, label="your variance")
 
 
 def listed(values: np.ndarray) -> str:
@@ -128,7 +129,7 @@ def network(r: np.ndarray, masked: np.ndarray) -> Panel:
     others = [(1, 6), (2.5, 6), (4, 6), (1.75, 0.3), (3.25, 0.3)]
     for group, colour in ((units[~kept], "#e8e8e8"), (units[kept], GREY)):
         panel.segments([((unit, 3.15), other) for unit in group for other in others], colour, width=0.7)
-    panel.dots(*zip(*others, strict=True), GREY, size=11, hollow=True)
+    panel.dots([x for x, _ in others], [y for _, y in others], GREY, size=11, hollow=True)
     panel.dots(units[kept], np.full(kept.sum(), 3.15), BLUE, size=17)
     panel.dots(units[~kept], np.full((~kept).sum(), 3.15), GREY, size=17, hollow=True)
     panel.dots(units[~kept], np.full((~kept).sum(), 3.15), ORANGE, size=9, marker="x")

@@ -71,13 +71,13 @@ class Events(Lab):
         bars = Panel(
             "Before and after learning B",
             x=(-0.6, 1.6),
-            y=(0, 1.12),
+            y=(0, 1.15),
             xticks={0: "P(A)", 1: "P(A | B)"},
             ylabel="probability",
         )
         bars.bars([0, 1], [pa, conditional], BLUE, width=0.6, shade=0.35)
         for x, value in enumerate((pa, conditional)):
-            bars.text(x, float(value) + 0.07, exact(value), size=11)
+            bars.text(x, float(value) + 0.09, exact(value), size=11)
         if self.student:
             yours = self.yours(conditional, p=np.full(len(a), 1 / len(a)), A=1.0 * a, B=1.0 * b)
             bars.dots(
@@ -85,15 +85,16 @@ class Events(Lab):
             )
 
         independent = both == pa * pb
+        sign = "=" if independent else "≠"
         formulas = [
             rf"P(A | B) = \frac{{P(A ∩ B)}}{{P(B)}} = \frac{{{exact(both)}}}{{{exact(pb)}}} = "
             f"{exact(conditional)} ≈ {number(conditional)}",
-            f"P(A) P(B) = {exact(pa)} × {exact(pb)} = {exact(pa * pb)} {'=' if independent else '≠'} P(A ∩ B)",
+            f"P(A) P(B) = {exact(pa)} × {exact(pb)} = {exact(pa * pb)} {sign} P(A ∩ B)",
         ]
         verdict = (
             f"leaves the chance of A at {exact(pa)}, so they are independent"
             if independent
-            else f"moves the chance of A from {exact(pa)} to {exact(conditional)}, so they are not independent"
+            else f"moves the chance of A from {exact(pa)} to {exact(conditional)}, so they are dependent"
         )
         description = (
             f"A is “{a_words}” and B is “{b_words}”. B holds {b.sum()} of the {len(b)} outcomes, "
@@ -108,7 +109,7 @@ def outcomes(a: np.ndarray, b: np.ndarray, given: bool) -> Panel:
     if len(a) == 6:
         x, y, size = np.arange(1, 7), np.full(6, 3.5), 17
         panel = Panel(title, x=(0.45, 6.55), y=(1.6, 5.4), bare=True)
-        for face in x:
+        for face in faces:
             panel.text(face, 4.35, str(face), INK if b[face - 1] or not given else GREY, size=13)
     else:
         x, y, size = np.repeat(np.arange(1, 7), 6), np.tile(np.arange(1, 7), 6), 10

@@ -97,11 +97,21 @@ class Divergence(Lab):
         both.bars(k + 0.2, q, ORANGE, width=0.38, shade=0.15, hatch="///", label="q")
         top = ceiling(np.r_[there, back])
         parts = Panel("What each outcome adds", y=(-max(0.4, top / 8), top), ylabel="nats", **axis)
-        parts.bars(k - 0.2, there, GREEN, width=0.38, label="to KL(p ‖ q)")
-        parts.bars(k + 0.2, back, GREY, width=0.38, shade=0.15, hatch="\\\\\\", label="to KL(q ‖ p)")
+        parts.bars(
+            k - 0.2, np.where(np.isinf(there), 0.88 * top, there), GREEN, width=0.38, label="to KL(p ‖ q)"
+        )
+        parts.bars(
+            k + 0.2,
+            np.where(np.isinf(back), 0.88 * top, back),
+            GREY,
+            width=0.38,
+            shade=0.15,
+            hatch="\\\\\\",
+            label="to KL(q ‖ p)",
+        )
         parts.line(parts.x, [0, 0], INK, width=0.8)
         for x in np.r_[(k - 0.2)[np.isinf(there)], (k + 0.2)[np.isinf(back)]]:
-            parts.text(x, top * 1.04, "∞", size=13)
+            parts.text(x, top * 0.95, "∞", size=13)
 
         formulas = [
             rf"KL(p ‖ q) = Σ p log \frac{{p}}{{q}} = {added(there)} = {number(forward)}",
@@ -112,8 +122,8 @@ class Divergence(Lab):
         for terms, a, b in ((there, "p", "q"), (back, "q", "p")):
             if np.isinf(terms).any():
                 description += (
-                    f" KL({a} ‖ {b}) is infinite because {b} calls outcome {k[np.isinf(terms)][0]} impossible "
-                    f"while {a} says that it happens: log({a}/0) = ∞."
+                    f" KL({a} ‖ {b}) is infinite because {b} calls outcome {k[np.isinf(terms)][0]} "
+                    f"impossible while {a} says that it happens: log({a}/0) = ∞."
                 )
         return Frame([both, parts, *self.comparison(p, q)], formulas, description)
 
@@ -132,10 +142,10 @@ class Divergence(Lab):
         parts.line(X, back, GREY, style="--", label="q log(q/p)")
 
         formulas = [
-            r"KL(p ‖ q) = log \frac{σ_{q}}{σ_{p}} + \frac{σ_{p}² + (μ_{p} − μ_{q})²}{2σ_{q}²} − \frac{1}{2} = "
-            rf"log \frac{{{number(σq)}}}{{{number(σp)}}} + "
-            rf"\frac{{{number(σp**2)} + {number((μp - μq) ** 2)}}}{{{number(2 * σq**2)}}} − \frac{{1}}{{2}} = "
-            + number(forward),
+            r"KL(p ‖ q) = log \frac{σ_{q}}{σ_{p}} + \frac{σ_{p}² + (μ_{p} − μ_{q})²}{2σ_{q}²} "
+            rf"− \frac{{1}}{{2}} = log \frac{{{number(σq)}}}{{{number(σp)}}} + "
+            rf"\frac{{{number(σp**2)} + {number((μp - μq) ** 2)}}}{{{number(2 * σq**2)}}} "
+            rf"− \frac{{1}}{{2}} = {number(forward)}",
             f"KL(q ‖ p) = {number(backward)}",
             identity(entropy, forward, cross),
         ]
@@ -182,10 +192,11 @@ def added(terms: np.ndarray) -> str:
 
 
 def identity(entropy: float, divergence: float, cross: float) -> str:
-    return f"cross-entropy H(p, q) = H(p) + KL(p ‖ q) = {number(entropy)} + {number(divergence)} = {number(cross)}"
+    values = f"{number(entropy)} + {number(divergence)} = {number(cross)}"
+    return f"cross-entropy H(p, q) = entropy H(p) + KL(p ‖ q) = {values}"
 
 
 def directions(forward: float, backward: float) -> str:
     if forward < 1e-12 and backward < 1e-12:
         return "They are the same, so KL is 0 both ways."
-    return f"KL is {number(forward)} nats from p to q, and {number(backward)} the other way."
+    return f"KL(p ‖ q) is {number(forward)} nats, and KL(q ‖ p) is {number(backward)}."

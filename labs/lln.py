@@ -30,7 +30,7 @@ POWERS = ["1", "10", "100", "1,000", "10⁴", "10⁵", "10⁶", "10⁷", "10⁸"
 
 @dataclass(frozen=True)
 class Source:
-    """BPL for one distribution: `n` draws from the stream `g`, [E[X] Var(X)], and the mass or density at x."""
+    """A distribution in BPL: `n` draws from the stream `g`, [E[X] Var(X)], and the mass or density at x."""
 
     name: str
     draw: str
@@ -208,7 +208,7 @@ class LargeNumbers(Lab):
         if self.count:
             panel.dots(self.count, mean)
         if self.student:
-            at = np.unique(np.geomspace(1, len(self.first), 12).round().astype(int)) if self.count else []
+            at = np.unique(np.geomspace(1, max(1, len(self.first)), 12).round().astype(int))[: self.count]
             # With nothing drawn there is still something to try.
             lists = [self.first[:k] for k in at] or [np.array([1.0, 2.0, 6.0])]
             results = [self.yours(self.scope.run("mean x", x=x), x=x) for x in lists]

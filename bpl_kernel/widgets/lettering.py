@@ -1,4 +1,4 @@
-"""Text that changes with every frame. Remembered outlines draw several times faster than matplotlib's Text."""
+"""Text that changes with every frame. Remembered outlines draw faster than matplotlib's Text."""
 
 from functools import lru_cache
 from typing import Literal, TypeAlias

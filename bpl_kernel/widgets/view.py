@@ -79,7 +79,7 @@ class View:
         if isinstance(control, Slider):
             kind = ipywidgets.IntSlider if isinstance(control.step, int) else ipywidgets.FloatSlider
             traits |= {"min": control.low, "max": control.high, "step": control.step}
-            traits |= {"readout_format": ".4~f", "tooltip": control.label}
+            traits |= {"readout_format": f".{_decimals(control.step)}f"}
         elif isinstance(control, Choice):
             kind = ipywidgets.Dropdown
             traits["options"] = [(words, value) for value, words in control.options.items()]
@@ -145,6 +145,10 @@ class View:
                     widget.value = self.lab[control.name]
         finally:
             self._syncing = False
+
+
+def _decimals(step: float) -> int:
+    return len(f"{step:f}".rstrip("0").partition(".")[2])
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:
