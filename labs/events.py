@@ -40,7 +40,7 @@ EVENTS = {
     },
 }
 SPACES = {"die": "x←1↦6 ⋄ p←6⍴1r6", "dice": "x←6#1↦6 ⋄ y←36⍴1↦6 ⋄ p←36⍴1r36"}
-QUESTIONS = "[A B (p prob A) (p prob B) (p prob A∧B) ((p given B) prob A)]"
+QUESTIONS = "PA←p prob A ⋄ PB←p prob B ⋄ both←p prob A∧B\nconditional←(p given B) prob A"
 
 
 def event(name: str, space: str, default: str) -> Choice:
@@ -65,7 +65,8 @@ class Events(Lab):
         space = self["space"]
         names = ("a", "b") if space == "die" else ("a2", "b2")
         (a_words, a_code), (b_words, b_code) = (EVENTS[space][self[name]] for name in names)
-        a, b, pa, pb, both, conditional = self.run(f"{SPACES[space]}\nA←{a_code} ⋄ B←{b_code}\n{QUESTIONS}")
+        code = f"{SPACES[space]}\nA←{a_code} ⋄ B←{b_code}\n{QUESTIONS}"
+        a, b, pa, pb, both, conditional = self.run(code, "A B PA PB both conditional")
         a, b = a.astype(bool), b.astype(bool)
 
         bars = Panel(

@@ -10,7 +10,7 @@ pdata←0 1 normal x ⋄ pg←[μ σ] normal x
 D←pdata discriminator pg
 fake←pg discriminator pdata         ⍝ 1−D, without rounding to 0
 V←dx×+/(pdata plog D)+(pg plog fake)
-["x":x "pdata":pdata "pg":pg "D":D "V":V "JSD":(dx×pdata jsd dx×pg)]"""
+JSD←dx×pdata jsd dx×pg"""
 REACH = 6
 
 
@@ -24,9 +24,9 @@ class Gan(Lab):
     use = Use("pdata f pg", "the best discriminator's output at each point")
 
     def frame(self) -> Frame:
-        game = self.run(GAME, μ=self["mu"], σ=self["sigma"])
-        seen = np.abs(game["x"]) <= REACH
-        x, pdata, pg, best = (game[name][seen][::2] for name in ("x", "pdata", "pg", "D"))
+        v, divergence, *curves = self.run(GAME, "V JSD x pdata pg D", μ=self["mu"], σ=self["sigma"])
+        seen = np.abs(curves[0]) <= REACH + 1e-9
+        x, pdata, pg, best = (curve[seen][::2] for curve in curves)
 
         densities = Panel("Two densities", x=(-REACH, REACH), y=(0, 0.82), xlabel="x", ylabel="density")
         densities.band(x, 0, pdata, BLUE)
@@ -41,7 +41,7 @@ class Gan(Lab):
         if self.student and (yours := self.yours(best, pdata=pdata, pg=pg)) is not None:
             judge.dots(x[::5], yours[::5], PURPLE, marker="x", label=self.student.name)
 
-        value, jsd = number(game["V"]), number(game["JSD"])
+        value, jsd = number(v), number(divergence)
         middle = len(x) // 2
         real, fake = number(pdata[middle]), number(pg[middle])
         formulas = [
@@ -51,7 +51,7 @@ class Gan(Lab):
         ]
         outcome = (
             "They are the same, so D* is ½ everywhere and the value is at its least, −log 4."
-            if game["JSD"] < 1e-9
+            if divergence < 1e-9
             else f"The value is {value}. Move the generator onto the data to bring it down to −log 4."
         )
         generator = f"N({number(self['mu'])}, {number(self['sigma'] ** 2)})"

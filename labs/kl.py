@@ -24,10 +24,15 @@ from bpl_kernel.widgets import (
 
 OUTCOMES = """\
 p←normalise p ⋄ q←normalise q
-[p q (p kl q) (q kl p) (p klterms q) (q klterms p) (entropy p) (p crossentropy q)]"""
+forward←p kl q ⋄ backward←q kl p
+there←p klterms q ⋄ back←q klterms p      ⍝ what each outcome adds
+H←entropy p ⋄ cross←p crossentropy q"""
 NORMALS = """\
-p←P normal x ⋄ q←Q normal x ⋄ H←0.5×1+⍟π2×P₁²      ⍝ P and Q are [μ σ]
-[p q (P klnormal Q) (Q klnormal P) (p klterms q) (q klterms p) H (H + P klnormal Q)]"""
+p←P normal x ⋄ q←Q normal x               ⍝ P and Q are [μ σ]
+forward←P klnormal Q ⋄ backward←Q klnormal P
+there←p klterms q ⋄ back←q klterms p      ⍝ the two curves
+H←0.5×1+⍟π2×P₁² ⋄ cross←H+forward"""
+RESULTS = "p q forward backward there back H cross"
 MOST = 6
 X = np.linspace(-8, 8, 241)
 ON_NORMALS = ("mode", "normals")
@@ -85,7 +90,7 @@ class Divergence(Lab):
                 raise LabError(
                     f"Every weight of {name} is 0, so it is not a distribution. Raise one of them."
                 )
-        p, q, forward, backward, there, back, entropy, cross = self.run(OUTCOMES, **weights)
+        p, q, forward, backward, there, back, entropy, cross = self.run(OUTCOMES, RESULTS, **weights)
 
         axis: dict[str, Any] = {
             "x": (0.4, len(k) + 0.6),
@@ -129,7 +134,7 @@ class Divergence(Lab):
 
     def normals(self) -> Frame:
         (μp, σp), (μq, σq) = pairs = [[float(self[f"mu_{d}"]), float(self[f"sigma_{d}"])] for d in "pq"]
-        p, q, forward, backward, there, back, entropy, cross = self.run(NORMALS, P=pairs[0], Q=pairs[1], x=X)
+        p, q, forward, backward, there, back, entropy, cross = self.run(NORMALS, RESULTS, P=pairs[0], Q=pairs[1], x=X)
 
         both = Panel("Two densities", x=(-8, 8), y=(0, 0.82), xlabel="x", ylabel="density")
         both.band(X, 0, p, BLUE)

@@ -74,8 +74,8 @@ SOURCES = {
     "uniform": continuous("Uniform(0, 1)", '0 1 •distribution "uniform"', "÷2 12", (-0.5, 1.5), 2),
     "cauchy": continuous("Cauchy(0, 1)", '0 1 •distribution "cauchy"', "[$n $n]", (-8, 8), 0.5),
 }
+SUMS = "sums←total + +\\x      ⍝ carried on from the earlier draws"
 TALLY = """\
-sums←total++\\x
 ["total":¯1⌷sums "means":([at-1ₓ+count]⌷sums)÷at "bins":(1+≢edges)↑⍸⁻¹edges⍸1×x "first":keep↑1×x]"""
 
 
@@ -138,7 +138,7 @@ class LargeNumbers(Lab):
         for done in range(0, wanted, BATCH):
             n = min(BATCH, wanted - done)
             tally = self.scope.run(
-                f"{self.source.draw}\n{TALLY}",
+                f"{self.source.draw}\n{SUMS}\n{TALLY}",
                 **self.parameters(),
                 g=self.stream,
                 n=n,
@@ -154,10 +154,10 @@ class LargeNumbers(Lab):
 
     def frame(self) -> Frame:
         self.quote(self.source.draw)
-        self.quote("sums←total++\\x      ⍝ carried on from the earlier draws")
-        expectation, variance = self.run(self.source.moments, **self.parameters())
+        self.quote(SUMS)
+        expectation, variance = self.run(f"{self.source.moments}      ⍝ E[X] and σ²", **self.parameters())
         mean, error = self.run(
-            "[total÷count √variance÷count]", total=self.total, count=max(self.count, 1), variance=variance
+            "[total÷count √variance÷count]      ⍝ the mean, and σ/√n", total=self.total, count=max(self.count, 1), variance=variance
         )
         shown = {name: number(value) for name, value in self.parameters().items()}
         name = self.source.name.format(**shown, variance=number(variance))

@@ -79,10 +79,13 @@ class Lab:
         """Restart `stream`, the lab's own `•rand` generator."""
         self.stream = self.scope.native("•rand seed", seed=self.seed)
 
-    def run(self, code: str, /, **values: Any) -> Any:
-        """The value of the BPL `code`, which is also shown under the picture."""
+    def run(self, code: str, results: str = "", /, **values: Any) -> Any:
+        """Show the BPL `code` under the picture, and give its value, or those of the names in `results`."""
         self.quote(code)
-        return self.scope.run(code, **values)
+        if not results:
+            return self.scope.run(code, **values)
+        fields = " ".join(f'"{name}":{name}' for name in results.split())
+        return list(self.scope.run(f"{code}\n[{fields}]", **values).values())
 
     def quote(self, code: str) -> None:
         """Show `code` under this frame, for BPL that ran earlier."""

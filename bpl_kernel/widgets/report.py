@@ -25,12 +25,20 @@ def notice_html(message: str, good: bool = False) -> str:
 
 def report_html(frame: Frame) -> str:
     formulas = "".join(f'<div class="chambers-lab-formula">{formula_html(f)}</div>' for f in frame.formulas)
-    code = f'<div class="chambers-lab-code">The BPL that ran<pre>{escape(frame.code)}</pre></div>'
+    source = escape(_aligned(frame.code))
+    code = f'<div class="chambers-lab-code">The BPL that ran<pre>{source}</pre></div>'
     return (
         (notice_html(frame.verdict, frame.agrees) if frame.verdict else "")
         + f'{formulas}<p class="chambers-lab-words">{escape(frame.description)}</p>'
         + (code if frame.code else "")
     )
+
+
+def _aligned(code: str) -> str:
+    """`code` with its trailing comments in one column."""
+    lines = [line.partition("  ⍝") for line in code.splitlines()]
+    width = max((len(start.rstrip()) for start, mark, _ in lines if mark), default=0)
+    return "\n".join(start.rstrip().ljust(width if mark else 0) + mark + rest for start, mark, rest in lines)
 
 
 def still(title: str, frame: Frame, png: bytes) -> dict[str, Any]:

@@ -61,7 +61,8 @@ class StudentFunction:
         try:
             result = self._evaluate(values)
         except BplError as error:
-            return self._fail(f"failed{_inputs(values) if self._function else ''}.\n{error}")
+            how = "cannot be used" if self._function is None else f"failed{_inputs(values)}"
+            return self._fail(f"{how}.\n{error}")
         numbers = _real(result)
         if numbers is None:
             return self._fail(f"gave something other than real numbers{_inputs(values)}.")

@@ -7,16 +7,23 @@ from functools import partial
 from typing import Any
 
 import ipywidgets
+from traitlets import Unicode
 
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.widgets.catalogue import fault
 from bpl_kernel.widgets.controls import Button, Choice, LabError, Setting, Slider
 from bpl_kernel.widgets.lab import Frame, Lab
-from bpl_kernel.widgets.picture import MAX_PANELS, WIDTH, Picture
+from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
 from bpl_kernel.widgets.report import STYLE, notice_html, report_html, still, title_html
 
 REST = 0.025
 """Seconds left free after a frame. Moves that queued up behind it are read then, and share the next frame."""
+
+
+class _Image(ipywidgets.Image):  # type: ignore[misc]
+    """The image widget has no alt text, so screen readers take its tooltip, which needs a `description`."""
+
+    description = Unicode("").tag(sync=True)
 
 
 def explained(error: Exception) -> str:
@@ -34,7 +41,7 @@ class View:
         self._rested_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
-        self.images = [self._make(ipywidgets.Image, format="png", width=WIDTH) for _ in range(MAX_PANELS)]
+        self.images: list[Any] = []
         self.words = self._make(ipywidgets.HTML)
         buttons = [self.controls[each.name] for each in lab.controls if isinstance(each, Button)]
         settings = [widget for widget in self.controls.values() if widget not in buttons]
@@ -126,11 +133,12 @@ class View:
     def _publish(self) -> None:
         self._sync_controls()
         frame = self._frame
-        for index, (image, panel) in enumerate(zip(self.images, frame.panels, strict=False)):
-            with image.hold_sync():
-                image.value = self.picture.png(index)
-                # The image widget has no alt text; screen readers take its tooltip instead.
-                image.tooltip = f"{panel.title}. {frame.description}"
+        for index, panel in enumerate(frame.panels):
+            png, words = self.picture.png(index), f"{panel.title}. {frame.description}"
+            if index == len(self.images):
+                self.images.append(self._make(_Image, value=png, tooltip=words, width=WIDTH, height=HEIGHT))
+            with self.images[index].hold_sync():
+                self.images[index].value, self.images[index].tooltip = png, words
         self._panels.children = self.images[: len(frame.panels)]
         self._panels.layout.visibility = None
         self.words.value = report_html(frame)

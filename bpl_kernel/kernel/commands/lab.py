@@ -45,7 +45,7 @@ def run(call: Call) -> None:
 
 def complete(call_arguments: tuple[str, ...], workspace: Workspace) -> list[str]:
     folder = Path.cwd()
-    if not call_arguments or call_arguments[0] not in lab_files(folder):
+    if len(call_arguments) < 2 or call_arguments[0] not in lab_files(folder):
         return list(lab_files(folder))
     try:
         lab = lab_class(call_arguments[0], folder)
