@@ -1,7 +1,7 @@
 """BPL values as plain Python data, and how to write them as BPL."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -86,6 +86,9 @@ def literal(value: Value, digits: int | None = None) -> str:
     items = [_item(item, digits) for item in value.items]
     if not value.shape:
         return "⊂" + items[0]
+    if digits is not None:
+        # As in the interpreter's own display, the made-up names of indices are left out.
+        value = replace(value, names=tuple(None if n and n[0] == "_" else n for n in value.names))
     named = any(value.names)
     if len(value.shape) == 1 and value.keys and value.keys[0] and not named:
         pairs = zip(value.keys[0], items, strict=True)

@@ -6,6 +6,7 @@ import pytest
 
 from bpl_kernel.interpreter.dialect import HELP, is_hidden, restore, translate
 from bpl_kernel.interpreter.errors import BplError
+from bpl_kernel.interpreter.values import literal
 from bpl_kernel.interpreter.workspace import Workspace
 
 FUNCTION = "{\n  [n i]←•index⍴⍵ ⍝ rows⁝columns\n  :1+⍵.[n i]+.×⍠i⁝⍺.[i]-+/⍠n⁝⍵.[n i]×⍵.[n i]\n}"
@@ -90,3 +91,8 @@ def test_the_examples_in_the_help_give_their_results(workspace, glyph):
     for line in "".join(re.findall(r"```bpl\n(.*?)```", HELP[glyph], re.DOTALL)).splitlines():
         code, _, result = line.partition("⍝")
         assert printed(workspace, code) == printed(workspace, result)
+
+
+def test_a_value_written_for_reading_leaves_out_the_names_of_indices(workspace):
+    assert literal(workspace.value("x.[n i]"), digits=3) == "[0 1 2⋄3 4 5]"
+    assert '"row"' in literal(workspace.value('["row":2 3]⍴x'), digits=3)
