@@ -51,6 +51,8 @@ def test_the_two_forms_agree(notebook, cell):
 def test_the_spellings_of_the_matrix_product_agree():
     shown = outputs("01_indices")
     assert shown["tacit-code"] == 2 * shown["product-code"]
+    index, tacit = numbers("02_network", "product-gradient-code").reshape(2, 4)
+    assert list(index) == list(tacit)
 
 
 def test_the_network_learns_and_its_branch_has_the_right_slopes():
