@@ -8,7 +8,7 @@ from itertools import product
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import MAX_STEPS, NotComputable, TooLarge, Undefined
 from bpl_kernel.notation.expand import independence_definition
-from bpl_kernel.notation.setting import Setting, random_names, statements
+from bpl_kernel.notation.setting import Setting, function_defined, random_names, statements
 from bpl_kernel.notation.symbols import Symbols
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.arithmetic import Budget, show
@@ -60,7 +60,9 @@ class _Sheet:
         meaning = self.written_out(formula)
         free = self.free_values(meaning)
         try:
-            program = to_bpl(meaning, self.space, self.setting.symbols, free)
+            program = to_bpl(
+                meaning, self.space, self.setting.symbols, [] if function_defined(meaning) else free
+            )
             code, notes = str(program), program.notes
         except (NotComputable, TooLarge) as error:
             code, notes = "", (error.problem,)
@@ -77,7 +79,7 @@ class _Sheet:
 
     def written_out(self, formula: Node) -> Node:
         """`formula` with earlier lines' definitions in place of their names."""
-        if name := self.defined(formula):
+        if name := self.defined(formula) or (function_defined(formula) and formula.children[0]):
             return t.Relation(("=",), (name, self.setting.expand(formula.children[1])))
         return self.setting.expand(formula)
 
@@ -93,6 +95,10 @@ class _Sheet:
             others = tuple(pair for pair in self.setting.definitions if pair[0] != name.key)
             meaning = self.setting.expand(statement.children[1])
             self.setting = replace(self.setting, definitions=(*others, (name.key, meaning)))
+        elif function := function_defined(statement):
+            call, meaning = function
+            rest = tuple(pair for pair in self.setting.functions if pair[0].function != call.function)
+            self.setting = replace(self.setting, functions=(*rest, (call, self.setting.expand(meaning))))
         elif isinstance(statement, t.Draw) and isinstance(statement.source, t.Distribution):
             source = statement.source.map(self.setting.expand)
             for target in statement.targets:
@@ -117,7 +123,7 @@ class _Sheet:
     def values(self, formula: Node, free: list[Name]) -> Iterator[tuple[str, str]]:
         if isinstance(formula, t.Draw | t.Distribution | t.Collection):
             return
-        if self.defined(formula):
+        if self.defined(formula) or function_defined(formula):
             formula = formula.children[1]
         evaluator = Evaluator(self.space, self.setting.symbols, Budget(10 * MAX_STEPS))
         ranges = [self.space.values(self.setting.symbols.variable_of(name).key) for name in free]

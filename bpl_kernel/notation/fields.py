@@ -20,7 +20,7 @@ def items(field: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def setting_from(given: str, symbols: str) -> Setting:
-    kinds = {}
+    kinds: dict[str, str] = {}
     for item in items(symbols):
         *names, kind = item.replace(",", " ").replace(":", " ").split() or [""]
         if not names:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.errors import NotationError, TooLarge
+from bpl_kernel.notation.errors import MAX_DEPTH, NotationError, TooLarge
 from bpl_kernel.notation.reading.reader import parse
 from bpl_kernel.notation.symbols import Symbols
 from bpl_kernel.notation.tree import Name, Node
@@ -20,6 +20,7 @@ class Setting:
     draws: tuple[t.Draw, ...] = ()
     independent: tuple[t.Independent, ...] = ()
     definitions: tuple[tuple[str, Node], ...] = ()  # μ = E[X]
+    functions: tuple[tuple[t.Apply, Node], ...] = ()  # f(x) = x²
     always: tuple[Node, ...] = ()  # events that are certain: A ∩ B = ∅, or X > 0
     conditions: tuple[t.Relation, ...] = ()  # a < b
 
@@ -28,13 +29,11 @@ class Setting:
 
     def expand(self, node: Node) -> Node:
         """`node` with each defined name replaced by its definition."""
+        for call, meaning in reversed(self.functions):
+            node = _inline(node, call, meaning)
         for key, meaning in reversed(self.definitions):
             if any(name.key == key for name in node.names):
-                node = _substitute(node, key, meaning)
-                if len(node.nodes) > 5000:
-                    raise TooLarge(
-                        "With its definitions written out, this formula is too long.", "Simplify it."
-                    )
+                node = _limited(_substitute(node, key, meaning))
         return node
 
     @property
@@ -71,11 +70,43 @@ def stem_of(key: str) -> str:
 def _substitute(node: Node, key: str, meaning: Node) -> Node:
     if isinstance(node, Name):
         return meaning if node.key == key and node.role not in ("law", "function") else node
-    if isinstance(node, t.Slot) or (isinstance(node, t.Big) and node.name.key == key):
+    if isinstance(node, t.Slot):
+        if node.value.key != key or node.variable.key == key:
+            return node
+        named = isinstance(meaning, Name)
+        return (
+            node.map(lambda part: meaning if part is node.value else part)
+            if named
+            else t.Relation(("=",), (node.variable, meaning))
+        )
+    if isinstance(node, t.Big) and node.name.key == key:
         return node
     if isinstance(node, t.Draw):
         return replace(node, source=node.source.map(lambda child: _substitute(child, key, meaning)))
     return node if isinstance(node, t.Law) else node.map(lambda child: _substitute(child, key, meaning))
+
+
+def _limited(node: Node) -> Node:
+    if len(node.nodes) > 3000 or t.depth(node) > 2 * MAX_DEPTH:
+        raise TooLarge("With its definitions written out, this formula is too long.", "Simplify it.")
+    return node
+
+
+def _inline(node: Node, call: t.Apply, meaning: Node) -> Node:
+    if call.function not in node.nodes:
+        return node
+    node = node.map(lambda child: _inline(child, call, meaning))
+    if isinstance(node, t.Apply) and node.function == call.function and len(node.arguments) == 1:
+        return _limited(_substitute(meaning, call.arguments[0].names[0].key, node.arguments[0]))
+    return node
+
+
+def function_defined(statement: Node) -> tuple[t.Apply, Node] | None:
+    """The f(x) and the x² of f(x) = x²."""
+    match statement:
+        case t.Relation(("=",), (t.Apply(function, (Name(role="number"),)) as call, meaning)):
+            return None if function in meaning.nodes else (call, meaning)
+    return None
 
 
 def setting_of(given: str | Iterable[str] = (), symbols: Mapping[str, str] | None = None) -> Setting:
@@ -125,6 +156,8 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
         return replace(setting, draws=(*setting.draws, setting.expand(fact)))  # type: ignore[arg-type]
     if independence := fact if isinstance(fact, t.Independent) else _independence(fact):
         return replace(setting, independent=(*setting.independent, independence))
+    if function := function_defined(fact):
+        return replace(setting, functions=(*setting.functions, function))
     if not isinstance(fact, t.Relation):
         return None
     left, right = fact.sides[0], fact.sides[-1]

@@ -24,7 +24,7 @@ def built():
 
 def letters(built, *readings):
     lines = built.exercise.question.splitlines()
-    return [next(line[4] for line in lines if line.endswith(f"** {words}")) for words in readings]
+    return [next(line[5] for line in lines if line.endswith(f"** {words}")) for words in readings]
 
 
 def test_it_is_fit_to_release_and_starts_with_the_numbers(built):

@@ -134,3 +134,53 @@ def test_any_text_gives_a_result_or_a_notation_error(seed):
             explain(text, "space", record(random))
         rule = random.choice(["algebra", "expectation", "linearity", "marginalisation", "KL"])
         assert check_proof("E[X] = 0", f"E[X]\n= {text}  by {rule}").marks[0].line == 1
+
+
+SLIPS = [
+    ("+", "-"),
+    ("X", "Y"),
+    ("A", "B"),
+    ("∩", "or"),
+    (">", "≥"),
+    ("≤", "<"),
+    ("^2", ""),
+    ("^c", ""),
+    ("2", "3"),
+]
+SLIPS += [
+    ("abs", ""),
+    ("p(", "q("),
+    ("a", "b"),
+    ("max", "min"),
+    ("|", ","),
+    ("Var", "E"),
+    ("not", ""),
+    ("*", "/"),
+]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_formulas_that_differ_in_some_space_are_never_called_equivalent(seed):
+    """The spaces here are made independently of the ones that `compare` uses."""
+    random, different = Random(seed), 0
+    for _ in range(30):
+        key = quantity(random, 2)
+        old, new = random.choice([slip for slip in SLIPS if slip[0] in key] or SLIPS)
+        at = random.choice([at for at in range(len(key)) if key.startswith(old, at)] or [len(key)])
+        answer = key[:at] + key[at:].replace(old, new, 1)
+        with contextlib.suppress(NotationError):
+            if compare(key, answer).equivalent:
+                assert not any(differ(key, answer, record(random)) for _ in range(12)), (key, answer)
+            else:
+                different += 1
+    assert different > 10
+
+
+def differ(first, second, fields):
+    try:
+        a, b = (
+            Evaluator(Space("s", fields), DEFAULT, Budget()).guarded(parse(text)) for text in (first, second)
+        )
+    except Undefined:
+        return False
+    return not math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-12)

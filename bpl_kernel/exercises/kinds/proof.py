@@ -63,7 +63,7 @@ class Proof(Kind):
 
     def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
         result = self.check(answer)
-        table = typeset(result.marks, lambda latex: mathml(latex, block=False))
+        table = typeset(result.marks, _as_mathml)
         if result.valid:
             return Verdict(1, meaning="valid", html=table)
         bad = next(mark for mark in result.marks if mark.fault)
@@ -79,6 +79,11 @@ def _check(kind: Proof, proof: str) -> ProofCheck:
     return ProofCheck(
         read_claim(kind.claim, setting), proof, setting, allowed_rules(items(kind.rules) or None)
     )
+
+
+def _as_mathml(latex: str) -> str:
+    # MathML, unlike LaTeX, puts no space after log.
+    return mathml(r"\displaystyle " + latex.replace(r"\log ", r"\log\,"))
 
 
 def sign(mark: Mark) -> str:

@@ -48,7 +48,7 @@ class Reading(Kind):
     def instructions(self) -> str:
         formulas = [f"{number}. ${latex}$" for number, latex in enumerate(self.formulas, 1)]
         readings = [
-            f"- **{letter}** {words}" for letter, words in zip(ascii_lowercase, self.readings, strict=False)
+            f"- **({letter})** {words}" for letter, words in zip(ascii_lowercase, self.readings, strict=False)
         ]
         spare = " Some readings are left over." if len(readings) > len(formulas) else ""
         advice = f"After each formula's number, type the letter of its reading.{spare}"

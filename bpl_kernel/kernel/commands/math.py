@@ -8,7 +8,7 @@ Write LaTeX, plain text or Unicode. With SPACE, each formula's exact value is sh
 with one item for each outcome in each vector: `p` holds the probabilities, a vector of 0s and 1s is an event,
 and any other vector is a random variable.
 
-    die←["p":6⍴1r6 "A":0 1 0 1 0 1 "B":0 0 0 1 1 1 "X":1+⍳6]
+    die←["p":6⍴1r6 "A":[0 1 0 1 0 1] "B":[0 0 0 1 1 1] "X":1+⍳6]
 
 A line such as `X ∼ N(0, 1)` or `a = 2` holds for the lines after it.
 """
@@ -24,7 +24,7 @@ from bpl_kernel.notation.explain import Explanation, explain
 from bpl_kernel.notation.values.space import MAX_OUTCOMES, Field
 from bpl_kernel.notation.values.world import Value as Item
 
-_RECORD = 'A space is a record such as die←["p":6⍴1r6 "A":0 1 0 1 0 1 "X":1+⍳6].'
+_RECORD = 'A space is a record such as die←["p":6⍴1r6 "A":[0 1 0 1 0 1] "X":1+⍳6].'
 _CELL = "text-align:left;vertical-align:baseline;padding:.15em .9em .15em 0;border:0;max-width:none"
 
 
@@ -57,6 +57,9 @@ def _record(name: str, workspace: Workspace) -> dict[str, Field]:
     fields = value.fields() if isinstance(value, Array) else {}
     if not fields:
         raise CommandError(f"{name} is not a record of arrays. {_RECORD}")
+    if isinstance(value, Array) and len(fields) < len(value.items):
+        advice = "Inside brackets a space starts a new item, so a field's vector needs brackets of its own."
+        raise CommandError(f"{name} has items with no key. {advice} {_RECORD}")
     sizes = {len(field.items) for field in fields.values() if isinstance(field, Array) and not field.text}
     if max(sizes, default=0) > MAX_OUTCOMES:
         raise CommandError(f"{name} has more than {MAX_OUTCOMES:,} outcomes. Use a smaller space.")
@@ -101,16 +104,16 @@ def _as_text(shown: Explanation) -> str:
 
 def _as_html(shown: Explanation) -> str:
     rows = "".join(
-        f'<tr style="background:none"><th scope="row" style="{_CELL};font-weight:normal;opacity:.75">{heading}</th>'
         f'<tr style="background:none"><th scope="row" style="{_CELL};font-weight:normal">{heading}</th>'
         f'<td style="{_CELL}"><{tag} style="margin:0;white-space:pre-wrap">{html.escape(text)}</{tag}>'
         "</td></tr>"
+        for heading, tag, text in _rows(shown)
     )
     # A screen reader is given the words. It would read the bar of P(A | B) as “divides”.
     return (
         '<div class="chambers-math" style="border-left:4px solid #3b7fd1;padding:.3em .9em;margin:0 0 .7em">'
-        f'<div role="math" aria-label="{html.escape(shown.words)}" style="font-size:1.15em;padding:.2em 0 .4em">'
         f'<div role="math" aria-label="{html.escape(shown.words)}" '
         'style="font-size:1.15em;padding:.2em 0 .4em">'
+        f'<span aria-hidden="true">\\(\\displaystyle {html.escape(shown.latex)}\\)</span></div>'
         f'<table style="margin:0;font-size:inherit;table-layout:auto">{rows}</table></div>'
     )

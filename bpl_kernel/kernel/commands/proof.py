@@ -53,10 +53,10 @@ def run(call: Call) -> None:
     call.display(
         {
             "text/html": f'<div style="border-left:4px solid {colour};padding:.3em .9em">'
-            f'<p style="margin:0 0 .4em">Claim: {_inline(to_latex(setting.read(claim)))}{facts and ", given " + facts}</p>'
             f'<p style="margin:0 0 .4em">Claim: {_inline(to_latex(setting.read(claim)))}'
             f"{facts and ', given ' + facts}</p>{typeset(result.marks, _inline)}"
             f'<p role="status" style="margin:0"><strong>{verdict}</strong></p></div>',
+            "text/plain": "\n".join([f"Claim: {claim}", *lines, verdict]),
         }
     )
 

@@ -69,7 +69,7 @@ class Form:
     def breach(self, answer: Node, setting: Setting) -> str:
         """The requirement that `answer` breaks, as Markdown: empty if it breaks none."""
         allowed = {shape(setting.read(text)) for text in self.using if text != "numbers"}
-        if self.using and next(_others(answer, allowed), None):
+        if self.using and any(_others(answer, allowed)):
             return self._only(setting)
         for item in self.without:
             if _appears(item, answer, setting):

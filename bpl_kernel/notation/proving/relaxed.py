@@ -137,7 +137,7 @@ class Relaxed(RelaxedChance):
     def on_entropy(self, node: t.Entropy) -> Real:
         if self.rule != "entropy":
             return self.unknown(
-                "H", *([name.key for name in names] for names in (node.variables, node.given))
+                "H", *(tuple(name.key for name in names) for names in (node.variables, node.given))
             )
         if self.reading == "entropy mean":
             return self.real(entropy_definition(node))
@@ -159,7 +159,7 @@ class Relaxed(RelaxedChance):
             else (law.family, *(_rounded(self.real(part)) for part in law.parameters))
             for law in node.laws
         ]
-        return self.unknown(node.kind, [variable.key for variable in variables_compared(node)], laws)
+        return self.unknown(node.kind, tuple(variable.key for variable in variables_compared(node)), *laws)
 
 
 def _canonical(quantity: Quantity) -> str:

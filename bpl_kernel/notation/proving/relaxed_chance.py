@@ -86,6 +86,17 @@ class RelaxedChance(Evaluator):
         return self.chance_of(self.key(node.law), event, self.all_of(node.given))
 
     def chance_of(self, law: str, event: int, given: int | None) -> Real:
+        self.budget.spend(4 + len(self.world.rows) // 8)
+        known, key = self.world.chances, (self.reading, law, event, given)
+        if key not in known:
+            if len(known) > 500:
+                known.clear()
+            left = self.budget.left
+            known[key] = self.by_rule(law, event, given)
+            self.budget.left = left  # it has been paid for, at a price that does not depend on what is kept
+        return known[key]
+
+    def by_rule(self, law: str, event: int, given: int | None) -> Real:
         world, divide = self.world, self.calculator.divide
 
         def free(event: int, given: int | None = None) -> Real:

@@ -10,6 +10,7 @@ from bpl_kernel.notation.comparing.trials import TrialWorld
 from bpl_kernel.notation.comparing.worlds import world_for
 from bpl_kernel.notation.errors import Undefined
 from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.values.arithmetic import Real
 from bpl_kernel.notation.values.world import Value
 
 Cells = dict[tuple[Value, ...], int]  # the outcomes at which some names take each combination of values
@@ -22,6 +23,7 @@ class RelaxedWorld(TrialWorld):
         self.given, self.true = setting, true
         self.masses = {key: masses for key in cast.variables if (masses := true.named_masses(key))}
         super().__init__(replace(setting, draws=(), independent=()), cast, Cast(), true.trial)
+        self.chances: dict[tuple[str, str, int, int | None], Real] = {}
         self._cells: dict[tuple[str, ...], Cells] = {}
         self.everything = self.possible = (1 << len(self.rows)) - 1
         for key, masses in self.masses.items():

@@ -67,7 +67,8 @@ class Steps:
     def agree(self, a: Node, b: Node, reading: str, wanted: int, home: tuple[str, ...] = ()) -> bool:
         """Whether the two are equal in the first `wanted` models where both have a value, if any."""
         cast, agreed = self.cast(a, b), 0
-        for number in range(1, 4 * wanted + 17):
+        # True worlds start from another trial, so that their constants are a second try.
+        for number in range(0 if reading else 2, 4 * wanted + 17):
             first = self.value(a, cast, number, reading, home)
             if first and (second := self.value(b, cast, number, reading, home)):
                 if not first.matches(second):

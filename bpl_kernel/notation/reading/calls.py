@@ -110,7 +110,9 @@ class CallReader(ChanceReader):
         name, outside = found
         inside = row.next.head.inside
         spelled = len(name.text) > 1 and any(token.font for token in factor.tokens())
-        if self.symbols.kind(name) != "function" and inside.type not in ("items", "body") and not spelled:
+        undeclared_event = name.role == "event" and not self.symbols.stated(name) and self.name(inside)
+        is_function = self.symbols.kind(name) == "function" or undeclared_event  # C(G)
+        if not is_function and inside.type not in ("items", "body") and not spelled:
             return None
         if len(name.text) > 1 and not spelled and not self.symbols.stated(name):
             return None

@@ -46,7 +46,10 @@ class EventReader(NameReader):
             if token.type == "NOT" or token.is_("CONSTANT", "Ω", "∅"):
                 return True
             if token.type == "NAME":
-                called = tokens[position + 1 : position + 2] and any(t.type == "COMMA" for t in tokens)
+                bracket = any(after.is_("OPEN", "(", "[") for after in tokens[position + 1 : position + 2])
+                called = bracket and not any(
+                    other.type == "LINK" for other in tokens
+                )  # C(G), and not A(B ∪ C)
                 return self.role(Name(token.text)) == "event" and not called
             if token.type == "NUMBER":
                 return tokens[0].is_("OPEN", "\\{") and piece.type != "factor"

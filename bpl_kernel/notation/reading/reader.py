@@ -64,7 +64,8 @@ class _Reader(CallReader):
         return found[0] if len(found) == 1 else Collection("", tuple(found))
 
     def whole(self, piece: Piece) -> Node:
-        return self.event(piece) if self.looks_like_event(piece) else self.anything(piece)
+        is_event = self.looks_like_event(piece) or (piece.text == "(" and piece.inside.type == "clause")
+        return self.event(piece) if is_event else self.anything(piece)
 
     def sentence(self, clause: Piece) -> Node:
         """An equation between numbers or between events, or an event such as X > 1 and Y < 2."""

@@ -187,6 +187,8 @@ class Evaluator(Arithmetic):
         return self.memo[state][1]
 
     def on_probability(self, node: t.Probability) -> Real:
+        if isinstance(node.events[0], t.Slot):  # p(x) is one look in a table
+            return self.probability(node)
         return self.remembered(node, lambda: self.probability(node))
 
     def on_moment(self, node: t.Moment) -> Real:

@@ -26,7 +26,7 @@ _PROBABILITIES = (
     "w",
 )
 _OUTCOMES = ("Ω", "ω", "omega", "Omega", "outcome", "outcomes")
-_EXAMPLE = 'Write a record such as ["p":6⍴1r6 "A":0 1 0 1 0 1 "X":1+⍳6].'
+_EXAMPLE = 'Write a record such as ["p":6⍴1r6 "A":[0 1 0 1 0 1] "X":1+⍳6].'
 
 
 def _exact(x: Value) -> Value:
@@ -92,7 +92,7 @@ class Space(World):
         laws = [
             key
             for key, column in self.columns.items()
-            if _is_law(column) and (key in named or 1 not in column)
+            if _is_law(column) and (key in named or key[0] in "pq" or 1 not in column)
         ]
         plain = [key for key in laws if key != "q" and not key.startswith(("p_", "q_"))]
         self.laws = {key: self.columns[key] for key in laws}
@@ -130,6 +130,8 @@ class Space(World):
                 self.columns[label] = [x == label for x in column]
                 self.code[label] = f'({self.field(key)}∊["{label}"])'
                 self.constants[label] = label
+        if len(self.laws) > 1 and "X" not in self.columns:  # so that KL(p ‖ q) can run over the outcomes
+            self.columns["X"], self.code["X"] = outcomes, self.field(OUTCOME.key)
         self.names = tuple(self.columns)
         self.rows = list(zip(*self.columns.values(), strict=True))
 

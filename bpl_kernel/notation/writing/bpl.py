@@ -100,7 +100,7 @@ class _Writer(ArithmeticWriter):
         result = self.probability(node) if isinstance(node, t.Probability) else self.moment(node)
         if any(name.key not in self.drawn for name in node.loose):  # it is itself random, as E[X | Y] is
             size = self.space.size_code if self.space.name else f"≢{self.weights(t.P)}"
-            return each("ω", result.text, Code(f"⍳{size}", "run"))
+            return each("outcome", result.text, Code(f"⍳{size}", "run"))
         return result
 
     def probability(self, node: t.Probability) -> Code:

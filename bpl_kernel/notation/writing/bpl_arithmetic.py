@@ -83,6 +83,10 @@ class ArithmeticWriter(ABC):
                     if isinstance(operand, t.Number)
                     else monad("-", self.code(operand))
                 )
+            case t.Multiply((Name() as left, Name() as right), False) if "bold" in {*left.marks} & {
+                *right.marks
+            }:
+                return dyad(self.code(left), "+.×", self.code(right))
             case t.Multiply(factors):
                 return fold("×", [*map(self.code, factors)])
             case t.Divide(t.Number(top), t.Number(bottom)) if bottom:
@@ -112,7 +116,7 @@ class ArithmeticWriter(ABC):
             case t.Slot(variable, value):
                 at_outcome = value.role == "random" and value.key not in self.drawn
                 return self.equals(
-                    variable, Code(f"{self.name(value).text}.[ω]") if at_outcome else self.name(value)
+                    variable, Code(f"{self.name(value).text}.[outcome]") if at_outcome else self.name(value)
                 )
             case t.Collection(_, items):
                 return vector([*map(self.code, items)])

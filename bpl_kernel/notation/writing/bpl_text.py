@@ -27,8 +27,8 @@ def dyad(left: Code, glyph: str, right: Code) -> Code:
     if right.additive and glyph != "+":
         right = Code(right.atom)
     if left.kind == "atom" and right.kind != "spaced":
-        return Code(f"{left.text}{glyph}{right.text}", "run", glyph in "+-")
-    return Code(f"{left.run} {glyph} {right.run}", "spaced", glyph in "+-")
+        return Code(f"{left.text}{glyph}{right.text}", "run", glyph in ("+", "-"))
+    return Code(f"{left.run} {glyph} {right.run}", "spaced", glyph in ("+", "-"))
 
 
 def monad(glyph: str, operand: Code) -> Code:

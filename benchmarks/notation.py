@@ -1,0 +1,87 @@
+"""Accuracy and time of `compare`, beside math-verify and SymPy on the same labelled pairs.
+
+    python benchmarks/notation.py [CASES.jsonl]
+
+A text that a checker cannot read counts as a wrong verdict. Every cache of ours is emptied before each pair,
+so the time includes reading both formulas and building the random worlds.
+"""
+
+import json
+import logging
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from bpl_kernel.notation import compare
+
+CASES = Path(__file__).parents[1] / "tests/notation/cases/notation.jsonl"
+Checker = Callable[[str, str], bool]
+
+
+def forget() -> None:
+    """Empties every cache in the notation package but the one that holds the parser."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("bpl_kernel.notation") and not name.endswith(".syntax"):
+            for member in vars(module).values():
+                if hasattr(member, "cache_clear"):
+                    member.cache_clear()
+
+
+def chambers(key: str, answer: str) -> bool:
+    return compare(key, answer).equivalent
+
+
+def math_verify(key: str, answer: str) -> bool:
+    from math_verify import parse, verify
+
+    return bool(verify(*(parse(f"${text.strip('$')}$") for text in (key, answer))))
+
+
+def sympy(key: str, answer: str) -> bool:
+    from sympy import simplify
+    from sympy.parsing.latex import parse_latex
+
+    first, second = (parse_latex(text.strip("$")) for text in (key, answer))
+    return bool(first == second or simplify(first - second) == 0)
+
+
+def measure(name: str, checker: Checker, cases: list[dict[str, object]]) -> float:
+    checker("1", "2")  # imports, and building the parser
+    right = accepted = unread = 0
+    times = []
+    for case in cases:
+        forget()
+        start = time.perf_counter()
+        try:
+            verdict = checker(str(case["key"]), str(case["answer"]))
+        except Exception:  # the peers raise errors of many kinds
+            verdict = None
+        times.append(time.perf_counter() - start)
+        right += verdict == case["equivalent"]
+        accepted += verdict is True and not case["equivalent"]
+        unread += verdict is None
+    median = statistics.median(times)
+    print(
+        f"{name:12}{right / len(cases):7.1%}{accepted:18}{unread:8}"
+        f"{median * 1e3:11.2f}{max(times) * 1e3:12.1f}"
+    )
+    return median
+
+
+def main() -> None:
+    logging.disable(logging.CRITICAL)
+    warnings.simplefilter("ignore")
+    path = Path(sys.argv[1]) if sys.argv[1:] else CASES
+    cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    print(f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  errors  median ms  slowest ms")
+    ours = measure("Chambers", chambers, cases)
+    theirs = measure("math-verify", math_verify, cases)
+    measure("SymPy", sympy, cases)
+    print(f"Our median time is {ours / theirs:.2f} of math-verify's (target: at most 1).")
+
+
+if __name__ == "__main__":
+    main()
