@@ -38,6 +38,8 @@ class Step:
     start: int = 0
     end: int | None = None
     wanted: bool = False
+    prefix: str = ""
+    suffix: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,10 @@ class Worker:
         target = record or "[" + " ".join(f"{name}:" for name in names or self._modules[module]) + "]"
         return Step(f"{target}←{self._holder(module)}")
 
+    def names_in(self, module: str) -> list[str]:
+        self.provide([module])
+        return self._modules[module]
+
     def _holder(self, module: str) -> str:
         return f"_chambers_module_{list(self._modules).index(module)}"
 
@@ -121,7 +127,8 @@ class Worker:
     def _origin(self, step: Step) -> Origin:
         # The worker sends back the last value, however large, unless the code ends in a small one.
         translation = translate(step.text[step.start : step.end])
-        origin = Origin(step.name, step.text, step.start, translation, suffix="" if step.wanted else "\n⍬")
+        suffix = step.suffix + ("" if step.wanted else "\n⍬")
+        origin = Origin(step.name, step.text, step.start, translation, step.prefix, suffix)
         if step.name:
             self._origins.remember(origin)
         return origin

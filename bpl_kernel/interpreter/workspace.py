@@ -1,9 +1,11 @@
 """The in-process workspace that a notebook's cells share."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import basedpl
 from basedpl import bpl
@@ -17,6 +19,7 @@ from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, quoted
 
 MAX_TABLE_ITEMS = 1000
+_RELATIVE_PATH = re.compile(r'(•(?:load|nget) *)"(?=\.\.?/)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,17 @@ class Workspace:
             origin = Origin(name, source, start, translate(source[start:end]))
             self._origins.remember(origin)
             self._statement(origin.code, show, last=end == spans[-1][1])
+
+    def run_file(self, source: str, out: TextIO, name: str) -> None:
+        """Run a program as `bpl FILE` does: paths that start with a dot are relative to the file."""
+
+        def show(output: Output) -> None:
+            out.write(output.text)
+            out.flush()
+
+        if name != "-":
+            source = _RELATIVE_PATH.sub(lambda m: m[1] + quoted(str(Path(name).resolve().parent))[:-1] + "/", source)
+        self.run(source, show, "<stdin>" if name == "-" else name)
 
     def _statement(self, code: str, show: Callable[[Output], None], last: bool) -> None:
         held: list[Output] = []
@@ -149,6 +163,17 @@ class Workspace:
         if topic in HELP:
             text += "\n\n" + HELP[topic]
         return Help(found["kind"], source, None if text == source else text)
+
+    def parses(self, source: str) -> bool:
+        try:
+            check_nesting(source, "<input>")
+        except BplError:
+            return False
+        return not any(part.broken for part in statements(source))
+
+    def digits(self) -> int:
+        """How many significant digits a float is shown with."""
+        return int(min(17, bpl._eval("(•prefs ⍬).prec", {}).value.py))
 
     def interrupt(self) -> None:
         """Stop the evaluation in progress."""

@@ -1,0 +1,246 @@
+"""The `chambers` command. Each command imports what it needs, so that none pays for another."""
+
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bpl_kernel.course.errors import CourseError
+
+app = typer.Typer(
+    help="Notebooks that teach the probability in machine-learning papers by running it in BPL.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+ChamberName = Annotated[
+    str, typer.Argument(metavar="CHAMBER", help="A folder, or a shipped name: 08_chance.")
+]
+Out = Annotated[Path, typer.Option(help="The folder to write into.")]
+RosterFile = Annotated[Path | None, typer.Option(help="A CSV file of the class, with an ID column.")]
+Unconfined = Annotated[
+    bool, typer.Option("--allow-unconfined", help="Go on where students' code cannot be fully confined.")
+]
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"chambers {version('bpl-chambers')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def start(
+    context: typer.Context,
+    folder: Annotated[str, typer.Argument(metavar="[DIR]")] = "my-chambers",
+    lab: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
+) -> None:
+    """Build student copies in DIR, never over existing work, and open JupyterLab.
+
+    Other options, such as --no-browser and --port=9000, go to JupyterLab.
+    """
+    from urllib.parse import quote
+
+    from bpl_kernel.course.start import prepare
+
+    extra = list(context.args)
+    if folder.startswith("-"):
+        folder, extra = "my-chambers", [folder, *extra]
+    contents = prepare(Path(folder).resolve(), print)
+    if lab:
+        root = ["--allow-root"] if os.geteuid() == 0 else []
+        places = [
+            f"--ServerApp.root_dir={contents.parent}",
+            f"--LabApp.default_url=/lab/tree/{quote(contents.name)}",
+        ]
+        sys.stdout.flush()
+        os.execv(sys.executable, [sys.executable, "-m", "jupyterlab", *places, *root, *extra])
+
+
+@app.command()
+def run(file: Annotated[str, typer.Argument(help="A BPL file, or - for standard input.")]) -> None:
+    """Run a BPL file, printing as `bpl FILE` does."""
+    from bpl_kernel.course.files import decode
+    from bpl_kernel.interpreter.errors import BplError
+    from bpl_kernel.interpreter.library import Library
+    from bpl_kernel.interpreter.workspace import Workspace
+
+    try:
+        source = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
+    except (OSError, CourseError) as error:
+        raise CourseError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
+    try:
+        Workspace(Library(Path.cwd())).run_file(source.replace("\r\n", "\n"), sys.stdout, file)
+    except BplError as error:
+        print(error, file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def new(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Scaffold a working chamber, with an exercise of each kind and a lab of its own."""
+    from bpl_kernel.course.scaffold import scaffold
+
+    notebook = scaffold(folder)
+    print(f"Open {notebook} in JupyterLab and edit it. Then run: chambers verify {folder}")
+
+
+@app.command()
+def verify(
+    chamber: ChamberName,
+    run: Annotated[bool, typer.Option(help="Also run every notebook in the kernel.")] = True,
+) -> None:
+    """Prove that a chamber is fit to release."""
+    from bpl_kernel.course import verify
+    from bpl_kernel.course.chamber import open_chamber
+
+    checks = verify.verify(open_chamber(chamber), print, run)
+    print(f"{checks.title} is fit to release: {checks.points:g} points.")
+
+
+@app.command()
+def build(
+    chamber: ChamberName,
+    out: Out,
+    solved: Annotated[bool, typer.Option("--solved", help="Fill every answer cell with its model.")] = False,
+    student: Annotated[str, typer.Option(help="Choose the variants for this student ID.")] = "",
+    roster: Annotated[
+        Path | None, typer.Option(help="Build a subfolder for each student in this CSV.")
+    ] = None,
+) -> None:
+    """Write the student copy straight into a folder."""
+    from bpl_kernel.course import build
+    from bpl_kernel.course.chamber import compile_checks, open_chamber
+    from bpl_kernel.course.roster import file_name, read_roster
+
+    opened = open_chamber(chamber)
+    checks = compile_checks(opened)
+    copies = {out / file_name(p.id): p.id for p in read_roster(roster).people} if roster else {out: student}
+    for folder, identity in copies.items():
+        built = build.build(opened, checks, folder, identity, solved)
+        print(f"{folder}: {len(built.written)} files written")
+        for name in built.kept:
+            print(f"  {name} has been worked on, and was left as it is")
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Notebooks or folders.")],
+) -> None:
+    """Show your own marks on the visible checks."""
+    from bpl_kernel.course.self_check import self_check
+
+    if not self_check(paths, print):
+        raise typer.Exit(1)
+
+
+@app.command()
+def submit(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
+    service: Annotated[str, typer.Option(help="The hand-in service's address.")] = "",
+    token: Annotated[str, typer.Option(help="Your token; it is remembered for this service.")] = "",
+) -> None:
+    """Pack your saved work, and hand it in if there is a service."""
+    from bpl_kernel.course import submit
+    from bpl_kernel.exercises.markup import unquoted
+
+    def say(markdown: str) -> None:
+        print(unquoted(markdown).replace("**", ""), flush=True)
+
+    if not submit.submit(folder, say, service=service, token=token):
+        raise typer.Exit(1)
+
+
+@app.command()
+def grade(
+    chamber: ChamberName,
+    submissions: Annotated[
+        Path, typer.Argument(help="A folder with a subfolder a student, or an LMS download.")
+    ],
+    out: Out,
+    roster: RosterFile = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes to use; all cores by default.")] = None,
+    show_answers: Annotated[
+        bool, typer.Option("--show-answers", help="Put model answers in feedback.")
+    ] = False,
+    allow_unconfined: Unconfined = False,
+) -> None:
+    """Mark a class: grades.csv, a feedback page for each student, and a class report."""
+    from bpl_kernel.course.chamber import open_chamber
+    from bpl_kernel.course.grading.batch import grade, require_confinement
+
+    require_confinement(allow_unconfined)
+    for line in grade(open_chamber(chamber), submissions, out, roster, jobs, show_answers):
+        print(line)
+
+
+@app.command()
+def export(
+    target: Annotated[str, typer.Argument(help="canvas, moodle or gradescope.")],
+    source: Annotated[
+        str, typer.Argument(help="The folder that `grade` wrote; for gradescope, the chamber.")
+    ],
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    sheet: Annotated[
+        Path | None, typer.Option(help="The gradebook or worksheet that you downloaded.")
+    ] = None,
+    column: Annotated[str, typer.Option(help="The heading of the column to fill in.")] = "",
+) -> None:
+    """Fill in a Canvas gradebook or a Moodle worksheet, or build a Gradescope autograder."""
+    from bpl_kernel.course.lms import Export, export
+
+    for line in export(target, Export(source, out, sheet, column)):
+        print(line)
+
+
+@app.command()
+def serve(
+    chamber: ChamberName,
+    data: Annotated[Path, typer.Option(help="The folder for the database and rules.toml.")] = Path("hand-in"),
+    roster: RosterFile = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8642,
+    hub: Annotated[bool, typer.Option("--hub", help="Run as a JupyterHub service.")] = False,
+    reissue: Annotated[str, typer.Option(help="Replace this person's token, or the instructor's.")] = "",
+    allow_unconfined: Unconfined = False,
+) -> None:
+    """Run the hand-in service."""
+    from bpl_kernel.course.chamber import open_chamber
+    from bpl_kernel.course.grading.batch import require_confinement
+    from bpl_kernel.course.service.server import Options, serve
+
+    require_confinement(allow_unconfined)
+    serve(open_chamber(chamber), Options(data, roster, host, port, hub, reissue))
+
+
+@app.command()
+def install(
+    prefix: Annotated[Path | None, typer.Option(help="The other environment; by default, this user.")] = None,
+) -> None:
+    """Register the kernel and the editor extension for a Jupyter in another environment."""
+    from bpl_kernel.course import kernelspec
+
+    print(f"Registered in {kernelspec.install(prefix)}")
+
+
+def main() -> None:
+    # Glyphs must print under any locale.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except CourseError as error:
+        sys.exit(f"chambers: {error}")
+    except OSError as error:
+        sys.exit(f"chambers: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

@@ -1,0 +1,1 @@
+"""The hand-in service, and the client that talks to it."""

@@ -1,0 +1,136 @@
+"""Sends packed work to a hand-in service, and reports the receipt and the marks."""
+
+import getpass
+import json
+import os
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.files import write
+from bpl_kernel.exercises.markup import code
+
+TIMEOUT = 20
+WAIT_FOR_MARKS = 30
+
+
+@dataclass(frozen=True)
+class Connection:
+    address: str
+    token: str
+    remember: bool = False
+
+
+def _tokens_file() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "chambers", "tokens.json")
+
+
+def _tokens() -> dict[str, str]:
+    try:
+        return dict(json.loads(_tokens_file().read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _keep_token(address: str, token: str | None) -> None:
+    tokens = {known: text for known, text in (_tokens() | {address: token}).items() if text}
+    _tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write(_tokens_file(), json.dumps(tokens))
+
+
+def address_of(asked: str, chambers_own: str) -> str:
+    """The service to use: the one asked for, or this machine's, or the chamber's. Empty if there is none."""
+    return (asked or os.environ.get("CHAMBERS_SERVICE") or chambers_own).strip().rstrip("/")
+
+
+def connect(address: str, token: str = "") -> Connection:
+    if urlsplit(address).scheme not in ("http", "https"):
+        raise CourseError(
+            f"the service's address should start with http:// or https://, not {code(address)}."
+        )
+    # A Hub's token opens the student's whole server, so it goes only where the Hub itself says.
+    on_hub = address == os.environ.get("CHAMBERS_SERVICE", "").rstrip("/")
+    known = os.environ.get("CHAMBERS_TOKEN") or (on_hub and os.environ.get("JUPYTERHUB_API_TOKEN"))
+    if not token and (known := known or _tokens().get(address)):
+        return Connection(address, known)
+    if not token and ("ipykernel" in sys.modules or sys.stdin.isatty()):
+        with suppress(RuntimeError, EOFError):
+            token = getpass.getpass(f"Your token for {address}: ")
+    if not token.strip() or not token.strip().isascii() or not token.strip().isprintable():
+        raise CourseError("the service needs the token that your instructor gave you.")
+    return Connection(address, token.strip(), remember=True)
+
+
+class _NoRedirect(urllib.request.HTTPRedirectHandler):
+    """A redirect would carry the token somewhere else."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+def _request(connection: Connection, path: str, body: bytes | None = None) -> dict[str, Any]:
+    headers = {"Authorization": f"Bearer {connection.token}", "Content-Type": "application/zip"}
+    request = urllib.request.Request(f"{connection.address}/api/{path}", body, headers)
+    try:
+        with urllib.request.build_opener(_NoRedirect).open(request, timeout=TIMEOUT) as response:
+            return dict(json.load(response))
+    except urllib.error.HTTPError as error:
+        if error.code == 401 and _tokens().get(connection.address) == connection.token:
+            _keep_token(connection.address, None)
+        try:
+            raise CourseError(json.load(error)["error"]) from None
+        except (ValueError, KeyError, TypeError, OSError):
+            raise CourseError(f"the service answered {error.code} {error.reason}.") from None
+    except (OSError, HTTPException, ValueError, TypeError) as error:
+        cause = getattr(error, "reason", error)
+        raise CourseError(
+            f"the service at {code(connection.address)} could not be reached ({cause})."
+        ) from None
+
+
+def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -> None:
+    """Raises only if there is no receipt."""
+    receipt = _request(connection, "attempts", packed)
+    if "sha256" not in receipt:
+        raise CourseError(f"{code(connection.address)} is not a hand-in service.")
+    again = " This is the same work as before, so it is the same attempt." if receipt["repeated"] else ""
+    late = f" It is {receipt['days_late']} day(s) late." if receipt["days_late"] else ""
+    cap = f" of {receipt['cap']}" if receipt["cap"] else ""
+    say(
+        f"**Receipt:** attempt {receipt['attempt']}{cap} for {code(receipt['student'])}, received "
+        f"{receipt['received']}, hash {code(receipt['sha256'])}.{again}{late}"
+    )
+    with suppress(CourseError, OSError):
+        if connection.remember:
+            _keep_token(connection.address, connection.token)
+    with suppress(CourseError):
+        for _ in range(2 * WAIT_FOR_MARKS):
+            if (marks := _request(connection, f"attempts/{receipt['attempt']}"))["status"] != "waiting":
+                say(_marks(marks))
+                return
+            time.sleep(0.5)
+    say(
+        "Your work is stored, but not marked yet. Submit again later to see the marks; it is the same attempt."
+    )
+
+
+def _marks(marks: dict[str, Any]) -> str:
+    if marks["status"] != "graded":
+        return f"**It could not be marked:** {code('; '.join(marks['notes']))}"
+    short = [
+        f"{code(m['id'])} ({m['score']:g} of {m['points']:g})"
+        for m in marks["exercises"]
+        if m["score"] < m["points"]
+    ]
+    text = f"**Marks:** {marks['score']:g} of {marks['max_score']:g}."
+    text += " More checks run at marking, and are not shown yet." if marks["provisional"] else ""
+    return text + (f"\n\nShort of full marks: {', '.join(short)}." if short else "")

@@ -1,0 +1,89 @@
+"""The one checker: the notebook, `chambers check` and `chambers grade` all mark through `check`."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.kind import Bench, Verdict
+from bpl_kernel.exercises.program import RAN_CLEANLY
+from bpl_kernel.exercises.slips import slip
+
+MAX_ANSWER_CHARACTERS = 20_000
+State = Literal["right", "partly", "wrong", "blank", "unmarked"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`message` and `read` are Markdown. `runs` says that the answer is BPL that ran without an error."""
+
+    exercise: str
+    state: State
+    score: float
+    points: float
+    answer: str = ""
+    message: str = ""
+    read: str = ""
+    meaning: str = ""
+    html: str = ""
+    runs: bool = False
+
+
+def is_blank(exercise: Exercise, answer: str) -> bool:
+    return _uncommented(answer).split() in ([], _uncommented(exercise.starter).split())
+
+
+def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
+    """Mark `answer` on the visible checks, and on the hidden ones if `exercise` holds them."""
+    kind = exercise.check.kind
+    if len(answer) > MAX_ANSWER_CHARACTERS:
+        message = (
+            f"An answer can have at most {MAX_ANSWER_CHARACTERS:,} characters; this has {len(answer):,}."
+        )
+        return Mark(
+            exercise.id, "wrong", 0, exercise.points, answer[:200] + " …", message, meaning="too long"
+        )
+    if is_blank(exercise, answer):
+        return Mark(exercise.id, "blank", 0, exercise.points)
+    if kind.by_person:
+        return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
+    bench = replace(bench, salt=exercise.id, memo={})
+    verdict = _verdict(exercise, answer if kind.is_code else _uncommented(answer).strip(), bench)
+    state: State = "right" if verdict.credit == 1 else "partly" if verdict.credit else "wrong"
+    return Mark(
+        exercise.id,
+        state,
+        round(verdict.credit * exercise.points, 4),
+        exercise.points,
+        answer.strip("\n"),
+        verdict.message.strip(),
+        verdict.read,
+        verdict.meaning,
+        verdict.html,
+        RAN_CLEANLY in bench.memo,
+    )
+
+
+def _verdict(exercise: Exercise, answer: str, bench: Bench) -> Verdict:
+    kind = exercise.check.kind
+    verdict = kind.mark(exercise.check.key, answer, bench)
+    mistake = None
+    if verdict.credit < 1:
+        mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, bench)), None)
+        lead = mistake.why if mistake else slip(answer) if kind.is_code else ""
+        verdict = replace(verdict, message=f"{lead}\n\n{verdict.message}")
+    if mistake and mistake.credit is not None:
+        return replace(verdict, credit=mistake.credit)
+    if exercise.hidden and verdict.credit:
+        hidden = exercise.hidden.kind.mark(exercise.hidden.key, answer, bench)
+        if hidden.credit < verdict.credit:
+            # The hidden check's own message would give its inputs away.
+            message = "It fails a check that runs only at marking. Does it work for every input?"
+            return replace(hidden, message=message, read="", html="")
+    if verdict.credit == 1:
+        return replace(verdict, message=f"{exercise.praise}\n\n{verdict.message}")
+    return verdict
+
+
+def _uncommented(answer: str) -> str:
+    return re.sub(r"⍝[^\n]*", "", answer)

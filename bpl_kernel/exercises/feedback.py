@@ -1,0 +1,48 @@
+"""A mark as a student reads it."""
+
+from bpl_kernel.exercises.checker import Mark
+from bpl_kernel.exercises.markup import render
+
+# Each state has a sign and a word as well as a colour.
+STATES = {
+    "right": ("✓", "Right", "#2e8540"),
+    "partly": ("◐", "Partly right", "#c77700"),
+    "wrong": ("✗", "Not yet", "#d1453b"),
+    "blank": ("○", "No answer yet", "#888888"),
+    "unmarked": ("✎", "A person will mark this", "#3b7fd1"),
+}
+
+
+def points(number: float) -> str:
+    return f"{round(number, 2):.10g}"
+
+
+def headline(mark: Mark) -> str:
+    sign, word, _ = STATES[mark.state]
+    return f"{sign} {word}: {points(mark.score)} of {points(mark.points)} point{'s' * (mark.points != 1)}"
+
+
+def _paragraphs(mark: Mark, footer: str) -> tuple[str, str]:
+    read = f"Read as: {mark.read}" if mark.read else ""
+    return "\n\n".join(filter(None, [read, mark.message])), footer
+
+
+def as_text(mark: Mark, footer: str = "") -> str:
+    return "\n\n".join(filter(None, [headline(mark), *_paragraphs(mark, footer)]))
+
+
+def as_html(mark: Mark, footer: str = "", offline: bool = False, title: str | None = None) -> str:
+    """The mark in a box that takes its text colours from the page, so that it suits any theme."""
+    colour = STATES[mark.state][2]
+    body, footer = (render(text, offline) for text in _paragraphs(mark, footer))
+    style = (
+        f"border-left:4px solid {colour};background:{colour}14;padding:.5em .9em .1em;overflow-wrap:anywhere"
+    )
+    return (
+        (
+            f'<div class="chambers-mark" data-state="{mark.state}" role="status" style="{style}">'
+            f'<p style="margin:0 0 .4em"><strong>{title or headline(mark)}</strong></p>{body}{mark.html}{footer}</div>'
+        )
+        .replace("<p>", '<p style="margin:0 0 .4em">')
+        .replace("<pre>", '<pre style="margin:0 0 .4em">')
+    )

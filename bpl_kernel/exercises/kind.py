@@ -1,0 +1,94 @@
+"""What every kind of exercise provides."""
+
+import hashlib
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from bpl_kernel.exercises.helpers import Surroundings
+from bpl_kernel.interpreter.worker import Worker
+
+Key: TypeAlias = Any
+"""Any JSON value. It goes into the student's copy, so it must not hold the answer."""
+
+
+class ExerciseError(Exception):
+    """An author's mistake in an exercise. The message says how to mend it."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`message` and `read` are Markdown, `html` is trusted, and `meaning` is equal for answers that agree."""
+
+    credit: float
+    message: str = ""
+    read: str = ""
+    meaning: str = ""
+    html: str = ""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What marking one answer can use: a worker, the cells around `position`, and a memo of runs."""
+
+    worker: Worker = field(default_factory=Worker)
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    position: int = 0
+    salt: str = ""
+    memo: dict[object, Any] = field(default_factory=dict)
+
+
+def digest(*parts: object) -> str:
+    """A short, stable hash."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:24]
+
+
+class Kind(BaseModel):
+    """The fields are the author's own for this kind. All but those in `secret` go into the student's copy."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    secret: ClassVar[frozenset[str]] = frozenset()
+    is_code: ClassVar[bool] = False
+    by_person: ClassVar[bool] = False
+
+    def prepare(self, answer: str, bench: Bench) -> Self:
+        """A copy with whatever must be worked out once from the model `answer`. All else is called on it."""
+        return self
+
+    def hide(self, answer: str, bench: Bench) -> Self | None:
+        """A copy that checks more at marking, if this kind has hidden checks."""
+        return None
+
+    def instructions(self) -> str:
+        """Markdown that follows the question."""
+        return ""
+
+    def starter(self) -> str:
+        """What the answer cell holds at first, unless the author says."""
+        return ""
+
+    def solution(self, answer: str) -> str:
+        """What a student would type for the model `answer`."""
+        return answer
+
+    def preamble(self) -> list[str]:
+        """Code cells that go before the answer cell."""
+        return []
+
+    @abstractmethod
+    def seal(self, answer: str, bench: Bench) -> Key:
+        """What `mark` needs in order to recognise `answer`."""
+
+    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+        """What `matches` needs in order to recognise one of the author's wrong answers."""
+        return self.seal(answer, bench)
+
+    @abstractmethod
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        """Judge a student's `answer`, whatever it holds."""
+
+    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+        """Whether `answer` is the wrong answer that was sealed as `key`."""
+        return self.mark(key, answer, bench).credit == 1

@@ -1,0 +1,53 @@
+"""A choice of one or several lettered options."""
+
+import re
+import unicodedata
+from string import ascii_lowercase
+from typing import Self
+
+from pydantic import Field
+
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+
+
+class Choice(Kind):
+    option: tuple[str, ...] = Field(min_length=2, max_length=len(ascii_lowercase))
+    several: bool = False
+
+    def prepare(self, answer: str, bench: Bench) -> Self:
+        return self.model_copy(update={"several": self.several or len(self._letters(answer)) > 1})
+
+    def instructions(self) -> str:
+        options = "\n".join(
+            f"- **{letter}.** {text}" for letter, text in zip(self._all(), self.option, strict=True)
+        )
+        return f"{options}\n\n" + ("Type every letter that is right." if self.several else "Type one letter.")
+
+    def _all(self) -> str:
+        return ascii_lowercase[: len(self.option)]
+
+    def _letters(self, answer: str) -> list[str]:
+        """The letters chosen, or none if the answer holds anything else."""
+        words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", answer).lower())
+        letters = [word for word in words if word not in ("and", "option", "options", "answer")]
+        if len(letters) == 1 and self.several and list(letters[0]) == sorted(set(letters[0])):
+            letters = list(letters[0])
+        return sorted(set(letters)) if set(letters) <= set(self._all()) else []
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        if not (letters := self._letters(answer)):
+            raise ExerciseError(f"it should be letters from a to {self._all()[-1]}, as in `a` or `a, b`")
+        return sorted(digest(bench.salt, letter) for letter in letters)
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        if not (letters := self._letters(answer)):
+            return Verdict(0, f"Type only letters from a to {self._all()[-1]}.", meaning="not a letter")
+        read = ", ".join(letters)
+        if len(letters) > 1 and not self.several:
+            return Verdict(0, "Choose just one.", read, read)
+        right = sum(digest(bench.salt, letter) in key for letter in letters)
+        wrong, decoys = len(letters) - right, len(self.option) - len(key)
+        # Choosing everything earns nothing.
+        credit = max(0.0, right / len(key) - (wrong / decoys if wrong else 0))
+        message = "" if credit in (0, 1) else "One or more of those is wrong." if wrong else "There is more."
+        return Verdict(credit, message, read, read)

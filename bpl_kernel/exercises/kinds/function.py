@@ -1,0 +1,148 @@
+"""A BPL function, run against the model's results on seeded random inputs and on edge cases."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from pydantic import Field
+
+from bpl_kernel.exercises import agreement
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict, digest
+from bpl_kernel.exercises.kinds.value import NOT_EXACT
+from bpl_kernel.exercises.markup import code
+from bpl_kernel.exercises.program import Program, must_run
+from bpl_kernel.interpreter.syntax import check_nesting, statements
+from bpl_kernel.interpreter.values import Array, from_json, literal, to_json
+from bpl_kernel.interpreter.worker import Outcome, Step
+
+SIZES = (1, 2, 3, 4, 5, 6)
+DRAWS = 2
+MAX_INPUT_SHOWN = 400
+EDGE_CREDIT = 0.5
+
+
+class Function(Program):
+    secret: ClassVar[frozenset[str]] = frozenset({"random", "hidden"})
+
+    name: str = Field(pattern=r"^[^\W\d]\w*$")
+    call: str
+    gradient: str = ""
+    random: str = ""
+    case: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    tolerance: float | None = Field(None, gt=0)
+    exact: bool = False
+    drawn: tuple[str, ...] = ()
+
+    def instructions(self) -> str:
+        gradient = f", and its gradient as {code(self.gradient)}" if self.gradient else ""
+        exact = " Exact inputs should give an exact result." * self.exact
+        return f"Define {code(self.name)} in BPL. It is tried as {code(self.call)}{gradient}.{exact}{self.rules()}"
+
+    def prepare(self, answer: str, bench: Bench) -> Self:
+        if not self.random:
+            raise ExerciseError(
+                "add `random:`, statements that assign the call's inputs, so that no table passes"
+            )
+        return self.model_copy(update={"drawn": self._draw(digest(bench.salt), bench)})
+
+    def hide(self, answer: str, bench: Bench) -> Self | None:
+        # The seed comes from text that the student's copy does not hold.
+        drawn = self._draw(digest(bench.salt, answer, self.random, *self.hidden), bench)
+        fresh = tuple(inputs for inputs in drawn if inputs not in self.drawn)
+        return self.model_copy(update={"drawn": fresh, "case": self.hidden}) if fresh or self.hidden else None
+
+    def _draw(self, seed: str, bench: Bench) -> tuple[str, ...]:
+        for text in (self.random, self.call, self.gradient, *self.case, *self.hidden):
+            check_nesting(text, "exercise")
+        calls = statements(f"{self.call}\n{self.gradient}")
+        used = {name for part in calls for name in part.reads | part.reads_when_called}
+        parts = statements(self.random)
+        names = list(dict.fromkeys(name for part in parts for name in sorted(part.defines) if name in used))
+        if self.name not in used or not names:
+            raise ExerciseError(
+                f"`call:` should use {self.name}, and at least one name that `random:` assigns"
+            )
+        opening, _ = self.opening(bench)
+        draws = [
+            Step(
+                self.random,
+                "random",
+                prefix=f"{{size←{size}\n",
+                suffix=f"\n[{' '.join(names)}]}}⍬",
+                wanted=True,
+            )
+            for size in SIZES * DRAWS
+        ]
+        drawn = []
+        for outcome in bench.worker.run([*opening, *draws], self.seconds, int(seed[:8], 16))[len(opening) :]:
+            if not isinstance(outcome.value, Array) or len(outcome.value.items) != len(names):
+                raise ExerciseError(f"`random:` should assign arrays or numbers. {outcome.error or ''}")
+            pairs = zip(names, outcome.value.items, strict=True)
+            drawn.append(" ⋄ ".join(f"{name}←{literal(value)}" for name, value in pairs))
+        return tuple(dict.fromkeys(drawn))
+
+    def _trials(self) -> list[tuple[str, str]]:
+        return [(inputs, call) for call in (self.call, self.gradient) if call for inputs in self.drawn] + [
+            (inputs, self.call) for inputs in self.case
+        ]
+
+    def _probes(self) -> list[str]:
+        # Inside a dfn the inputs are local, so the answer sees them only as its arguments.
+        return [f"{{{inputs}\n{call}\n}}⍬" for inputs, call in self._trials()]
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        run = self.run(answer, self._probes(), bench, self.name)
+        must_run(run, [f"{call} with {inputs}" for inputs, call in self._trials()])
+        return self.seal_wrong(answer, bench)
+
+    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+        run = self.run(answer, self._probes(), bench, self.name)
+        return run.failure or [None if probe.value is None else to_json(probe.value) for probe in run.probes]
+
+    def _difference(self, outcome: Outcome, expected: Key) -> str | None:
+        if outcome.value is None or expected is None:
+            return None if outcome.value is expected else ""
+        return agreement.difference(
+            outcome.value,
+            from_json(expected),
+            lambda got, wanted: agreement.close(got, wanted, self.tolerance),
+        )
+
+    def _failures(self, key: Key, outcomes: Sequence[Outcome]) -> list[int]:
+        return [i for i, outcome in enumerate(outcomes) if self._difference(outcome, key[i]) is not None]
+
+    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+        run = self.run(answer, self._probes(), bench, self.name)
+        if run.failure or isinstance(key, str):
+            return bool(run.failure == key)
+        # Two functions that fail on every input have not thereby made the same mistake.
+        return any(expected is not None for expected in key) and not self._failures(key, run.probes)
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        run = self.run(answer, self._probes(), bench, self.name)
+        if run.failure:
+            return run.verdict()
+        trials = self._trials()
+        if not (failures := self._failures(key, run.probes)):
+            pairs = zip(run.probes, key, strict=True)
+            if self.exact and any(
+                agreement.is_exact(from_json(expected)) and not agreement.is_exact(outcome.value or 0)
+                for outcome, expected in pairs
+            ):
+                return Verdict(EDGE_CREDIT, NOT_EXACT, meaning="not exact")
+            return Verdict(1, f"It gives the right result on all {len(trials)} inputs.")
+        smallest = min(failures, key=lambda i: (trials[i][1] != self.call, len(trials[i][0])))
+        message = self._counterexample(*trials[smallest], run.probes[smallest], key[smallest]) + run.note
+        meaning = digest(*(agreement.meaning(probe.value) for probe in run.probes))
+        only_edges = min(failures) >= len(trials) - len(self.case)
+        if only_edges:
+            message = "It is right on ordinary inputs, but not on an edge case. " + message
+        return Verdict(EDGE_CREDIT if only_edges else 0, message, meaning=meaning)
+
+    def _counterexample(self, inputs: str, call: str, outcome: Outcome, expected: Key) -> str:
+        inputs = inputs if len(inputs) <= MAX_INPUT_SHOWN else inputs[:MAX_INPUT_SHOWN] + " …"
+        start = f"With {code(inputs)}, {code(call)}"
+        if outcome.error:
+            return f"{start} stops with an error." + code(f"{outcome.error}\n\n")
+        got, wanted = agreement.shown(outcome.value), agreement.shown(from_json(expected))
+        return f"{start} gives {got}, but should give {wanted}. {self._difference(outcome, expected)}".strip()

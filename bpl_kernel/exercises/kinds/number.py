@@ -1,0 +1,65 @@
+"""A number, typed as people write them: exact, or within a stated tolerance."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+from pydantic import Field
+
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict
+from bpl_kernel.exercises.markup import code
+from bpl_kernel.exercises.sealed import Real, decade, fits, seal_number
+from bpl_kernel.notation import NotationError, read_number
+
+
+class Number(Kind):
+    tolerance: Decimal = Field(Decimal(0), ge=0)
+
+    def instructions(self) -> str:
+        if self.tolerance:
+            return f"Type a number, to within {self.tolerance:f}."
+        return "Type an exact number: a fraction such as `5/8`, a decimal, a percentage or some arithmetic."
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        try:
+            number = read_number(answer)
+        except NotationError as error:
+            raise ExerciseError(f"it is not a number: {error}") from None
+        unit = Fraction(10) ** decade(number) if isinstance(number, Fraction) or math.isfinite(number) else 0
+        tolerance = Fraction(self.tolerance or (unit / 10**12 if isinstance(number, float) else 0))
+        near = max(3 * tolerance, Fraction(unit) / 20)
+        return {
+            "right": seal_number(number, tolerance, bench.salt),
+            "near": seal_number(number, near, bench.salt),
+        }
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        try:
+            number = read_number(answer)
+        except NotationError as error:
+            return Verdict(
+                0, "That could not be read as a number." + code(f"{error}\n\n"), meaning="not a number"
+            )
+        read = _written(number)
+        if fits(number, key["right"], bench.salt):
+            return Verdict(1, read=read, meaning=read)
+        if fits(number / 100, key["right"], bench.salt) or fits(number * 100, key["right"], bench.salt):
+            message = "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
+        elif fits(-number, key["right"], bench.salt):
+            message = "Check the sign."
+        elif fits(number, key["near"], bench.salt):
+            wanted = (
+                f"to within {self.tolerance:f}" if self.tolerance else "exactly; a fraction needs no rounding"
+            )
+            message = f"That is close, but it is wanted {wanted}."
+        else:
+            message = ""
+        return Verdict(0, message, read, read)
+
+
+def _written(number: Real) -> str:
+    if isinstance(number, float):
+        return f"{number:.10g}"
+    if max(abs(number.numerator), number.denominator) < 10**9:
+        return str(number) if number.denominator == 1 else f"{number} (about {float(number):.4g})"
+    return f"about {Decimal(number.numerator) / Decimal(number.denominator):.10g}"

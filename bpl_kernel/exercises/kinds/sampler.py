@@ -1,0 +1,133 @@
+"""A BPL function that draws samples, tested on their distribution.
+
+By the Dvoretzky–Kiefer–Wolfowitz inequality, n independent draws have an empirical distribution function
+further than ε from the true one with probability at most 2·exp(−2nε²). With the sizes below that is under
+10⁻¹⁰ for the student's draws and for the model's, so a right sampler fails a case less than once in 10⁹.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pydantic import Field
+
+from bpl_kernel.exercises import agreement
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict
+from bpl_kernel.exercises.markup import code
+from bpl_kernel.exercises.program import Program, must_run
+from bpl_kernel.interpreter.values import Array
+from bpl_kernel.interpreter.worker import Outcome
+
+DRAWS, MODEL_DRAWS = 30_000, 120_000  # ε = 0.02 and 0.01
+LEVELS = 200
+SLACK = 7  # The two ε, and one level for rounding, in 200ths.
+MAX_CORRELATION = 0.05  # Over eight standard errors.
+# The draws stay in the worker. It sends back their shape, their quantiles and mean, the correlation between
+# neighbours' sides of the mean and of the median, and whether a second call gave the very same draws.
+_SUMMARY = """{{{inputs}
+n←{n}ₓ ⋄ _x←{call}
+~(⍴_x)≡[n]?[[0 ⍴_x];0;0;0;0];
+{inputs}
+n←{n}ₓ ⋄ _y←0+:{call}
+_q←(<_y).[⌊(n÷{levels})×0.5+⍳{levels}] ⋄ _m←_q.[{levels}÷2]
+_b←(_y>_m)-_y<_m ⋄ _b←_b-(+/_b)÷n
+[1;_q;(+/_y)÷n;(+/(1↓_b)×¯1↓_b)÷1⌈+/_b×_b;_y≡{call}]
+}}⍬"""
+
+
+@dataclass(frozen=True)
+class _Draws:
+    quantiles: list[float]
+    mean: float
+    correlation: float
+    repeats: bool
+
+
+class Sampler(Program):
+    secret: ClassVar[frozenset[str]] = frozenset({"hidden"})
+
+    name: str = Field(pattern=r"^[^\W\d]\w*$")
+    call: str = Field(pattern=r"\bn\b")
+    case: tuple[str, ...] = ("",)
+    hidden: tuple[str, ...] = ()
+
+    def instructions(self) -> str:
+        return f"Define {code(self.name)} in BPL, so that {code(self.call)} gives `n` random draws.{self.rules()}"
+
+    def hide(self, answer: str, bench: Bench) -> Self | None:
+        return self.model_copy(update={"case": self.hidden}) if self.hidden else None
+
+    def _probes(self, n: int) -> list[str]:
+        return [
+            _SUMMARY.format(inputs=inputs, call=f"({self.call})", n=n, levels=LEVELS) for inputs in self.case
+        ]
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        run = self.run(answer, self._probes(MODEL_DRAWS), bench, self.name)
+        must_run(run, [f"{self.call} with {inputs}" for inputs in self.case])
+        if not (key := self.seal_wrong(answer, bench)):
+            raise ExerciseError(f"{self.call} should give a vector of n real numbers")
+        return key
+
+    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+        found = [
+            _draws(probe) for probe in self.run(answer, self._probes(MODEL_DRAWS), bench, self.name).probes
+        ]
+        key = [{"quantiles": draws.quantiles, "repeats": draws.repeats} for draws in found if draws]
+        return key if len(key) == len(self.case) else []
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        run = self.run(answer, self._probes(DRAWS), bench, self.name)
+        if run.failure:
+            return run.verdict()
+        for inputs, outcome, model in zip(self.case, run.probes, key, strict=True):
+            start = (f"With {code(inputs)}, " if inputs else "") + code(self.call)
+            if outcome.error:
+                message = f"{start} stops with an error." + code(f"{outcome.error}\n\n")
+                return Verdict(0, message + run.note, meaning=outcome.error.message)
+            if problem := _problem(_draws(outcome), model):
+                return Verdict(0, f"{start} {problem}", meaning=f"{inputs} {problem[:24]}")
+        return Verdict(1, f"{DRAWS:,} draws at a time follow the right distribution.")
+
+    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+        return bool(key) and super().matches(key, answer, bench)
+
+
+def _draws(outcome: Outcome) -> _Draws | None:
+    if not isinstance(outcome.value, Array) or outcome.value.items[0] != 1:
+        return None
+    items: Any = outcome.value.items
+    try:
+        quantiles = [float(f"{float(q):.12g}") for q in items[1].items]
+        draws = _Draws(quantiles, float(items[2]), float(items[3]), bool(items[4]))
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return draws if all(abs(q) < 1e300 for q in quantiles) else None
+
+
+def _problem(draws: _Draws | None, model: Key) -> str:
+    if draws is None:
+        return "should give a vector of `n` finite numbers."
+    if draws.repeats != model["repeats"]:
+        return "gives the same draws every time. Draw them with `¿`." if draws.repeats else "should not vary."
+    wanted = model["quantiles"]
+    for level, point in enumerate(draws.quantiles):
+        low = level >= SLACK and point < wanted[level - SLACK]
+        if low or (level + SLACK < LEVELS and point > wanted[level + SLACK]):
+            return _gap(draws, wanted)
+    if abs(draws.correlation) > MAX_CORRELATION and not draws.repeats:
+        return "gives the right mix of values, but each draw depends on the one before it."
+    return ""
+
+
+def _gap(draws: _Draws, wanted: list[float]) -> str:
+    def share(quantiles: list[float], point: float) -> float:
+        return sum(q <= point for q in quantiles) / LEVELS
+
+    point = max(
+        {*wanted, *draws.quantiles}, key=lambda x: (abs(share(wanted, x) - share(draws.quantiles, x)), x)
+    )
+    return (
+        f"has the wrong distribution: {share(draws.quantiles, point):.0%} of its draws are at most "
+        f"{agreement.shown(float(f'{point:.3g}'))}, where about {share(wanted, point):.0%} should be. "
+        f"Their mean is {draws.mean:.3g}."
+    )

@@ -1,0 +1,80 @@
+"""BPL whose last value must be the model's."""
+
+import math
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from pydantic import Field
+
+from bpl_kernel.exercises import agreement
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict, digest
+from bpl_kernel.exercises.program import Program, must_run
+from bpl_kernel.exercises.sealed import allowance, fits, seal_number
+from bpl_kernel.interpreter.values import Number, from_json, to_json
+
+MAX_ITEMS = 5000
+NOT_EXACT = "The numbers are right, but they should be exact: start from numbers such as `1r6` or `3ₓ`."
+
+
+class Value(Program):
+    tolerance: float | None = Field(None, gt=0)
+    exact: bool = False
+
+    def instructions(self) -> str:
+        within = f", to within {self.tolerance:g}" if self.tolerance else ", in exact numbers" * self.exact
+        return f"Answer in BPL. The value of your last line is marked{within}.{self.rules()}"
+
+    def seal(self, answer: str, bench: Bench) -> Key:
+        run = self.run(answer, (), bench)
+        must_run(run)
+        if run.own.value is None:
+            raise ExerciseError("its last line should give an array or a number, not a function")
+        leaves = list(agreement.leaves(run.own.value))
+        if len(leaves) > MAX_ITEMS:
+            raise ExerciseError(f"its value has more than {MAX_ITEMS} items; ask for a summary of it")
+        places = count()
+        return {
+            "form": to_json(agreement.replace_leaves(run.own.value, lambda _: next(places))),
+            "items": [self._seal(leaf, f"{bench.salt}:{place}") for place, leaf in enumerate(leaves)],
+        }
+
+    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+        run = self.run(answer, (), bench)
+        return {"fails": run.failure} if run.failure else self.seal(answer, bench)
+
+    def _seal(self, leaf: Number | str, salt: str) -> list[str]:
+        if isinstance(leaf, str | complex):
+            return [digest(salt, agreement.meaning(leaf))]
+        if isinstance(leaf, float) and not math.isfinite(leaf):
+            return seal_number(leaf, Fraction(0), salt)
+        return seal_number(leaf, Fraction(str(self.tolerance)) if self.tolerance else allowance(leaf), salt)
+
+    def _difference(self, key: Key, value: Any, bench: Bench) -> str | None:
+        def same(leaf: Number | str, place: int) -> bool:
+            salt, seal = f"{bench.salt}:{place}", key["items"][place]
+            return (
+                seal == self._seal(leaf, salt) if isinstance(leaf, str | complex) else fits(leaf, seal, salt)
+            )
+
+        return agreement.difference(value, from_json(key["form"]), same)
+
+    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+        run = self.run(answer, (), bench)
+        if run.failure:
+            return run.verdict()
+        value = run.own.value
+        if value is None:
+            return Verdict(0, "Your last line should give a value, not a function.", meaning="no value")
+        read, meaning = agreement.shown(value), digest(agreement.meaning(value))
+        if (difference := self._difference(key, value, bench)) is not None:
+            return Verdict(0, difference + run.note, read, meaning)
+        if self.exact and not agreement.is_exact(value):
+            return Verdict(0.5, NOT_EXACT, read, "not exact")
+        return Verdict(1, read=read, meaning=meaning)
+
+    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+        run = self.run(answer, (), bench)
+        if "fails" in key:
+            return bool(run.failure == key["fails"])
+        return run.own.value is not None and self._difference(key, run.own.value, bench) is None

@@ -1,0 +1,154 @@
+"""What the kinds answered in BPL share: running an answer, with its helpers, in the confined worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pydantic import Field
+
+from bpl_kernel.exercises.cells import load_request
+from bpl_kernel.exercises.helpers import Helper
+from bpl_kernel.exercises.kind import Bench, ExerciseError, Kind, Verdict, digest
+from bpl_kernel.exercises.markup import code
+from bpl_kernel.interpreter.errors import BplError
+from bpl_kernel.interpreter.syntax import Statement, check_nesting, statements
+from bpl_kernel.interpreter.worker import LimitError, Outcome, Step
+
+ANSWER = "your answer"
+RAN_CLEANLY = "ran cleanly"
+
+
+@dataclass(frozen=True)
+class Run:
+    """The answer's own outcome and each probe's; or a `failure`, in Markdown, that came before them all."""
+
+    own: Outcome = Outcome()  # noqa: RUF009
+    probes: tuple[Outcome, ...] = ()
+    failure: str = ""
+    note: str = ""
+
+    def verdict(self) -> Verdict:
+        return Verdict(0, self.failure + self.note, meaning=self.failure.strip().partition("\n")[0])
+
+
+class Program(Kind):
+    is_code: ClassVar[bool] = True
+
+    load: str = ""
+    given: str = ""
+    without: str = ""
+    seconds: float = Field(2, gt=0, le=60)
+
+    def preamble(self) -> list[str]:
+        return [f"]load {module}" for module in self._modules()] + ([self.given] if self.given else [])
+
+    def _modules(self) -> list[str]:
+        return self.load.replace(",", " ").split()
+
+    def rules(self) -> str:
+        """What the student must be told of `without`."""
+        banned = " or ".join(map(code, self.without.split()))
+        return f" Do it without {banned}." if banned else ""
+
+    def opening(self, bench: Bench) -> tuple[list[Step], frozenset[str]]:
+        """The steps that run before any answer, and the names that they define."""
+        check_nesting(self.given, "given")
+        steps = [bench.worker.loading(module) for module in self._modules()]
+        names = {name for module in self._modules() for name in bench.worker.names_in(module)}
+        parts = statements(self.given)
+        defined = frozenset(names.union(*(part.defines for part in parts)))
+        # The author's `given` may itself lean on the lesson's cells.
+        helpers = bench.surroundings.needed(_reads(parts), bench.position, defined)
+        steps += [self._step(helper, bench) for helper in helpers]
+        return steps + ([Step(self.given, "given")] if self.given else []), defined
+
+    def run(self, answer: str, probes: Sequence[str], bench: Bench, name: str = "") -> Run:
+        """Run `answer`, which must define `name` if there is one, then evaluate each of `probes`."""
+        memo = (answer, *probes)
+        if memo not in bench.memo:
+            try:
+                bench.memo[memo] = self._run(answer, probes, bench, name)
+            except BplError as error:
+                bench.memo[memo] = Run(failure="Your answer could not be run." + code(f"{error}\n\n"))
+        run: Run = bench.memo[memo]
+        return run
+
+    def _run(self, answer: str, probes: Sequence[str], bench: Bench, name: str) -> Run:
+        check_nesting(answer, ANSWER)
+        parts = statements(answer)
+        if not parts:
+            return Run(failure="Your answer holds only comments.")
+        own = [Step(answer, ANSWER, wanted=not name)]
+        if name and not any(name in part.defines or part.broken for part in parts):
+            if parts[-1].defines:
+                return Run(failure=f"Your answer should define {code(name)}, as in {code(name + '←{…}')}.")
+            # A bare function is as good as a named one.
+            start = parts[-1].start
+            own = [Step(answer, ANSWER, 0, start), Step(answer, ANSWER, start, prefix=f"{name}←")]
+        opening, supplied = self.opening(bench)
+        helpers = bench.surroundings.needed(_reads(parts), bench.position, supplied)
+        if banned := self._banned([*parts, *(helper.statement for helper in helpers)], name):
+            return Run(failure=f"This exercise asks you to do it without {code(banned)}.")
+        return self._with_helpers(opening, helpers, own, probes, bench)
+
+    def _with_helpers(
+        self, opening: list[Step], helpers: list[Helper], own: list[Step], probes: Sequence[str], bench: Bench
+    ) -> Run:
+        note = ""
+        while True:
+            # A helper that `]load`s could replace a given name, so the opening comes after the helpers too.
+            before = [
+                *opening,
+                *(self._step(helper, bench) for helper in helpers),
+                *(opening if helpers else ()),
+            ]
+            steps = [*before, *own, *(Step(probe, wanted=True) for probe in probes)]
+            try:
+                outcomes = bench.worker.run(
+                    steps, self.seconds, seed=int(digest(bench.salt, *probes)[:8], 16)
+                )
+                break
+            except LimitError as error:
+                at = len(error.done) - len(opening)
+                if note or not 0 <= at < len(helpers):
+                    return Run(failure=f"Your answer {error.message}.", note=note)
+                # The name may only look as if it were used, so try once more without it.
+                note = f"\n\nYour answer seems to use {helpers[at].cell.name}, which {error.message}."
+                helpers = helpers[:at] + helpers[at + 1 :]
+        if failed := next((outcome.error for outcome in outcomes[: len(before)] if outcome.error), None):
+            note = "\n\nCode that your answer uses has an error:" + code(f"{failed}\n\n")
+        mine = outcomes[len(before) : len(before) + len(own)]
+        if failed := next((outcome.error for outcome in mine if outcome.error), None):
+            return Run(failure="Your answer stopped with an error." + code(f"{failed}\n\n"), note=note)
+        bench.memo[RAN_CLEANLY] = True
+        return Run(mine[-1], tuple(outcomes[len(before) + len(own) :]), note=note)
+
+    def _banned(self, parts: Sequence[Statement], name: str) -> str:
+        used = (_reads(parts) - {name}).union(*(part.glyphs for part in parts))
+        # `⍎` could spell anything that is ruled out.
+        return next((word for word in [*self.without.split(), "⍎"] if self.without and word in used), "")
+
+    @staticmethod
+    def _step(helper: Helper, bench: Bench) -> Step:
+        if helper.load:
+            return bench.worker.loading(*load_request(helper.load))
+        return Step(helper.cell.source, helper.cell.name, helper.statement.start, helper.statement.end)
+
+
+def _reads(parts: Sequence[Statement]) -> set[str]:
+    """The names that `parts` take from outside themselves."""
+    reads: set[str] = set()
+    defined: set[str] = set()
+    for part in parts:
+        reads |= part.reads - defined
+        defined |= part.defines
+    return reads.union(*(part.reads_when_called - defined for part in parts))
+
+
+def must_run(run: Run, probes: Sequence[str] = ()) -> None:
+    """Raise the author's error if their own answer failed."""
+    if run.failure:
+        raise ExerciseError((run.failure + run.note).replace("Your answer", "it"))
+    for probe, outcome in zip(probes, run.probes, strict=False):
+        if outcome.value is None:
+            raise ExerciseError(f"it fails on {probe}: {outcome.error or 'there is no value'}{run.note}")

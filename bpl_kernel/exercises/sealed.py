@@ -1,0 +1,50 @@
+"""Numbers that can be recognised, within a tolerance, without being stored.
+
+The line is cut into cells as wide as the accepted interval, placed so that the interval is one of them.
+Only a hash of that cell's index is kept. This stops reading the answer off; it cannot stop guessing.
+"""
+
+import math
+from fractions import Fraction
+
+from bpl_kernel.exercises.kind import digest
+
+Real = int | Fraction | float
+
+
+def allowance(number: Real) -> Fraction:
+    """How far from `number` rounding alone can take a computation: about one part in 10⁹."""
+    exponent = decade(number)
+    # Zero, and the dust that cancellation leaves in its place, get a floor; truly tiny numbers do not.
+    return Fraction(10) ** (-12 if number == 0 or -20 <= exponent < -4 else exponent - 8)
+
+
+def decade(number: Real) -> int:
+    """The power of ten of `number`'s leading digit."""
+    size = abs(Fraction(number))
+    return math.floor(math.log10(size.numerator) - math.log10(size.denominator)) if size else 0
+
+
+def seal_number(number: Real, tolerance: Fraction, salt: str) -> list[str]:
+    if tolerance == 0 or not _finite(number):
+        return [digest(salt, _exactly(number))]
+    width = 2 * tolerance
+    index, phase = divmod(Fraction(number) - tolerance, width)
+    return [digest(salt, index), str(width), str(phase)]
+
+
+def fits(number: Real, seal: list[str], salt: str) -> bool:
+    if len(seal) == 1:
+        return seal[0] == digest(salt, _exactly(number))
+    if not _finite(number):
+        return False
+    index, rest = divmod(Fraction(number) - Fraction(seal[2]), Fraction(seal[1]))
+    return seal[0] == digest(salt, index) or (rest == 0 and seal[0] == digest(salt, index - 1))
+
+
+def _finite(number: Real) -> bool:
+    return not isinstance(number, float) or math.isfinite(number)
+
+
+def _exactly(number: Real) -> str:
+    return "{:x}/{:x}".format(*number.as_integer_ratio()) if _finite(number) else str(number)

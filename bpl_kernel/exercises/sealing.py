@@ -1,0 +1,66 @@
+"""Turns an author's draft into an exercise that can be checked, and proves that it works."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from bpl_kernel.exercises.checker import check
+from bpl_kernel.exercises.draft import Draft
+from bpl_kernel.exercises.exercise import Check, Exercise, Mistake
+from bpl_kernel.exercises.kind import Bench, ExerciseError
+from bpl_kernel.interpreter.errors import BplError
+
+
+def seal(draft: Draft, bench: Bench) -> Exercise:
+    bench = replace(bench, salt=draft.id, memo={})
+    with _blaming("the exercise cannot be set up"):
+        kind = draft.kind.prepare(draft.answer, bench)
+        hidden = kind.hide(draft.answer, bench)
+    with _blaming("mend `answer:`"):
+        visible = Check(kind, kind.seal(draft.answer, bench))
+        more = hidden and Check(hidden, hidden.seal(draft.answer, bench))
+    mistakes = []
+    for wrong in draft.wrongs:
+        with _blaming(f"mend `wrong: {wrong.answer}`"):
+            mistakes.append(Mistake(kind.seal_wrong(wrong.answer, bench), wrong.why, wrong.credit))
+    return Exercise(
+        draft.id,
+        draft.title,
+        draft.points,
+        draft.ask,
+        draft.starter or kind.starter(),
+        draft.hints,
+        draft.praise,
+        visible,
+        tuple(mistakes),
+        checks_more=more is not None,
+        hidden=more,
+        model=kind.solution(draft.answer),
+    )
+
+
+def faults(draft: Draft, exercise: Exercise, bench: Bench) -> Iterator[str]:
+    """What makes the exercise unfit to release, tried on a copy that has been through a checks file."""
+    exercise = Exercise.from_json(exercise.to_json())
+    if exercise.check.kind.by_person:
+        return
+    model = check(exercise, exercise.model, bench)
+    if model.state != "right":
+        reason = "it is the same as `starter:`" if model.state == "blank" else model.message
+        yield f"the model answer does not earn full marks; mend `answer:`. {reason}"
+    if exercise.starter and check(replace(exercise, starter=""), exercise.starter, bench).state == "right":
+        yield "the starter is already a right answer; take the answer out of `starter:`"
+    for wrong in draft.wrongs:
+        mark = check(exercise, wrong.answer, bench)
+        if mark.state == "right":
+            yield f"`wrong: {wrong.answer}` earns full marks; remove it, or add a case that tells it apart"
+        elif any(wrong.why != other.why and mark.message.startswith(other.why) for other in draft.wrongs):
+            yield f"`wrong: {wrong.answer}` cannot be told from an earlier `wrong:`; remove one of them"
+
+
+@contextmanager
+def _blaming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ExerciseError, BplError) as error:
+        raise ExerciseError(f"{what}: {error}") from None

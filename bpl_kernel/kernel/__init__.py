@@ -1,0 +1,1 @@
+"""The Jupyter protocol and the `]` commands."""

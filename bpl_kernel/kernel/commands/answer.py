@@ -1,0 +1,44 @@
+"""`]answer ID` marks the rest of the cell as your answer to that exercise. Run it as often as you like."""
+
+from pathlib import Path
+
+from bpl_kernel.exercises import feedback
+from bpl_kernel.exercises.checker import Mark, check
+from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.interpreter.errors import BplError
+from bpl_kernel.interpreter.workspace import Workspace
+from bpl_kernel.kernel.call import Call
+from bpl_kernel.kernel.desk import desk_in
+
+
+def run(call: Call) -> None:
+    desk = desk_in(call.folder)
+    exercise = desk.exercise(call)
+    mark = check(exercise, call.body, desk.bench(call))
+    footer = _footer(exercise, mark)
+    if mark.runs:
+        footer += _define(call)
+    call.display({"text/html": feedback.as_html(mark, footer), "text/plain": feedback.as_text(mark, footer)})
+
+
+def _define(call: Call) -> str:
+    """Run a sound answer in the workspace too, so that later cells and labs can use its names."""
+    try:
+        call.workspace.run(call.body, lambda _: None, "your answer")
+    except BplError as error:
+        if error.kind == "INTERRUPT":
+            raise
+        return "\n\nTo use this answer in other cells, run the cells above it first."
+    return ""
+
+
+def _footer(exercise: Exercise, mark: Mark) -> str:
+    if mark.state == "right":
+        return "More checks run at marking, on other inputs." if exercise.checks_more else ""
+    start = "Type your answer below the first line, and run the cell again. " if mark.state == "blank" else ""
+    stuck = exercise.hints and mark.state != "unmarked"
+    return start + (f"For a hint, run `]hint {exercise.id}` in a new cell." if stuck else "")
+
+
+def complete(arguments: tuple[str, ...], workspace: Workspace) -> list[str]:
+    return list(desk_in(workspace.library.chamber or Path.cwd()).exercises())
