@@ -20,6 +20,13 @@ def test_over_a_record_it_has_an_exact_value_and_its_bpl_runs(kernel):
     assert kernel.run(code).text.strip() == "2.916666667"
 
 
+def test_outcomes_are_equally_likely_if_no_probabilities_are_given(kernel):
+    kernel.run('even←["X":1+⍳6]')
+    text = kernel.run("]math even\nE[X] + P(Ω)").text
+    assert "9/2" in text
+    assert kernel.run(text.partition("BPL")[2].partition("Value")[0]).text.strip() == "4.5"
+
+
 def test_strings_are_labels(kernel):
     kernel.run('sky←["p":[0.3 0.1 0.6] "X":["rain" "rain" "dry"] "Y":[1 0 0]]')
     text = kernel.run("]math sky\nP(Y = 1 | X = rain)").text

@@ -158,6 +158,7 @@ def test_the_bpl_reads_like_the_formula():
     assert explain("P(A|B)", "die", DIE)[0].code == "P←{+/die.p×⍵}\nP(die.A∧die.B) ÷ P(die.B)"
     assert explain(r"\frac1n \sum_{i=1}^n x_i")[0].code == "1ₓ÷n × +/x"
     assert explain(r"\mathbf{w}\mathbf{y} + b")[0].code == "w+.×y + b"
+    assert explain("Var_{r~Bernoulli(p)}(r)")[0].code.splitlines()[:2] == ["r←[0 1]ₓ", "prob←[1ₓ-p ; p]"]
     assert "takes the standard deviation" in explain("z ~ N(μ, σ²)")[0].notes[0]
 
 

@@ -61,7 +61,7 @@ class Space(World):
         self.code: dict[str, str] = {}  # BPL for each key that is not simply a field
         self.laws: dict[str, Sequence[Value]] = {}
         self.columns: dict[str, Sequence[Value]] = {}
-        self.equally_likely = False
+        self.mass_field: str | None = None  # None if the outcomes are equally likely
         if record is None:
             return
         for field, value in record.items():
@@ -106,9 +106,8 @@ class Space(World):
         size = len(self.columns[chosen]) if chosen else len(outcomes) if outcomes else max(sizes)
         anchor = chosen or next(key for key, column in self.columns.items() if len(column) == size)
         self.laws["p"] = self.columns[chosen] if chosen else [Fraction(1, size)] * size
-        self.law_code = {"p": self.field(chosen) if chosen else f"(÷≢{self.field(anchor)})"}
         self.size_code = f"≢{self.field(anchor)}"
-        self.equally_likely = chosen is None
+        self.mass_field = chosen
         if not outcomes:
             outcomes = self.columns[OUTCOME.key] = range(1, size + 1)
             self.code[OUTCOME.key] = f"(1ₓ+⍳{self.size_code})"

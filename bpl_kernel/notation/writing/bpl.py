@@ -1,6 +1,7 @@
 """Writes a formula as BPL. An event or a random variable is a vector, with an item for each outcome."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -33,7 +34,6 @@ from bpl_kernel.notation.writing.bpl_text import (
 class Program:
     lines: tuple[str, ...]  # definitions, then the formula
     notes: tuple[str, ...] = ()
-    approximate: bool = False
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
@@ -42,13 +42,43 @@ class Program:
 def to_bpl(node: Node, space: Space, symbols: Symbols, tabulated: Sequence[Name] = ()) -> Program:
     """Raises `NotComputable` if there is no finite computation. It runs over the `tabulated` values."""
     writer = _Writer(space, symbols, node)
+    node = writer.with_one_vector(node)
     for name in reversed(tabulated):
         node = t.Big("set", name, None, node)
     last = [writer.statement(part) for part in statements(node)]
-    return Program((*writer.definitions.values(), *last), tuple(writer.notes), writer.approximate)
+    return Program((*writer.definitions.values(), *last), tuple(writer.notes))
 
 
 class _Writer(ArithmeticWriter):
+    def with_one_vector(self, node: Node) -> Node:
+        """Moments of one variable with a named distribution read best with its values as a vector."""
+        random = {name for name in node.nodes if isinstance(name, Name) and name.role in ("random", "event")}
+        others = any(isinstance(part, t.Probability | t.Big | t.Slot | t.Law) for part in node.nodes)
+        moments = [part for part in node.nodes if isinstance(part, t.Moment)]
+        if len(random) != 1 or others or not moments or node.loose or isinstance(node, t.Draw | t.Collection):
+            return node
+        (name,) = random
+        sources = {draw.source for moment in moments for draw in moment.draws} | {self.source_of(name)}
+        source, *more = sources - {None} or {None}
+        if more or not isinstance(source, t.Distribution) or source.loose or name.key in self.space.fields:
+            return node
+        values, masses = self.points(source, identifier(name))
+        self.definitions |= {"values": f"{identifier(name)}←{values.text}", "prob": f"prob←{masses.text}"}
+        self.space = copy(self.space)
+        self.space.draws = {}
+        return _without_draws(node)
+
+    def points(self, source: t.Distribution, name: str) -> tuple[Code, Code]:
+        """The values to average over, and their weights once the values are called `name`."""
+        if FAMILIES[source.family].moment:
+            self.note("There are infinitely many values to average. The code takes 2000, evenly spread.")
+            grid = call(f"{self.distribution(source).atom}.quantile", Code(GRID.format(2000)))
+            return grid, Code("2000⍴÷2000", "run")
+        if source.family == "Bernoulli":
+            p = source.parameters[0]
+            return Code("[0 1]ₓ"), vector([self.code(t.Add((ONE, t.Negate(p)))), self.code(p)])
+        return self.support(source), call(f"{self.distribution(source).atom}.density", Code(name))
+
     def statement(self, node: Node) -> str:
         match node:
             case t.Draw():
@@ -83,13 +113,15 @@ class _Writer(ArithmeticWriter):
         raise NotComputable("This has no finite computation.")
 
     def weights(self, law: Name) -> str:
-        if law.key == "p" and self.space.name:
-            return self.space.law_code["p"]
+        if law.key == "p" and self.space.name and self.space.mass_field is None:
+            self.definitions.setdefault("prob", f"prob←({self.space.size_code})⍴÷{self.space.size_code}")
+        if law.key == "p" and (self.space.name or "prob" in self.definitions):
+            return "prob" if "prob" in self.definitions else self.space.field(self.space.mass_field or "p")
         if law.key in self.space.fields:
             return self.space.field(law.key)
         name = "prob" if law.key in self.numbers else identifier(law)
         if not self.space.name:
-            self.notes[f"{name} holds each outcome's probability."] = None
+            self.note(f"{name} holds each outcome's probability.")
         return name
 
     def helper(self, name: str, body: str) -> str:
@@ -203,20 +235,10 @@ class _Writer(ArithmeticWriter):
         return Code(text, "run")
 
     def against(self, source: t.Distribution, name: str, body: Code) -> Code:
-        if FAMILIES[source.family].moment:
-            self.estimate(
-                "This has infinitely many values to average over. The code takes 2000 evenly spread ones."
-            )
-            points = call(f"{self.distribution(source).atom}.quantile", Code(GRID.format(2000)))
-            return dyad(monad("+/", each(name, body.text, points)), "÷", Code("2000"))
-        if source.family == "Bernoulli":
-            p = source.parameters[0]
-            masses = vector([self.code(t.Add((ONE, t.Negate(p)))), self.code(p)])
-            return monad("+/", dyad(masses, "×", each(name, body.text, self.support(source))))
-        outer, self.bound = self.bound, self.bound | {name}
-        term = dyad(self.density(source, Name(name)), "×", body)
-        self.bound = outer
-        return monad("+/", each(name, term.text, self.support(source)))
+        values, masses = self.points(source, name)
+        if source.family == "Binomial":
+            return monad("+/", each(name, dyad(masses, "×", body).text, values))
+        return monad("+/", dyad(masses, "×", each(name, body.text, values)))
 
     def support(self, source: t.Distribution) -> Code:
         if FAMILIES[source.family].moment:
@@ -234,6 +256,8 @@ class _Writer(ArithmeticWriter):
             ] = None
         name = node.family.lower()
         text = f'{vector([*map(self.code, parameters)]).text}•distribution"{name}"'
+        if FAMILIES[node.family].continuous:
+            text = text.replace("ₓ", "")
         if any(n.key in self.bound or n.key in self.drawn for n in node.names):
             return Code(text, "run")
         while self.definitions.setdefault(name, f"{name}←{text}") != f"{name}←{text}":
@@ -253,9 +277,7 @@ class _Writer(ArithmeticWriter):
             values = f"{self.distribution(draw.source).atom}.sample({count})"
         else:
             variable = self.code(Name(names[0].text.upper(), "random")).text
-            cumulative = f"+\\{self.weights(draw.source.name)}" + (
-                f"×{variable}={variable}" * self.space.equally_likely
-            )
+            cumulative = f"+\\{self.weights(draw.source.name)}"
             values = f"{variable}.[({cumulative})⍸¿{count}⍴0]"
         if many:
             return f"{identifier(replace(names[0], index=()))}←{values}"
@@ -282,3 +304,7 @@ def _lowered(name: Name, node: Node) -> Node:
     if isinstance(node, t.Law):
         return node
     return replace(name, text=name.text.lower()) if node == name else node.map(partial(_lowered, name))
+
+
+def _without_draws(node: Node) -> Node:
+    return (replace(node, draws=()) if isinstance(node, t.Moment) else node).map(_without_draws)

@@ -48,7 +48,6 @@ class ArithmeticWriter(ABC):
         self.numbers = {name.key for name in whole.nodes if isinstance(name, Name) and name.role != "law"}
         self.definitions: dict[str, str] = {}
         self.notes: dict[str, None] = {}
-        self.approximate = False
         self.bound: set[str] = set()
         self.drawn: dict[str, t.Draw] = {}
         self.room = 5000
@@ -181,7 +180,7 @@ class ArithmeticWriter(ABC):
         if isinstance(body, t.Multiply) and any(getattr(f, "function", "") == "log" for f in body.factors):
             for mass in [f for f in body.factors if isinstance(f, t.Probability) and not f.loose][:1]:
                 text = f"0={self.code(mass).run} ? 0 ; {text}"
-                self.notes["The test for 0 is there because 0 log 0 counts as 0."] = None
+                self.note("The test for 0 is there because 0 log 0 counts as 0.")
         self.bound = outer
         terms = each(name, text, values)
         if node.operator == "integral" and isinstance(node.domain, t.Span):
@@ -202,7 +201,7 @@ class ArithmeticWriter(ABC):
                 raise NotComputable(
                     "An integral like this has no finite computation. Over a finite space, use Σ."
                 )
-            self.estimate("An integral has no exact finite computation. This adds up 10000 thin strips.")
+            self.note("An integral has no exact finite computation. This adds up 10000 thin strips.")
             width = self.code(t.Add((node.domain.high, t.Negate(node.domain.low))))
             return dyad(self.code(node.domain.low), "+", dyad(width, "×", Code(GRID.format(10000), "run")))
         if infinite:
@@ -235,8 +234,8 @@ class ArithmeticWriter(ABC):
         self.drawn = outer
         return values
 
-    def estimate(self, note: str) -> None:
-        self.notes[note], self.approximate = None, True
+    def note(self, text: str) -> None:
+        self.notes[text] = None
 
     def source_of(self, quantity: Node) -> t.Distribution | None:
         draw = self.space.draws.get(quantity.key) if isinstance(quantity, Name) else None
