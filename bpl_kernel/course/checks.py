@@ -60,6 +60,10 @@ class Checks:
     def points(self) -> float:
         return sum(entry.points for entry in self.entries)
 
+    @property
+    def has_hidden(self) -> bool:
+        return any(variant.checks_more for entry in self.entries for variant in entry.variants)
+
     def for_student(self, student: str = "") -> "Checks":
         """Only this student's variants, with no hidden check and no model answer."""
         own = (Entry(e.notebook, (e.variants[e.variant_for(student)].for_student(),)) for e in self.entries)

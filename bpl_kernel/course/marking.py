@@ -1,7 +1,7 @@
 """Marks one student's work: finds each answer in their notebooks, and hands it to the checker."""
 
 from collections.abc import MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from bpl_kernel.course.checks import Checks, Entry, tag_of
@@ -87,6 +87,21 @@ def mark_work(
             "no answer cell for " + ", ".join(absent[:5]) + f" and {len(absent) - 5} more" * (len(absent) > 5)
         )
     return Result(tuple(marks), tuple(variants), tuple(notes))
+
+
+def without_hidden(checks: Checks, work: Work, worker: Worker, who: Identity, result: Result) -> Result:
+    """`result` as the visible checks alone give it. Only an answer that lost marks can differ."""
+    again = tuple(
+        Entry(entry.notebook, tuple(variant.for_student() for variant in entry.variants))
+        for entry, mark in zip(checks.entries, result.marks, strict=False)
+        if mark.state in ("wrong", "partly") and any(variant.hidden for variant in entry.variants)
+    )
+    if not again:
+        return result
+    visible = {
+        mark.exercise: mark for mark in mark_work(replace(checks, entries=again), work, worker, who).marks
+    }
+    return replace(result, marks=tuple(visible.get(mark.exercise, mark) for mark in result.marks))
 
 
 def why_unreadable(checks: Checks, work: Work, found: dict[str, list[Found]]) -> str:

@@ -59,6 +59,6 @@ def _report(folder: Path, files: list[Path], say: Callable[[str], None]) -> bool
     say(
         f"{checks.title}: {points(sum(mark.score for mark in result.marks))} of {points(checks.points)} points"
     )
-    if any(entry.variants[0].checks_more for entry in checks.entries):
+    if checks.has_hidden:
         say("More checks run at marking.")
     return True

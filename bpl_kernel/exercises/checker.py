@@ -15,7 +15,7 @@ State = Literal["right", "partly", "wrong", "blank", "unmarked"]
 
 @dataclass(frozen=True)
 class Mark:
-    """`message` and `read` are Markdown. `runs` says that the answer is BPL that ran without an error."""
+    """`message` and `read` are Markdown. `program` is the answer's BPL, if it ran without an error."""
 
     exercise: str
     state: State
@@ -26,7 +26,11 @@ class Mark:
     read: str = ""
     meaning: str = ""
     html: str = ""
-    runs: bool = False
+    program: str = ""
+
+
+def state_of(credit: float) -> State:
+    return "right" if credit == 1 else "partly" if credit else "wrong"
 
 
 def is_blank(exercise: Exercise, answer: str) -> bool:
@@ -49,10 +53,9 @@ def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
     bench = replace(bench, salt=exercise.id, memo={})
     verdict = _verdict(exercise, answer if kind.is_code else _uncommented(answer).strip(), bench)
-    state: State = "right" if verdict.credit == 1 else "partly" if verdict.credit else "wrong"
     return Mark(
         exercise.id,
-        state,
+        state_of(verdict.credit),
         round(verdict.credit * exercise.points, 4),
         exercise.points,
         answer.strip("\n"),
@@ -60,7 +63,7 @@ def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
         verdict.read,
         verdict.meaning,
         verdict.html,
-        RAN_CLEANLY in bench.memo,
+        bench.memo.get(RAN_CLEANLY, ""),
     )
 
 

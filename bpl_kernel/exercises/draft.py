@@ -15,7 +15,7 @@ from bpl_kernel.exercises.kinds import kind_named
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 MAX_POINTS = 10_000
-_RESERVED = ("student", "status", "score", "max_score", "name", "notes", "days_late", "penalty")
+_RESERVED = ("student", "status", "score", "max_score", "name", "lms_id", "notes", "days_late", "penalty")
 _SINGLE = ("kind", "title", "points", "ask", "starter", "answer", "praise")
 _REPEATED = ("hint", "wrong", "why", "credit", "variant")
 _FIELD = re.compile(r"([A-Za-z_]+)\s*:(.*)")

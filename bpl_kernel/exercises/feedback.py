@@ -13,8 +13,8 @@ STATES = {
 }
 
 
-def points(number: float) -> str:
-    return f"{round(number, 2):.10g}"
+def points(number: float, places: int = 2) -> str:
+    return f"{round(number, places):.10g}"
 
 
 def headline(mark: Mark) -> str:

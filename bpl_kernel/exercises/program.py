@@ -120,7 +120,7 @@ class Program(Kind):
         mine = outcomes[len(before) : len(before) + len(own)]
         if failed := next((outcome.error for outcome in mine if outcome.error), None):
             return Run(failure="Your answer stopped with an error." + code(f"{failed}\n\n"), note=note)
-        bench.memo[RAN_CLEANLY] = True
+        bench.memo[RAN_CLEANLY] = "".join(step.prefix + step.text[step.start : step.end] for step in own)
         return Run(mine[-1], tuple(outcomes[len(before) + len(own) :]), note=note)
 
     def _banned(self, parts: Sequence[Statement], name: str) -> str:

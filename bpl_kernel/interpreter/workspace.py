@@ -72,7 +72,9 @@ class Workspace:
             out.flush()
 
         if name != "-":
-            source = _RELATIVE_PATH.sub(lambda m: m[1] + quoted(str(Path(name).resolve().parent))[:-1] + "/", source)
+            source = _RELATIVE_PATH.sub(
+                lambda m: m[1] + quoted(str(Path(name).resolve().parent))[:-1] + "/", source
+            )
         self.run(source, show, "<stdin>" if name == "-" else name)
 
     def _statement(self, code: str, show: Callable[[Output], None], last: bool) -> None:

@@ -16,15 +16,15 @@ def run(call: Call) -> None:
     exercise = desk.exercise(call)
     mark = check(exercise, call.body, desk.bench(call))
     footer = _footer(exercise, mark)
-    if mark.runs:
-        footer += _define(call)
+    if mark.program:
+        footer += _define(mark.program, call)
     call.display({"text/html": feedback.as_html(mark, footer), "text/plain": feedback.as_text(mark, footer)})
 
 
-def _define(call: Call) -> str:
+def _define(program: str, call: Call) -> str:
     """Run a sound answer in the workspace too, so that later cells and labs can use its names."""
     try:
-        call.workspace.run(call.body, lambda _: None, "your answer")
+        call.workspace.run(program, lambda _: None, "your answer")
     except BplError as error:
         if error.kind == "INTERRUPT":
             raise

@@ -1,0 +1,125 @@
+"""Gradescope: builds the autograder zip, and is what runs inside it."""
+
+import io
+import json
+import sys
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from bpl_kernel.course.chamber import compile_checks, open_chamber
+from bpl_kernel.course.checks import CHECKS_FILE, Checks, read_checks
+from bpl_kernel.course.files import write
+from bpl_kernel.course.lms import Export
+from bpl_kernel.course.marking import Identity, mark_work, without_hidden
+from bpl_kernel.course.work import files_under, work_in_files
+from bpl_kernel.exercises.checker import Mark
+from bpl_kernel.exercises.feedback import as_text
+from bpl_kernel.interpreter.library import Library
+from bpl_kernel.interpreter.worker import Worker
+
+_PACKAGE = Path(__file__).parents[2]
+_PARTS = ("interpreter", "notation", "exercises", "course", "lib")
+_NEEDED = (
+    "basedpl",
+    "lark",
+    "latex2mathml",
+    "markdown-it-py",
+    "mdit-py-plugins",
+    "numpy",
+    "pydantic",
+    "scipy",
+)
+_SETUP = """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+# Gradescope's default image has Python 3.10, which is too old.
+for python in python3 python3.13 python3.12 python3.11 ""; do
+  "$python" -c 'import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && break
+done
+if [ -z "$python" ]; then
+  apt-get update
+  apt-get install -y python3.11 python3.11-venv
+  python=python3.11
+fi
+"$python" -m venv environment
+environment/bin/pip install --quiet -r requirements.txt
+"""
+_RUN = """#!/usr/bin/env bash
+set -euo pipefail
+# Gradescope runs a copy of this script from the folder above source/.
+cd "$(dirname "$0")"
+[ -d source ] || cd ..
+root=$PWD
+cd source
+exec environment/bin/python -m bpl_kernel.course.lms.gradescope "$root"
+"""
+
+
+def export(request: Export) -> list[str]:
+    chamber = open_chamber(request.source)
+    files: dict[str, str | bytes] = {
+        "setup.sh": _SETUP,
+        "run_autograder": _RUN,
+        "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in _NEEDED),
+        CHECKS_FILE: compile_checks(chamber).dumps(),
+        "bpl_kernel/__init__.py": (_PACKAGE / "__init__.py").read_bytes(),
+    }
+    files |= {f"lib/{file.name}": file.read_bytes() for file in chamber.folder.glob("lib/*.bpl")}
+    for part in _PARTS:
+        files |= {
+            f.relative_to(_PACKAGE.parent).as_posix(): f.read_bytes() for f in files_under(_PACKAGE / part)
+        }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if name in ("setup.sh", "run_autograder") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    write(request.out, buffer.getvalue())
+    return [
+        f"Wrote {request.out}. Upload it as the autograder; it holds the answers, so keep it from students."
+    ]
+
+
+def _test(name: str, mark: Mark, **fields: Any) -> dict[str, Any]:
+    status = "passed" if mark.state in ("right", "unmarked") else "failed"
+    return {"name": name, "status": status, "output": as_text(mark), "output_format": "text", **fields}
+
+
+def _results(checks: Checks, root: Path) -> dict[str, Any]:
+    work = work_in_files(files_under(root / "submission"), root / "submission")
+    metadata = root / "submission_metadata.json"
+    users = (json.loads(metadata.read_bytes()).get("users") if metadata.exists() else None) or [{}]
+    who = Identity(str(users[0].get("sid") or ""))
+    with Worker(Library(root / "source")) as worker:
+        result = mark_work(checks, work, worker, who)
+        visible = without_hidden(checks, work, worker, who, result)
+    if result.unreadable:
+        # Gradescope has no way to withhold a score.
+        return {
+            "score": 0,
+            "output": f"This could not be marked: {result.unreadable}. Please submit it again.",
+        }
+    tests = []
+    for entry, mark, shown in zip(checks.entries, result.marks, visible.marks, strict=True):
+        scored = {"score": mark.score, "max_score": mark.points}
+        if entry.variants[0].check.kind.by_person:
+            tests.append(_test(entry.id, mark, visibility="visible"))
+        elif any(variant.hidden for variant in entry.variants):
+            tests.append(_test(f"{entry.id} (more checks run at marking)", shown, visibility="visible"))
+            tests.append(_test(entry.id, mark, visibility="after_published", **scored))
+        else:
+            tests.append(_test(entry.id, mark, visibility="visible", **scored))
+    return {
+        "score": sum(mark.score for mark in result.marks),
+        "tests": tests,
+        "output": "\n".join(result.notes),
+    }
+
+
+if __name__ == "__main__":
+    autograder = Path(sys.argv[1])
+    results = _results(read_checks(autograder / "source" / CHECKS_FILE), autograder)
+    write(autograder / "results" / "results.json", json.dumps(results))

@@ -1,0 +1,100 @@
+"""What every request has in common: who is asking, and how a refusal looks."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from tornado.web import Finish, HTTPError, RequestHandler
+
+from bpl_kernel.course.pages import page
+from bpl_kernel.course.service.identity import Identities, Tokens, User, bearer
+from bpl_kernel.course.service.marker import Marker
+from bpl_kernel.course.service.office import Office
+from bpl_kernel.course.service.store import Attempt
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+
+
+class RefusalError(HTTPError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status)
+        self.message = message
+
+
+@dataclass(frozen=True)
+class Service:
+    """`writer` stores hand-ins off the event loop, and `recent` holds the times of each student's latest."""
+
+    office: Office
+    identities: Identities
+    marker: Marker
+    writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+    recent: dict[str, list[float]] = field(default_factory=dict)
+
+
+class Handler(RequestHandler):
+    is_api = False
+    needs_user = True
+    needs_instructor = False
+    user: User
+
+    def initialize(self) -> None:
+        self.service: Service = self.settings["service"]
+        self.office = self.service.office
+        self.prefix = self.service.identities.prefix
+
+    def set_default_headers(self) -> None:
+        self.set_header("Content-Security-Policy", _POLICY)
+        self.set_header("X-Content-Type-Options", "nosniff")
+        self.set_header("Cache-Control", "no-store")
+
+    async def prepare(self) -> None:
+        # The API takes no cookies, so another site cannot use it in a student's name.
+        user = await self.service.identities.user(self) if bearer(self) or not self.is_api else None
+        if user is None and self.needs_user:
+            if self.is_api or self.request.method != "GET":
+                raise RefusalError(
+                    401, "the service does not know that token; check it with your instructor."
+                )
+            self.redirect(self.service.identities.login_address(self))
+            raise Finish
+        self.user = user or User("")
+        if self.needs_instructor and not self.user.is_instructor:
+            raise RefusalError(403, "only an instructor can do that.")
+        if self.request.method == "POST" and not self.is_api:
+            # Checked only now, since JupyterHub ties the form's token to the user.
+            try:
+                self.check_xsrf_cookie()
+            except HTTPError:
+                raise RefusalError(
+                    403, "that form is out of date, or is not ours; reload the page."
+                ) from None
+
+    def attempt(self, student: str, number: str) -> Attempt:
+        for attempt in self.office.store.attempts(student):
+            if attempt.number == int(number):
+                return attempt
+        raise RefusalError(404, f"there is no attempt {number}.")
+
+    def show(self, template: str, **values: Any) -> None:
+        common = {
+            "checks": self.office.edition.checks,
+            "user": self.user,
+            "prefix": self.prefix,
+            "xsrf": self.xsrf_token.decode(),
+            "can_log_out": isinstance(self.service.identities, Tokens),
+        }
+        self.finish(page(f"service/{template}", **common, **values))
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        error = details.get("exc_info", (None, None))[1]
+        message = error.message if isinstance(error, RefusalError) else f"{self._reason.lower()}."
+        if isinstance(error, sqlite3.OperationalError):
+            self.set_status(507)
+            message = f"the service could not store it ({error}). Nothing was recorded; tell your instructor."
+        if self.is_api:
+            self.finish({"error": message})
+        else:
+            checks = self.office.edition.checks
+            self.finish(page("service/error", checks=checks, prefix=self.prefix, message=message))

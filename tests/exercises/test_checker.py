@@ -1,0 +1,194 @@
+import json
+import random
+from fractions import Fraction
+
+import pytest
+
+from bpl_kernel.exercises.cells import Cell, command_of
+from bpl_kernel.exercises.checker import check
+from bpl_kernel.exercises.draft import read_drafts
+from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.helpers import Surroundings
+from bpl_kernel.exercises.kind import Bench
+from bpl_kernel.exercises.markup import code, render
+from bpl_kernel.exercises.sealed import fits, seal_number
+from bpl_kernel.exercises.sealing import seal
+from bpl_kernel.interpreter.worker import Worker
+
+MEAN = (
+    "kind: function\nname: mean\ncall: mean x\nanswer: mean←{(+/⍵)÷1⌈≢⍵}\nrandom: x←1+¿size⍴20\ncase: x←⍬\n"
+    "seconds: 0.3\nwrong: mean←+/\nwhy: That is the total."
+)
+COIN = "kind: sampler\nname: f\ncall: p f n\ncase: p←0.3\nanswer: f←{⍺>¿⍵⍴0}"
+NORMAL = 'kind: sampler\nname: f\ncall: s f n\ncase: s←2\nanswer: f←{⍺×(•distribution "normal").sample ⍵}'
+
+
+@pytest.fixture(scope="module")
+def worker():
+    with Worker() as running:
+        yield running
+
+
+@pytest.fixture
+def mark(worker):
+    def marked(fields, answer, above=(), below=(), hidden=True, name="e"):
+        (draft,) = read_drafts(command_of(f"]exercise {name}\nask: ?\n{fields}"))
+        exercise = seal(draft, Bench(worker))
+        exercise = exercise if hidden else exercise.for_student()
+        cells = [
+            Cell(f"cell {i}", source) for i, source in enumerate([*above, f"]answer e\n{answer}", *below])
+        ]
+        stored = Exercise.from_json(json.loads(json.dumps(exercise.to_json())))
+        return check(stored, answer, Bench(worker, Surroundings(cells), len(above)))
+
+    return marked
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer", "score"),
+    [
+        *(("answer: 1/4", text, 1) for text in ("0.25", "0,25", "25%", "2/8", "¼", "1r4", "1/4 ⍝ easy")),
+        *(("answer: 1/4", text, 0) for text in ("0.2500001", "25", "a quarter", "1/0", "9^9^9")),
+        *(("answer: 0.092\ntolerance: 0.001", t, s) for t, s in (("0.091", 1), ("9,3 %", 1), ("0.0931", 0))),
+        ("answer: -log 4", "-2 log 2", 1),
+        ("answer: -log 4", "-1.386", 0),
+        ("answer: 0", "0.0", 1),
+    ],
+)
+def test_numbers(mark, fields, answer, score):
+    assert mark("kind: number\n" + fields, answer).score == score
+
+
+def test_a_seal_accepts_exactly_its_interval():
+    rng = random.Random(1)
+    for _ in range(2000):
+        number, tolerance, tried = (Fraction(rng.randint(low, 40), 8) for low in (-40, 0, -40))
+        assert fits(tried, seal_number(number, tolerance, "s"), "s") == (abs(tried - number) <= tolerance)
+
+
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [("A and c", 1), ("(c), (a)", 1), ("ac", 1), ("a", 0.5), ("a b c d", 0), ("e", 0), ("b", 0)],
+)
+def test_choices(mark, answer, score):
+    assert mark("kind: choice\n" + "option: x\n" * 4 + "answer: a, c", answer).score == score
+
+
+@pytest.mark.parametrize(
+    ("answer", "score", "said"),
+    [
+        ('["b":(x÷3ₓ) "a":1ₓ]', 1, ""),
+        ('["a":1 "b":(x÷3)]', 0.5, "exact"),
+        ('["a":1ₓ "b":1ₓ]', 0, "should be a vector of 2 items"),
+        ("[1ₓ x÷3ₓ]", 0, "keys"),
+        ("+/", 0, "not a function"),
+        ("1 2+1 2 3", 0, "LENGTH ERROR"),
+    ],
+)
+def test_values(mark, answer, score, said):
+    result = mark(
+        'kind: value\nexact: yes\ngiven: x←[1 2]ₓ\nanswer: ["a":1ₓ "b":(x÷3ₓ)]', answer, above=["x←9"]
+    )
+    assert result.score == score
+    assert said in result.message
+
+
+@pytest.mark.parametrize(
+    ("answer", "score", "said"),
+    [
+        ("mean←{⎕←⍵ ⋄ +/⍵÷1⌈≢⍵}", 1, "all 13"),
+        ("{+/⍵÷1⌈≢⍵}", 1, ""),
+        ("mean←{0=≢⍵?1;(+/⍵)÷≢⍵}", 0.5, "edge case"),
+        ("mean←+/", 0, "That is the total."),
+        ("mean←{10.5}", 0, "should give"),
+        ("mean←{(+/x)÷1⌈≢x}", 0, "undefined name: x"),
+        ("average←{+/⍵÷≢⍵}", 0, "should define `mean`"),
+        ("mean←{(+/⍵÷≢⍵}", 0, "your answer:1:"),
+        ("mean←{∇⍵}", 0, "took too long"),
+        ("mean←{sum*2}", 0, "undefined name"),
+        ("x" * 30_000, 0, "at most 20,000"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_functions(mark, answer, score, said):
+    result = mark(MEAN, answer)
+    assert result.score == score
+    assert said in result.message
+
+
+def test_feedback_shows_the_smallest_input_that_differs(mark):
+    message = mark(MEAN, "mean←{3>≢⍵?(+/⍵)÷1⌈≢⍵;0}").message
+    assert len(message.split("`")[1].split()) == 3
+
+
+def test_a_table_of_the_visible_cases_fails_at_marking(mark, worker):
+    (draft,) = read_drafts(command_of(f"]exercise e\nask: ?\n{MEAN}"))
+    exercise = seal(draft, Bench(worker))
+    inputs = [text.removeprefix("x←") for text in exercise.check.kind.drawn]
+    table = "".join(f"⍵≡{text}?{result};" for text, result in zip(inputs, exercise.check.key, strict=False))
+    assert mark(MEAN, f"mean←{{{table}0}}", hidden=False).score == 1
+    result = mark(MEAN, f"mean←{{{table}0}}")
+    assert result.score == 0
+    assert "←" not in result.message
+
+
+def test_gradients_are_checked(mark):
+    fields = "kind: function\nname: f\ncall: f x\ngradient: f∂ x\nrandom: x←1+¿size⍴5\nanswer: f←{+/⍵×⍵}"
+    assert mark(fields, "f←{+/⍵*2}").score == 1
+    assert "f∂ x" in mark(fields, "f←{+/⍵×•detach ⍵}").message
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "score"),
+    [
+        (["total←+/\nsize←{1⌈≢⍵}"], [], 1),
+        ([], ["total←+/", "size←{1⌈≢⍵}"], 1),
+        (["size←{one⌈≢⍵}", "one←0 ⋄ one+←1", "total←×/", "total←+/"], ["total←-/"], 1),
+        (["{∇⍵}0", "junk←{∇⍵}0", "1÷'a'\ntotal←+/", "broken←(1", "size←{junk←≢⍵ ⋄ 1⌈junk}"], [], 1),
+        (["]answer other\ntotal←+/ ⋄ size←{1⌈≢⍵}"], [], 1),
+        (["total←+/ ⋄ size←{1⌈≢⍵}"[:8]], [], 0),
+    ],
+)
+def test_an_answer_gets_the_helpers_that_it_uses_and_no_others(mark, above, below, score):
+    assert mark(MEAN, "mean←{(total ⍵)÷size ⍵}", above, below).score == score
+
+
+def test_a_broken_helper_is_named(mark):
+    assert "cell 0:1:" in mark(MEAN, "mean←{total ⍵}", ["total←{(+/⍵}"]).message
+    assert "cell 0, which took too long" in mark(MEAN, "mean←{k}", ["k←{∇⍵}0"]).message
+
+
+def test_what_is_ruled_out_cannot_come_through_a_helper(mark):
+    fields = "kind: function\nname: f\ncall: f x\nrandom: x←¿size⍴9\nanswer: f←+/÷≢"
+    assert mark(fields, "f←g", ["]load chance", "g←mean"]).score == 1
+    assert "without `mean`" in mark(fields + "\nwithout: mean", "f←g", ["]load chance", "g←mean"]).message
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer", "said"),
+    [
+        (COIN, "f←{0.36>¿⍵⍴0}", "wrong distribution"),
+        (COIN, "f←{⍺>(⍳⍵)÷⍵}", "same draws"),
+        (COIN, "f←{<⍺>¿⍵⍴0}", "depends on"),
+        (COIN, "f←{⍺>¿0}", "vector of `n`"),
+        (NORMAL, 'f←{(√⍺)×(•distribution "normal").sample ⍵}', "wrong distribution"),
+        (NORMAL, "f←{⍺×(√12)×¯0.5+¿⍵⍴0}", "wrong distribution"),
+    ],
+)
+def test_wrong_samplers_fail(mark, fields, answer, said):
+    result = mark(fields, answer)
+    assert result.score == 0
+    assert said in result.message
+
+
+def test_right_samplers_pass_under_many_seeds(mark):
+    for seed in range(8):
+        assert mark(COIN, "f←{(1-⍺)≤¿⍵⍴0}", name=f"e{seed}").score == 1
+        assert mark(NORMAL, "f←{⍺×(√¯2×⍟¿⍵⍴0)×2○π2×¿⍵⍴0}", name=f"e{seed}").score == 1
+
+
+@pytest.mark.parametrize("text", ["<img src=x>", "`` <b> `", "a\n```\n<b>", "$<b>$"])
+def test_students_text_never_becomes_markup(text):
+    for markdown in (code(text), text, rf"$\text{{{text}}}$"):
+        assert "<b>" not in render(markdown)
+        assert "<img" not in render(markdown)
