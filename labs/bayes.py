@@ -10,7 +10,6 @@ from bpl_kernel.widgets import (
     GREY,
     INK,
     ORANGE,
-    PALE,
     PURPLE,
     Button,
     Frame,
@@ -126,7 +125,7 @@ def people(counts: list[int]) -> Panel:
         (caught, ORANGE, "P", False, "sick, tests +"),
         (missed, ORANGE, "P", True, "sick, tests −"),
         (alarmed, BLUE, PERSON, False, "healthy, tests +"),
-        (cleared, PALE, PERSON, False, "healthy, tests −"),
+        (cleared, "#b0b0b0", PERSON, False, "healthy, tests −"),
     ):
         size = 5 if marker == "P" else 6.3
         panel.dots(group // ROWS, group % ROWS, colour, marker=marker, size=size, hollow=hollow, label=label)

@@ -60,7 +60,13 @@ class Dropout(Lab):
     def frame(self) -> Frame:
         function, formulas, law, mean_formula, variance_formula = KINDS[self["mask"]]
         p, u = float(self["p"]), self.normal if self["mask"] == "gaussian" else self.uniform
-        r, masked = self.run(f"r←p {function} u ⋄ masked←r×y      ⍝ u: a random draw for each unit", "r masked", p=p, u=u[: len(Y)], y=Y)
+        r, masked = self.run(
+            f"r←p {function} u ⋄ masked←r×y      ⍝ u: a random draw for each unit",
+            "r masked",
+            p=p,
+            u=u[: len(Y)],
+            y=Y,
+        )
         many = self.run(f"r←1×(p {function} draws) ⋄ {MOMENTS}      ⍝ observed", p=p, draws=u)
         truth = self.run(f"{formulas}      ⍝ E[r] and Var(r), by formula", p=p)
 

@@ -134,7 +134,9 @@ class Divergence(Lab):
 
     def normals(self) -> Frame:
         (μp, σp), (μq, σq) = pairs = [[float(self[f"mu_{d}"]), float(self[f"sigma_{d}"])] for d in "pq"]
-        p, q, forward, backward, there, back, entropy, cross = self.run(NORMALS, RESULTS, P=pairs[0], Q=pairs[1], x=X)
+        p, q, forward, backward, there, back, entropy, cross = self.run(
+            NORMALS, RESULTS, P=pairs[0], Q=pairs[1], x=X
+        )
 
         both = Panel("Two densities", x=(-8, 8), y=(0, 0.82), xlabel="x", ylabel="density")
         both.band(X, 0, p, BLUE)

@@ -157,7 +157,10 @@ class LargeNumbers(Lab):
         self.quote(SUMS)
         expectation, variance = self.run(f"{self.source.moments}      ⍝ E[X] and σ²", **self.parameters())
         mean, error = self.run(
-            "[total÷count √variance÷count]      ⍝ the mean, and σ/√n", total=self.total, count=max(self.count, 1), variance=variance
+            "[total÷count √variance÷count]      ⍝ the mean, and σ/√n",
+            total=self.total,
+            count=max(self.count, 1),
+            variance=variance,
         )
         shown = {name: number(value) for name, value in self.parameters().items()}
         name = self.source.name.format(**shown, variance=number(variance))

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpl_kernel.interpreter.library import Module
+from bpl_kernel.interpreter.scope import Scope
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.widgets.controls import Button, Control, LabError, Setting, read_count, suggestion
 from bpl_kernel.widgets.panel import Panel
@@ -23,6 +26,12 @@ class Frame:
     code: str = ""
     verdict: str = ""
     agrees: bool = True
+
+
+@lru_cache(maxsize=32)
+def _scope(workspace: Workspace, modules: tuple[str, ...], sources: tuple[Module, ...]) -> Scope:
+    """The interpreter never frees a loaded module, so labs share a scope until one of `sources` is edited."""
+    return workspace.scope(*modules)
 
 
 class Lab:
@@ -46,7 +55,8 @@ class Lab:
             if not isinstance(control, Button)
         }
         self.seed = read_count("seed", options.get("seed", "1"), 10**15)
-        self.scope = workspace.scope(*self.modules)
+        library = workspace.library
+        self.scope = _scope(workspace, tuple(self.modules), tuple(map(library.module, library.names())))
         self.student: StudentFunction | None = None
         if self.use is not None and "use" in options:
             self.student = StudentFunction(options["use"], self.use, workspace)

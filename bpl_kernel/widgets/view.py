@@ -16,8 +16,9 @@ from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
 from bpl_kernel.widgets.report import STYLE, notice_html, report_html, still, title_html
 
-REST = 0.025
-"""Seconds left free after a frame. Moves that queued up behind it are read then, and share the next frame."""
+# Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has come
+# for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
+REST, QUIET, STALE = 0.02, 0.005, 0.25
 
 
 class _Image(ipywidgets.Image):  # type: ignore[misc]
@@ -38,7 +39,7 @@ class View:
         self._frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
         self._made: list[Any] = []
         self._syncing = False
-        self._rested_at = 0.0
+        self._drawn_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
         self.images: list[Any] = []
@@ -97,11 +98,16 @@ class View:
         return widget
 
     def _act(self, action: Callable[[], None]) -> None:
-        if self._syncing or not self._guarded(action) or self._timer is not None:
+        if self._syncing:
             return
-        wait = self._rested_at - time.monotonic()
-        if wait > 0 and (loop := _running_loop()):
-            self._timer = loop.call_later(wait, self._refresh)
+        if self._timer is not None:
+            self._timer.cancel()
+        waiting, self._timer = self._timer is not None, None
+        if not self._guarded(action):
+            return
+        age = time.monotonic() - self._drawn_at
+        if age < (STALE if waiting else REST) and (loop := _running_loop()):
+            self._timer = loop.call_later(max(REST - age, QUIET), self._refresh)
         else:
             self._refresh()
 
@@ -113,7 +119,7 @@ class View:
         self._timer = None
         if not self._guarded(redraw):
             self._sync_controls()
-        self._rested_at = time.monotonic() + REST
+        self._drawn_at = time.monotonic()
 
     def _guarded(self, action: Callable[[], None]) -> bool:
         """An error in a callback would reach only the server's log, so it is shown in the lab."""

@@ -1,0 +1,92 @@
+import asyncio
+
+import ipywidgets
+import pytest
+
+from bpl_kernel.interpreter.workspace import Workspace
+from bpl_kernel.widgets import open_lab
+from bpl_kernel.widgets.text import formula_html, formula_text
+from bpl_kernel.widgets.view import View
+
+
+@pytest.fixture
+def view():
+    views = []
+
+    def opened(name, **options):
+        views.append(View(open_lab(name, Workspace(), options)))
+        return views[-1]
+
+    yield opened
+    for each in views:
+        each.close()
+
+
+def test_moving_a_control_changes_the_picture_and_its_description(view):
+    bayes = view("bayes")
+    before = bayes.images[0].value
+    bayes.controls["prior"].value = 0.5
+    assert bayes.images[0].value != before
+    assert "10/11" in bayes.words.value
+    assert "about 500 are sick" in bayes.images[0].tooltip
+
+
+def test_a_button_can_move_a_slider_without_losing_exactness(view):
+    bayes = view("bayes")
+    bayes.controls["again"].click()
+    assert bayes.controls["prior"].value == pytest.approx(10 / 109)
+    assert "100/199" in bayes.words.value
+
+
+def test_a_burst_of_moves_shares_frames_and_ends_on_the_last(view, monkeypatch):
+    bayes, frames = view("bayes"), []
+    show = bayes.lab.show
+    monkeypatch.setattr(bayes.lab, "show", lambda: frames.append(bayes.lab["prior"]) or show())
+    monkeypatch.setattr("bpl_kernel.widgets.view.REST", 0.5)
+    monkeypatch.setattr("bpl_kernel.widgets.view.STALE", 60)
+
+    async def drag():
+        for step in range(2, 51):
+            bayes.controls["prior"].value = step / 100
+        await asyncio.sleep(0.6)
+
+    asyncio.run(drag())
+    assert frames == [0.02, 0.5]
+
+
+def test_only_the_controls_that_apply_are_shown(view):
+    kl = view("kl", p="1,2,3", q="3,2,1")
+
+    def shown():
+        return [name for name, widget in kl.controls.items() if widget.layout.display != "none"]
+
+    assert shown() == ["mode", "outcomes", "p1", "q1", "p2", "q2", "p3", "q3"]
+    kl.controls["mode"].value = "normals"
+    assert shown() == ["mode", "mu_p", "mu_q", "sigma_p", "sigma_q"]
+
+
+def test_a_setting_with_no_answer_is_explained_until_it_is_left(view):
+    kl = view("kl", q="1,0")
+    kl.controls["q1"].value = 0
+    assert "Every weight of q is 0" in kl.words.value
+    kl.controls["q2"].value = 1
+    assert "Every weight" not in kl.words.value
+
+
+def test_a_students_text_stays_text(view):
+    kl = view("kl", use="<b>f</b>")
+    assert "&lt;b&gt;f" in kl.words.value
+    assert "<b>" not in kl.words.value + kl.bundles()[1]["text/html"]
+
+
+def test_closing_leaves_no_widget_behind():
+    before = set(ipywidgets.widgets.widget._instances)
+    View(open_lab("lln", Workspace())).close()
+    assert set(ipywidgets.widgets.widget._instances) == before
+
+
+def test_formulas_stack_in_html_and_flatten_in_text():
+    formula = r"\frac{p_{g}}{a + b} < 1"
+    assert "<span>p<sub>g</sub></span>" in formula_html(formula)
+    assert formula_html(formula).endswith("&lt; 1")
+    assert formula_text(formula) == "p_g/(a + b) < 1"
