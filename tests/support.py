@@ -117,7 +117,8 @@ def grades(out):
 
 SMALL = (
     "# Small",
-    "]exercise half\nkind: number\nask: Half?\nanswer: 1/2\nhint: Think.\nhint: Harder.\nwrong: 2\nwhy: Upside down.",
+    "]exercise half\nkind: number\nask: Half?\nanswer: 1/2\nhint: Think.\nhint: Harder.\n"
+    "wrong: 2\nwhy: Upside down.",
     "]exercise mean\nkind: function\npoints: 2\nask: The mean.\nname: mean\ncall: mean x\n"
     "answer: mean←{(+/⍵)÷≢⍵}\nrandom: x←¿(1+size)⍴20\ncase: x←[5]\nhidden: x←¯7777 7779 ¯123\n"
     "wrong: mean←+/\nwhy: That is the total.",

@@ -1,1 +1,1 @@
-"""Chambers on disk: building, verifying, collecting, grading, reports, LMS formats and the hand-in service."""
+"""Chambers on disk: building, verifying, grading, reports, LMS formats and the hand-in service."""

@@ -101,7 +101,7 @@ def _name_of(file: Path) -> str | None:
 
 
 def place(files: dict[str, bytes], out: Path) -> Built:
-    """Write `files` under `out`. A file that someone has changed is kept, and a newer one is put beside it."""
+    """Write `files` under `out`. A file that someone changed is kept, and a newer one goes beside it."""
     try:
         ledger = dict(json.loads((out / LEDGER).read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -1,6 +1,7 @@
 """The kernelspec with this Python's full path, for a Jupyter that lives in another environment."""
 
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -12,6 +13,7 @@ from jupyter_client.manager import AsyncKernelManager
 from bpl_kernel.course.errors import CourseError
 
 NAME = "bpl-chambers"
+EXTENSION = "jupyterlab-chambers"
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -23,17 +25,32 @@ def _spec() -> dict[str, Any]:
 
 
 def install(prefix: Path | None) -> str:
-    """Register the kernel for this user, or in the environment at `prefix`. Gives the folder written."""
+    """Register the kernel and the editor extension for this user, or in the environment at `prefix`.
+
+    Gives the kernel's folder.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, NAME)
         folder.mkdir()
         (folder / "kernel.json").write_text(json.dumps(_spec(), indent=1))
         try:
-            return KernelSpecManager().install_kernel_spec(
+            written = KernelSpecManager().install_kernel_spec(
                 str(folder), NAME, user=prefix is None, prefix=prefix and str(prefix)
             )
+            _copy_extension(Path(written).parent.parent / "labextensions" / EXTENSION)
         except OSError as error:
             raise CourseError(f"cannot register the kernel at {error.filename}: {error.strerror}") from None
+    return written
+
+
+def _copy_extension(target: Path) -> None:
+    build = next(f for f in (_PACKAGE / "labextension", _PACKAGE.parent / "labextension/dist") if f.exists())
+    # A build's file names change with its content, so an older one is removed rather than overwritten.
+    if target.is_symlink():
+        target.unlink()
+    elif target.exists():
+        shutil.rmtree(target)
+    shutil.copytree(build, target)
 
 
 class _OwnSpecs(KernelSpecManager):

@@ -56,9 +56,8 @@ def _report(folder: Path, files: list[Path], say: Callable[[str], None]) -> bool
                     say(f"    {line}")
     for note in result.notes:
         say(f"Note: {note}")
-    say(
-        f"{checks.title}: {points(sum(mark.score for mark in result.marks))} of {points(checks.points)} points"
-    )
+    score = sum(mark.score for mark in result.marks)
+    say(f"{checks.title}: {points(score)} of {points(checks.points)} points")
     if checks.has_hidden:
         say("More checks run at marking.")
     return True

@@ -63,7 +63,8 @@ def submit(
         client.hand_in(client.connect(address, token), packed, say)
     except CourseError as error:
         say(
-            f"**Not handed in:** {error}\n\nYour work is safe in {code(file.name)}; you can hand it in another way."
+            f"**Not handed in:** {error}\n\nYour work is safe in {code(file.name)}; "
+            "you can hand it in another way."
         )
         return False
     return True

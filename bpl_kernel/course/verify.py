@@ -30,9 +30,7 @@ MIN_SECRET = 12
 def verify(chamber: Chamber, say: Callable[[str], None], run: bool = True) -> Checks:
     """Raise an error that lists every fault, each with its notebook, cell and mend."""
     checks = compile_checks(chamber, prove=True)
-    say(
-        f"{len(checks.entries)} exercises: each model answer earns full marks, and no listed wrong answer does"
-    )
+    say(f"{len(checks.entries)} exercises: model answers earn full marks, and listed wrong ones do not")
     problems = list(_leaks(chamber, checks))
     for solved in (False, True):
         with tempfile.TemporaryDirectory(prefix="chambers-") as scratch:
@@ -64,7 +62,7 @@ def _mismarked(chamber: Chamber, checks: Checks, copy: Path, solved: bool) -> It
         result = mark_work(checks, work_in_folder(copy), worker)
     for entry, mark in zip(checks.entries, result.marks, strict=True):
         if solved and mark.state not in ("right", "unmarked"):
-            yield f"{_where(chamber, entry)}: the model answer fails in the student's copy; mend it. {mark.message}"
+            yield f"{_where(chamber, entry)}: mend `answer:`, which fails in the student copy. {mark.message}"
         elif not solved and mark.score:
             yield f"{_where(chamber, entry)}: the untouched answer cell earns points; mend `starter:`"
 

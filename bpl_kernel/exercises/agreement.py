@@ -86,7 +86,7 @@ def meaning(value: Value | None) -> str:
     """Text that is the same for results that agree to six digits."""
 
     def rounded(leaf: Number | str) -> Value:
-        return float(leaf) if isinstance(leaf, int | Fraction) and abs(leaf) < 1e300 else leaf
+        return float(leaf) if isinstance(leaf, int | Fraction) and -1e300 < leaf < 1e300 else leaf
 
     return "" if value is None else literal(replace_leaves(value, rounded), digits=6)
 

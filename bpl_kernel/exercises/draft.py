@@ -70,7 +70,7 @@ def _fields(body: str) -> list[tuple[str, str]]:
             fields[-1][2].append(line)
         elif line.strip() and not line.startswith("⍝"):
             raise ExerciseError(
-                f"line {number} ({line[:40]!r}) is not `field: text`; indent it if it continues the field above"
+                f"line {number} ({line[:40]!r}) is not `field: text`; indent it to continue the field above"
             )
     return [(name, (first + "\n" + textwrap.dedent("\n".join(rest))).strip()) for name, first, rest in fields]
 

@@ -72,7 +72,7 @@ class Exercise:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        parts = {
+        parts: dict[str, Any] = {
             "hints": tuple(data["hints"]),
             "check": Check.from_json(data["check"]),
             "mistakes": tuple(Mistake(**mistake) for mistake in data["mistakes"]),

@@ -41,7 +41,8 @@ def as_html(mark: Mark, footer: str = "", offline: bool = False, title: str | No
     return (
         (
             f'<div class="chambers-mark" data-state="{mark.state}" role="status" style="{style}">'
-            f'<p style="margin:0 0 .4em"><strong>{title or headline(mark)}</strong></p>{body}{mark.html}{footer}</div>'
+            f'<p style="margin:0 0 .4em"><strong>{title or headline(mark)}</strong></p>'
+            f"{body}{mark.html}{footer}</div>"
         )
         .replace("<p>", '<p style="margin:0 0 .4em">')
         .replace("<pre>", '<pre style="margin:0 0 .4em">')

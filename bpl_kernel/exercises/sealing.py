@@ -18,7 +18,7 @@ def seal(draft: Draft, bench: Bench) -> Exercise:
         hidden = kind.hide(draft.answer, bench)
     with _blaming("mend `answer:`"):
         visible = Check(kind, kind.seal(draft.answer, bench))
-        more = hidden and Check(hidden, hidden.seal(draft.answer, bench))
+        more = Check(hidden, hidden.seal(draft.answer, bench)) if hidden else None
     mistakes = []
     for wrong in draft.wrongs:
         with _blaming(f"mend `wrong: {wrong.answer}`"):

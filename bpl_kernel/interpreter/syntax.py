@@ -71,14 +71,14 @@ def without_text(source: str) -> str:
 def statements(source: str) -> tuple[Statement, ...]:
     """The statements of `source`, which `check_nesting` must have passed. Unparsed lines are `broken`."""
     found = []
-    # A diamond would split the statement; `⊢` is one character too, and keeps the names on either side apart.
+    # The interpreter takes the separator for a letter. `⊢` keeps the names on either side apart.
     for node in basedpl.parse(source.replace(_SEPARATOR, "⊢")).children:
         start, end = node.span
         if node.kind == "Statement":
             names = _Names()
             names.visit(node, None)
-            sets = map(frozenset, (names.defines, names.reads, names.reads_when_called, names.glyphs))
-            found.append(Statement(start, end, *sets))
+            reads = frozenset(names.reads), frozenset(names.reads_when_called)
+            found.append(Statement(start, end, frozenset(names.defines), *reads, frozenset(names.glyphs)))
         elif node.kind == "Error":
             found.extend(_recover(source, start, end))
     return tuple(found)

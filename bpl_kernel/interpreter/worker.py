@@ -31,7 +31,7 @@ _SETTINGS = (
 
 @dataclass(frozen=True)
 class Step:
-    """Code to run: the span `start` to `end` of a text that errors call `name`. Only `wanted` gives a value."""
+    """Code to run: `start` to `end` of a text that errors call `name`. Only `wanted` gives a value."""
 
     text: str
     name: str = ""

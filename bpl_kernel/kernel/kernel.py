@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import comm
+from ipykernel._version import kernel_protocol_version
 from ipykernel.kernelbase import Kernel
-from jupyter_client import protocol_version
 
 from bpl_kernel.exercises.cells import command_of, split_answers, tidy
 from bpl_kernel.exercises.markup import unquoted
@@ -50,7 +50,7 @@ class ChambersKernel(Kernel):
             self.shell_handlers[message] = getattr(self.comm_manager, message)
         self.comm_manager.register_target("jupyter.widget.control", self._open_widgets)
         # The interpreter reads `⎕` through `input`.
-        builtins.input = self.raw_input  # type: ignore[assignment]
+        builtins.input = self.raw_input
         getpass.getpass = self.getpass
 
     @property
@@ -68,7 +68,7 @@ class ChambersKernel(Kernel):
     def kernel_info(self) -> Reply:
         # No subshells: BPL in one would ignore interrupts, and they would all wait on one lock.
         return {
-            "protocol_version": protocol_version,
+            "protocol_version": kernel_protocol_version,
             "implementation": self.implementation,
             "implementation_version": self.implementation_version,
             "language_info": self.language_info,

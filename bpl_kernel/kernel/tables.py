@@ -25,8 +25,8 @@ def table(array: Array, digits: int = 10) -> str:
     )
     head = f"<tr>{corner}" + "".join(f'<th scope="col">{label}</th>' for label in across) + "</tr>"
     if column_name:
-        title = f'<th scope="colgroup" colspan="{len(across)}" style="text-align:center"><i>{escape(column_name)}</i>'
-        head = f"<tr>{'<td></td>' * len(down)}{title}</th></tr>{head}"
+        title = f'<th scope="colgroup" colspan="{len(across)}" style="text-align:center">'
+        head = f"<tr>{'<td></td>' * len(down)}{title}<i>{escape(column_name)}</i></th></tr>{head}"
     items = iter(array.items)
     rows = [
         "<tr>"

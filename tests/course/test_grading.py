@@ -182,7 +182,8 @@ def test_rules_dates_and_manual_marks_survive_a_regrade(tmp_path):
     )
     files = {
         "out/rules.toml": 'due = "2027-01-31 12:00"\ntimezone = "UTC"\nlate_percent_per_day = 10',
-        "out/dates.csv": "Student,Submitted,Extension\ns1,1 Feb 2027 13:00,\ns2,2027-02-01 13:00,2027-02-01\n",
+        "out/dates.csv": "Student,Submitted,Extension\ns1,1 Feb 2027 13:00,\n"
+        "s2,2027-02-01 13:00,2027-02-01\n",
         "out/manual.csv": "\ufeffMarks;;;\r\n\r\nSTUDENT;Exercise;Score;Comment\r\ns1;Essay;1,5;Good <b>\r\n",
         "roster.csv": "Class list\nStudent ID;Name\ns1;One\ns2;Two\ns4;Four\n",
     }

@@ -14,10 +14,23 @@ BPL = Path(sys.executable).parent / "bpl"
 @pytest.mark.parametrize(
     "source",
     [
-        "[1]", "⍬", '"a""b"', "⊂1 2", "[1 2⋄]", "[2 2 2]⍴⍳8ₓ", '["a":1 "b":[1 2]]', '⍳["i":2]', "1E¯20 ¯∞ 1E30",
-        '["r":"a" "b";"c":"x" "y"]:[1 2⋄3 4]', "[\"ab\" [1 2] 'c']", "¯1r3 2ₓ", "$t $f", "1j¯2", '["a":["b":1]]',
+        "[1]",
+        "⍬",
+        '"a""b"',
+        "⊂1 2",
+        "[1 2⋄]",
+        "[2 2 2]⍴⍳8ₓ",
+        '["a":1 "b":[1 2]]',
+        '⍳["i":2]',
+        "1E¯20 ¯∞ 1E30",
+        '["r":"a" "b";"c":"x" "y"]:[1 2⋄3 4]',
+        "[\"ab\" [1 2] 'c']",
+        "¯1r3 2ₓ",
+        "$t $f",
+        "1j¯2",
+        '["a":["b":1]]',
     ],
-)  # fmt: skip
+)
 def test_a_value_survives_being_written_down(source):
     workspace = Workspace()
     value = workspace.value(source)

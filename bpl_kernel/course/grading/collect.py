@@ -66,7 +66,7 @@ class Submission:
 
 @lru_cache(maxsize=2)
 def _archive(file: str, members: tuple[str, ...], process: int) -> zipfile.ZipFile:
-    """Kept open, since listing it for each student would be quadratic; one a process, as each has an offset."""
+    """Kept open, as listing it for each student is quadratic. Each process needs its own file offset."""
     if not members:
         return zipfile.ZipFile(file)
     with Source("", file, members).open() as stream:
@@ -161,7 +161,7 @@ def _download(files: list[Source], inner: list[Source]) -> list[Source]:
 
 
 def collect(root: Path, roster: Roster | None, skip: Path) -> tuple[list[Submission], list[str]]:
-    """One submission for each student, in order, and the loose files that are nobody's. `skip` is left out."""
+    """A submission for each student, in order, and the loose files that are nobody's; all but `skip`."""
     if not root.exists():
         raise CourseError(f"there is no folder or file {root}")
     try:

@@ -35,8 +35,9 @@ _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
 # Gradescope's default image has Python 3.10, which is too old.
+suitable='import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
 for python in python3 python3.13 python3.12 python3.11 ""; do
-  "$python" -c 'import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null && break
+  "$python" -c "$suitable" 2>/dev/null && break
 done
 if [ -z "$python" ]; then
   apt-get update

@@ -34,7 +34,7 @@ class HandIn(Handler):
             if self._declared() > MAX_BYTES:
                 raise RefusalError(413, _TOO_LARGE)
         except RefusalError as refusal:
-            # A client that is cut off while it sends never reads the reason, so a modest body is drained first.
+            # A client cut off while sending never reads the reason, so a modest body is drained first.
             if self._declared() > 8 * MAX_BYTES:
                 raise
             self._refusal = refusal

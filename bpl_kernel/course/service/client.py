@@ -118,9 +118,7 @@ def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -
                 say(_marks(marks))
                 return
             time.sleep(0.5)
-    say(
-        "Your work is stored, but not marked yet. Submit again later to see the marks; it is the same attempt."
-    )
+    say("Your work is stored, but not marked yet. Submit again later for the marks; it is one attempt.")
 
 
 def _marks(marks: dict[str, Any]) -> str:

@@ -38,6 +38,7 @@ class Handler(RequestHandler):
     needs_user = True
     needs_instructor = False
     user: User
+    office: Office
 
     def initialize(self) -> None:
         self.service: Service = self.settings["service"]

@@ -49,7 +49,7 @@ class Tokens:
             raise CourseError(f"the ID {INSTRUCTOR} is kept for you; take it off the roster")
 
     def issue(self, folder: Path, again: str) -> Path | None:
-        """Make the tokens that are missing, and a new one for `again`. Gives the only file that holds them."""
+        """Make the missing tokens, and a new one for `again`. Gives the only file that holds them."""
         names = {INSTRUCTOR: "", **{person.id: person.name for person in self._roster.people}}
         if again and again not in names:
             raise CourseError(f"{again} is not on the roster, so there is no token to replace")

@@ -1,4 +1,4 @@
-"""One file for each kind of exercise. The file's name is the kind's, and its class is that name capitalised."""
+"""One file for each kind of exercise, named for the kind. Its class is that name, capitalised."""
 
 import pkgutil
 from difflib import get_close_matches

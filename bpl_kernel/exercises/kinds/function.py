@@ -36,7 +36,8 @@ class Function(Program):
     def instructions(self) -> str:
         gradient = f", and its gradient as {code(self.gradient)}" if self.gradient else ""
         exact = " Exact inputs should give an exact result." * self.exact
-        return f"Define {code(self.name)} in BPL. It is tried as {code(self.call)}{gradient}.{exact}{self.rules()}"
+        tried = f"It is tried as {code(self.call)}{gradient}."
+        return f"Define {code(self.name)} in BPL. {tried}{exact}{self.rules()}"
 
     def prepare(self, answer: str, bench: Bench) -> Self:
         if not self.random:

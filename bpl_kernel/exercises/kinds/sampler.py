@@ -51,7 +51,8 @@ class Sampler(Program):
     hidden: tuple[str, ...] = ()
 
     def instructions(self) -> str:
-        return f"Define {code(self.name)} in BPL, so that {code(self.call)} gives `n` random draws.{self.rules()}"
+        aim = f"{code(self.call)} gives `n` random draws"
+        return f"Define {code(self.name)} in BPL, so that {aim}.{self.rules()}"
 
     def hide(self, answer: str, bench: Bench) -> Self | None:
         return self.model_copy(update={"case": self.hidden}) if self.hidden else None

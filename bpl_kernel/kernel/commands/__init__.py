@@ -1,4 +1,4 @@
-"""One file for each `]` command. Its name is the command's, its docstring the help, and `run` does the work."""
+"""One file for each `]` command, named for it. Its docstring is the help, and `run` does the work."""
 
 import pkgutil
 import re

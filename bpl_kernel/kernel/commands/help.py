@@ -15,8 +15,9 @@ from bpl_kernel.kernel.call import Call, CommandError
 MAX_SOURCE_SHOWN = 2000
 _BEGIN = """## BPL with Chambers
 
-Type BPL in a cell and press Shift-Enter. To type a glyph, type a backtick and its name, then Tab: `` `iota `` \
-gives `⍳`. Shift-Tab explains the glyph or name at the cursor. A command is a cell's first line:
+Type BPL in a cell and press Shift-Enter. To type a glyph, type a backtick and its name, then Tab: \
+`` `iota `` gives `⍳`. Shift-Tab explains the glyph or name at the cursor. \
+A command is a cell's first line:
 """
 
 
