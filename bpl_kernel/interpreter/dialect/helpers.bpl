@@ -132,7 +132,8 @@ _·isInner←{
 ⍝ The inner product ⍶ along the shared axes ⍹, as one matrix product for each position on the other
 ⍝ shared axes. The result's axes come in the order that arithmetic on ⍺ and ⍵ would give.
 _·product←{
-  x←_·axes⍺ ⋄ y←_·axes⍵ ⋄ batch←(x∩y)~⍹ ⋄ rows←x~y ⋄ columns←y~x ⋄ got←batch,rows,columns
+  x←_·axes⍺ ⋄ y←_·axes⍵ ⋄ batch←_·order(x∩y)~⍹ ⋄ rows←_·order(x~y) ⋄ columns←y~x
+  got←batch,rows,columns
   left←(x⍳batch,rows,⍹)⍉⁻¹(:⍴⍺)⍴⍺
   right←(y⍳batch,⍹,columns)⍉⁻¹(:⍴⍵)⍴⍵
   0=≢got?(,left)⍶,right;
