@@ -233,9 +233,7 @@ def main() -> int:
         return 0
 
     memory = not options.no_memory and sys.platform == "linux"
-    print(
-        "| model | rows | pass | tacit ms | index ms | NumPy ms | index/tacit | limit | peak MB | ratio |"
-    )
+    print("| model | rows | pass | tacit ms | index ms | NumPy ms | index/tacit | limit | peak MB | ratio |")
     print("|---" * 10 + "|")
     missed = False
     for model in (models[name] for name in options.models or models):
