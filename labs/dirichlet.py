@@ -5,10 +5,10 @@ import numpy as np
 from bpl_kernel.widgets import BLUE, GREY, INK, ORANGE, Frame, Lab, Panel, Slider, Use, number
 
 CLOUD = """\
-m←weights÷+/weights ⋄ α←m÷s
-g←⊃{stream ([⍵ 1] •distribution "gamma").sample 1500}¨α
+m←weights÷+/weights ⋄ alpha←m÷s
+g←⊃{stream ([⍵ 1] •distribution "gamma").sample 1500}¨alpha
 label←0.001 smooth 3 onehot 0
-["m":m "α":α "t":g÷⍤1+⌿g "label":label "loss":(label dirichlet [⍟m s])]"""
+["m":m "alpha":alpha "t":g÷⍤1+⌿g "label":label "loss":(label dirichlet [⍟m s])]"""
 CORNERS = np.array([[0.5, 0.866], [0, 0], [1, 0]])
 BINS = 25
 
@@ -22,15 +22,15 @@ class Dirichlet(Lab):
         Slider("m3", "weight of class 3", 0.05, 1, 0.15, step=0.05),
         Slider("s", "scale s", 0.01, 1.5, 0.05, step=0.01),
     )
-    use = Use("t f α", "the negative log-density of t under the Dirichlet distribution")
+    use = Use("t f alpha", "the negative log-density of t under the Dirichlet distribution")
 
     def frame(self) -> Frame:
         self.reseed()
         s = float(self["s"])
         weights = np.array([self["m1"], self["m2"], self["m3"]], float)
         cloud = self.run(CLOUD, weights=weights, s=s, stream=self.stream)
-        m, alpha, samples = cloud["m"], cloud["α"], cloud["t"]
-        self.yours(cloud["loss"], t=cloud["label"], α=alpha)
+        m, alpha, samples = cloud["m"], cloud["alpha"], cloud["t"]
+        self.yours(cloud["loss"], t=cloud["label"], alpha=alpha)
 
         simplex = Panel("The simplex", x=(-0.25, 1.25), y=(-0.12, 0.98), bare=True)
         across, up = CORNERS.T
@@ -44,7 +44,7 @@ class Dirichlet(Lab):
         heights, edges = np.histogram(samples[0], BINS, (0, 1), density=True)
         first.bars(edges[:-1] + 0.5 / BINS, heights, BLUE, width=1 / BINS, label="samples")
         x = np.linspace(0.002, 0.998, 250)
-        exact = self.scope.run('([α₀ +/1↓α] •distribution "beta").density x', α=alpha, x=x)
+        exact = self.scope.run('([alpha₀ +/1↓alpha] •distribution "beta").density x', alpha=alpha, x=x)
         first.line(x, np.minimum(exact, 20), ORANGE, width=2, label="exact")
 
         centre, alphas = (", ".join(number(item, 3) for item in vector) for vector in (m, alpha))

@@ -5,7 +5,8 @@
 _special←•load "./special.bpl" ⋄ _plain←•load "./layers.bpl"
 _φ←_special.φ ⋄ _Φ←_special.Φ
 
-⍝ For x ~ N(μ, v) and z = μ/σ: P(x > 0) = Φ(z), and E max(0, x) = μΦ(z) + σφ(z). The 1E¯12 lets v be 0.
+⍝ For x ~ N(μ, v) and z = μ/σ: P(x > 0) = Φ(z), and E max(0, x) = μΦ(z) + σφ(z)
+⍝ The 1E¯12 lets v be 0.
 _positive←{
   [μ v]←⍵ ⋄ σ←√v+1E¯12 ⋄ z←μ÷σ ⋄ P←_Φ z
   [P (μ×P)+σ×_φ(z)]
@@ -28,7 +29,7 @@ deconv←{[p s]←⍺ ⋄ [μ v]←⍵ ⋄ [⍺ _plain.deconv μ ; [_squared(p) 
 avgpool←{[μ v]←⍵ ⋄ [⍺ _plain.avgpool μ ; (⍺ _plain.avgpool v)÷⍺×⍺]}
 
 ⍝ relu [μ v]: M = μΦ(z) + σφ(z) and V = (μ²+v)Φ(z) + μσφ(z) − M²
-⍝ V is computed as vΦ(z) + M(μ−M), which is the same and does not lose v beside a large μ².
+⍝ V is computed as vΦ(z) + M(μ−M), which does not lose v beside a large μ².
 relu←{
   [μ v]←⍵ ⋄ [P M]←_positive ⍵
   [M 0⌈(v×P)+M×μ-M]

@@ -32,8 +32,14 @@ _floor←1E¯4
 
 ⍝ ── Output distributions. [model y] nll [μ v] is each target's loss, and point gives the prediction.
 
-_classes←["size":{1+⌈/⍵} "point":{_special.softmax 64•float↑⍵}]
-_numbers←["size":{↑⌽⍴⍵} "point":{↑⍵}]
+_classes←["point":{_special.softmax 64•float↑⍵} "size":{
+  "labels must be a vector of whole numbers, from 0" _unless (1=≢⍴⍵)∧⍵≡⌊|⍵
+  1+⌈/⍵
+}]
+_numbers←["point":{↑⍵} "size":{
+  "targets need a row for each example: ⍪y makes a vector into a column" _unless 1<≢⍴⍵
+  ↑⌽⍴⍵
+}]
 _target←{[model y]←⍺ ⋄ model.δ _outputs.smooth (↑⌽⍴↑⍵) _outputs.onehot y}
 
 ⍝ softmax: −Σ t log softmax(μ), where t is the label, smoothed by δ
@@ -55,8 +61,12 @@ distance←_numbers,["nll":{√1E¯12++/(⍺₁-↑⍵)²}]
 
 ⍝ ── Using a model
 
-_in←{⍺∊⍳⍠0(⍵)}
-_forward←{~↑(["p"] _in ⍺) ? "this model has no parameters yet: use the one that train returns" •signal "DOMAIN" ; ⍺ ⍺.forward ⍵}
+_unless←{⍵ ? 0 ; ⍺ •signal "DOMAIN"}
+_has←{∧/⍵∊⍳⍠0(⍺)}
+_forward←{
+  "this model has no parameters yet: use the one that train returns" _unless ⍺ _has ["p"]
+  ⍺ ⍺.forward ⍵
+}
 
 ⍝ model loss [x y] = the mean of −log p(y | x)
 ⍝ The loss is taken in 64 bits. Converting at this one point lets the gradient flow back in the network's own 32.
@@ -65,7 +75,7 @@ loss←{[x y]←⍵ ⋄ _special.mean [⍺ y] ⍺.nll 64 •float ⍺ _forward x
 ⍝ seed start [model data]: the model with random parameters p of the shapes that the data needs
 start←{
   [model data]←⍵
-  ~∧/(["run" "forward" "nll"] _in model) ? "a model joins a network, a method and an output, as in mlp,adf,dirichlet" •signal "DOMAIN" ;
+  "a model joins a network, a method and an output" _unless model _has ["run" "forward" "nll"]
   outputs←model.copies×model.size(data.y) ⋄ stream←•rand ⍺
   model.p←{stream _training.xavier ⍵}¨ outputs model.shapes 1↓⍴data.x
   model.stream←stream

@@ -30,6 +30,6 @@ scale←{[c_1 c_2]←⍺ ⋄ [μ v]←⍵ ⋄ c_1+c_2×√1E¯12++/v×_special.s
 ⍝ t dirichlet [μ s] = Σⱼ log Γ(αⱼ) − log Γ(Σⱼ αⱼ) − Σⱼ (αⱼ−1) log tⱼ, where α = softmax(μ)/s
 ⍝ log Γ(α) is taken as log Γ(α+1) − log α, which stays finite where α rounds to 0.
 dirichlet←{
-  [μ s]←⍵ ⋄ logα←(_special.logsoftmax μ)-⍟s ⋄ α←*logα
-  (+/(_lgamma α+1)-logα+(α-1)×⍟⍺)-(_lgamma ÷s)
+  [μ s]←⍵ ⋄ logalpha←(_special.logsoftmax μ)-⍟s ⋄ alpha←*logalpha
+  (+/(_lgamma alpha+1)-logalpha+(alpha-1)×⍟⍺)-(_lgamma ÷s)
 }

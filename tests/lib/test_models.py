@@ -123,6 +123,8 @@ def test_training_shows_progress_and_can_be_interrupted():
         ('["rate":1E30 "quiet":$t] train [mlp,adf,dirichlet d]', "lower the rate"),
         ("train [mlp,adf d]", "a network, a method and an output"),
         ('train [mlp,plain,softmax ["x":d.x "y":5↑d.y]]', "96 inputs but 5 targets"),
+        ('train [mlp,plain,softmax ["x":d.x "y":d.y-1]]', "whole numbers, from 0"),
+        ("train [mlp,probout,gaussian d]", "a row for each example"),
         ("(mlp,adf,dirichlet) predict d.x", "no parameters yet"),
     ],
 )
