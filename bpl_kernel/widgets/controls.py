@@ -56,6 +56,15 @@ class Slider(Control):
     default: float
     step: float = 0.01
 
+    @property
+    def decimals(self) -> int:
+        return max(len(f"{x:.12f}".rstrip("0").partition(".")[2]) for x in (self.step, self.low))
+
+    def nearest(self, value: float) -> float:
+        """Where the handle stands for `value`, which an option or the lab may have put between two steps."""
+        steps = round((min(max(value, self.low), self.high) - self.low) / self.step)
+        return round(self.low + steps * self.step, self.decimals)
+
     def read(self, text: str) -> float:
         value = read_number(self.name, text)
         whole = isinstance(self.step, int)

@@ -16,8 +16,8 @@ from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
 from bpl_kernel.widgets.report import STYLE, notice_html, report_html, still, title_html
 
-# Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has come
-# for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
+# Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has
+# come for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
 REST, QUIET, STALE = 0.02, 0.005, 0.25
 
 
@@ -83,11 +83,11 @@ class View:
             button = self._make(ipywidgets.Button, description=control.label)
             button.on_click(lambda _: self._act(partial(self.lab.press, control.name)))
             return button
-        traits: dict[str, Any] = {"description": control.label, "value": self.lab[control.name]}
+        traits: dict[str, Any] = {"description": control.label, "value": self._position(control)}
         if isinstance(control, Slider):
             kind = ipywidgets.IntSlider if isinstance(control.step, int) else ipywidgets.FloatSlider
             traits |= {"min": control.low, "max": control.high, "step": control.step}
-            traits |= {"readout_format": f".{_decimals(control.step)}f"}
+            traits |= {"readout_format": f".{control.decimals}f"}
         elif isinstance(control, Choice):
             kind = ipywidgets.Dropdown
             traits["options"] = [(words, value) for value, words in control.options.items()]
@@ -96,6 +96,11 @@ class View:
         widget = self._make(kind, style={"description_width": "120px"}, **traits)
         widget.observe(lambda change: self._act(partial(self.lab.move, control.name, change["new"])), "value")
         return widget
+
+    def _position(self, control: Setting) -> Any:
+        """A browser would round a value between a slider's steps, and report that as a move."""
+        value = self.lab[control.name]
+        return control.nearest(value) if isinstance(control, Slider) else value
 
     def _act(self, action: Callable[[], None]) -> None:
         if self._syncing:
@@ -156,13 +161,9 @@ class View:
                 widget = self.controls[control.name]
                 widget.layout.display = None if self.lab.is_shown(control) else "none"
                 if not isinstance(control, Button):
-                    widget.value = self.lab[control.name]
+                    widget.value = self._position(control)
         finally:
             self._syncing = False
-
-
-def _decimals(step: float) -> int:
-    return len(f"{step:f}".rstrip("0").partition(".")[2])
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -1,6 +1,8 @@
 """A student in JupyterLab: running BPL, moving labs, and being marked."""
 
 import io
+import re
+from pathlib import Path
 
 import nbformat
 import numpy as np
@@ -9,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
+CHAMBER = Path(__file__).parents[2] / "chambers/08_chance"
 
 
 def picture(output):
@@ -46,6 +49,13 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
     lab = output.locator(".chambers-live")
     assert lab.evaluate("lab => [lab, ...lab.children].every(e => e.scrollWidth <= e.clientWidth + 1)")
 
+    # The second retest is exact only if the browser did not round the prior that the first one set.
+    for posterior in ("100/199", "1000/1099"):
+        lab.get_by_role("button", name="Test again").click()
+        expect(lab).to_contain_text(posterior)
+    lab.get_by_role("button", name="Reset").click()
+    expect(lab).to_contain_text("10/109")
+
     box, mouse = lab.locator(".noUi-handle").first.bounding_box(), notebook.page.mouse
     mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     mouse.down()
@@ -56,13 +66,14 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
 
 def test_an_exercise_is_answered_wrongly_and_then_rightly(jupyter):
     jupyter.chambers("build", "08_chance", "--out", "chance")
-    jupyter.chambers("build", "08_chance", "--out", "solved", "--solved")
-    solved = min((jupyter.folder / "solved").glob("01_*.ipynb"))
-    cells = nbformat.read(solved, 4).cells
-    index, right = next((i, cell.source) for i, cell in enumerate(cells) if cell.source.startswith("]answer"))
+    lesson = min(CHAMBER.glob("*.ipynb"))
+    exercise = next(
+        cell.source for cell in nbformat.read(lesson, 4).cells if cell.source.startswith("]exercise")
+    )
+    command, model = f"]answer {exercise.split()[1]}", re.search(r"^answer: (.+)", exercise, re.M)[1]
 
-    notebook = jupyter.open(f"chance/{solved.name}")
-    notebook.edit(index, right.partition("\n")[0] + "\n0.123")
-    expect(notebook.run(index)).to_contain_text("Not yet")
-    notebook.edit(index, right)
-    expect(notebook.run(index)).to_contain_text("✓ Right")
+    notebook = jupyter.open(f"chance/{lesson.name}")
+    notebook.edit(command, f"{command}\n0.123")
+    expect(notebook.run(command)).to_contain_text("Not yet")
+    notebook.edit(command, f"{command}\n{model}")
+    expect(notebook.run(command)).to_contain_text("✓ Right")
