@@ -124,7 +124,7 @@ class Program(Kind):
         return Run(mine[-1], tuple(outcomes[len(before) + len(own) :]), note=note)
 
     def _banned(self, parts: Sequence[Statement], name: str) -> str:
-        used = (_reads(parts) - {name}).union(*(part.glyphs for part in parts))
+        used = set[str]().union(*(p.reads | p.reads_when_called | p.glyphs for p in parts)) - {name}
         # `⍎` could spell anything that is ruled out.
         return next((word for word in [*self.without.split(), "⍎"] if self.without and word in used), "")
 

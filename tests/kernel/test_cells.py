@@ -55,7 +55,8 @@ def test_an_endless_flood_is_cut_and_stopped(kernel, source):
 )
 def test_deep_source_is_refused(kernel, source):
     assert "LIMIT ERROR" in kernel.run(source).error
-    assert kernel.ask("is_complete", source)["status"] == "invalid"
+    kernel.client.is_complete(source)
+    assert kernel.client.get_shell_msg(timeout=60)["content"]["status"] == "invalid"
 
 
 def test_runaway_recursion_gives_a_short_error(kernel):

@@ -31,10 +31,10 @@ class TestProtocol(jupyter_kernel_test.KernelTests):
 
 
 def test_the_console_runs_code():
-    arguments = ["--kernel=bpl-chambers", "--simple-prompt"]
+    arguments = ["--kernel=bpl-chambers"]
     with pexpect.spawn(str(PROGRAMS / "jupyter-console"), arguments, encoding="utf-8", timeout=90) as console:
-        console.expect(r"In \[1\]")
-        console.sendline("111+222")
+        console.expect(r"In \[")
+        console.send("111+222\r")
         console.expect("333")
         console.sendeof()
 

@@ -61,5 +61,7 @@ def _written(number: Real) -> str:
     if isinstance(number, float):
         return f"{number:.10g}"
     if max(abs(number.numerator), number.denominator) < 10**9:
-        return str(number) if number.denominator == 1 else f"{number} (about {float(number):.4g})"
+        decimal = f"{float(number):.4g}"
+        about = "" if Fraction(decimal) == number else "about "
+        return str(number) if number.denominator == 1 else f"{number} ({about}{decimal})"
     return f"about {Decimal(number.numerator) / Decimal(number.denominator):.10g}"

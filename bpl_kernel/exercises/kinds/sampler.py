@@ -21,15 +21,14 @@ DRAWS, MODEL_DRAWS = 30_000, 120_000  # ε = 0.02 and 0.01
 LEVELS = 200
 SLACK = 7  # The two ε, and one level for rounding, in 200ths.
 MAX_CORRELATION = 0.05  # Over eight standard errors.
-# The draws stay in the worker. It sends back their shape, their quantiles and mean, the correlation between
-# neighbours' sides of the mean and of the median, and whether a second call gave the very same draws.
+# The draws stay in the worker. It sends back their shape, their quantiles and mean, the correlation
+# between neighbours' sides of the median, and whether a second call gave the very same draws.
 _SUMMARY = """{{{inputs}
 n←{n}ₓ ⋄ _x←{call}
 ~(⍴_x)≡[n]?[[0 ⍴_x];0;0;0;0];
-{inputs}
-n←{n}ₓ ⋄ _y←0+:{call}
+_y←1×:_x
 _q←(<_y).[⌊(n÷{levels})×0.5+⍳{levels}] ⋄ _m←_q.[{levels}÷2]
-_b←(_y>_m)-_y<_m ⋄ _b←_b-(+/_b)÷n
+_b←1×(_y>_m)-_y<_m ⋄ _b←_b-(+/_b)÷n
 [1;_q;(+/_y)÷n;(+/(1↓_b)×¯1↓_b)÷1⌈+/_b×_b;_y≡{call}]
 }}⍬"""
 

@@ -35,7 +35,8 @@ def _define(program: str, call: Call) -> str:
 def _footer(exercise: Exercise, mark: Mark) -> str:
     if mark.state == "right":
         return "More checks run at marking, on other inputs." if exercise.checks_more else ""
-    start = "Type your answer below the first line, and run the cell again. " if mark.state == "blank" else ""
+    what = "Edit what is" if exercise.starter else "Type your answer"
+    start = f"{what} below the first line, and run the cell again. " if mark.state == "blank" else ""
     stuck = exercise.hints and mark.state != "unmarked"
     return start + (f"For a hint, run `]hint {exercise.id}` in a new cell." if stuck else "")
 

@@ -33,9 +33,7 @@ def run(call: Call) -> None:
             todo = f"{len(left)} exercise{'s' * (len(left) != 1)}"
         todo, name = todo if left else "✓ all done", notebook.removesuffix(".ipynb")
         lines.append(f"{name}: {_total(marks)}; {todo}")
-        cells = (
-            f'<th scope="row" {_LEFT}>{escape(name)}</th><td {_LEFT}>{_bar(marks, name)} {_total(marks)}</td>'
-        )
+        cells = f'<th scope="row" {_LEFT}>{escape(name)}</th><td {_UNBROKEN}>{_bar(marks, name)} {_total(marks)}</td>'
         rows.append(f"<tr>{cells}<td {_LEFT}>{escape(todo)}</td></tr>")
     title = f"{checks.title}: {_total(list(result.marks))} points"
     warnings = [f"{name} cannot be read: {cause}" for name, cause, _ in saved.broken]
@@ -49,6 +47,7 @@ def run(call: Call) -> None:
 
 
 _LEFT = 'style="text-align:left"'
+_UNBROKEN = 'style="text-align:left;white-space:nowrap"'
 _LEGEND = "○ not answered, ✗ not yet right, ◐ partly right. Other notebooks count as they were last saved."
 
 
