@@ -329,10 +329,6 @@ def number(value: int | Fraction) -> Number:
     return Number(Fraction(value))
 
 
-def is_variable(node: Node) -> bool:
-    return isinstance(node, Name) and node.role == "random"
-
-
 def is_event(node: Node) -> bool:
     match node:
         case Name(role="event") | Not() | Join() | Constant("Ω" | "∅"):

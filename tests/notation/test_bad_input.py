@@ -1,5 +1,6 @@
 """Text that cannot be read gets a caret and a suggestion; text past a limit is refused."""
 
+import contextlib
 import subprocess
 import sys
 from fractions import Fraction
@@ -8,6 +9,7 @@ import pytest
 
 from bpl_kernel.notation import NotationError, check_proof, compare, read_number
 from bpl_kernel.notation.errors import TooLarge
+from bpl_kernel.notation.explain import explain
 
 
 @pytest.mark.parametrize(
@@ -82,6 +84,7 @@ HOSTILE = [
     "E_{x~N(0,1), y~N(0,1), z~N(0,1), w~N(0,1)}[|xyz*w|]",
     r"\sum_{k=1}^{900} q_k(x)",
     MANY,
+    "E_{" + ",".join(f"x_{k}~p" for k in range(200)) + "}[1]",
 ]
 
 
@@ -91,6 +94,15 @@ def test_input_past_a_limit_is_refused(text):
         compare("P(A)", text)
     result = check_proof("P(A) = 1", f"P(A)\n= {text}  by algebra")
     assert (result.line, result.marks[-1].fault) in ((2, "unreadable"), (1, "unreadable"))
+
+
+@pytest.mark.parametrize("operator", ["Var(X+", "E_{x~p}[x+", "Corr(Y,X+", r"\sum_x(p(x)", "E[X|Y>"])
+def test_nesting_just_inside_the_limit_gives_a_result_or_a_refusal(operator):
+    text = operator * 18 + "X" + ("]" if "[" in operator else ")") * 18
+    with contextlib.suppress(TooLarge):
+        assert not compare("P(A)", text).equivalent
+    assert check_proof("E[X] = 1", f"E[X]\n= {text}  by definition of variance").marks[1].fault
+    assert explain(text)[0].words
 
 
 @pytest.mark.parametrize("proof", ["a\n" + "= a by algebra\n" * 60, "a" + " " * 20_000])

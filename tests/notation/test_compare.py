@@ -1,12 +1,14 @@
 """Formulas are compared on their meaning, with an open key and with a sealed one."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from bpl_kernel.notation import NotationError, compare
-from bpl_kernel.notation.comparing.seal import compare_sealed, seal, unpack
+from bpl_kernel.notation.comparing.seal import compare_sealed, pack, seal, unpack
 from bpl_kernel.notation.setting import setting_of
 from bpl_kernel.notation.writing.latex import to_latex
 
@@ -112,6 +114,23 @@ def test_declared_symbols_change_the_meaning():
 def test_a_seal_does_not_hold_the_formula():
     setting = setting_of()
     assert "Var" not in str(unpack(seal(setting.read("a^2 Var(X)"), setting)))
+
+
+def test_a_seal_made_in_another_process_marks_the_same():
+    program = (
+        "from bpl_kernel.notation.comparing.seal import seal; from bpl_kernel.notation.setting import *; "
+        "s = setting_of(); print(seal(s.read('P(A | X > a) + KL(p||q) + E[f(Y)]'), s))"
+    )
+    setting = setting_of()
+    made = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip()
+    assert made == seal(setting.read("P(A | X > a) + KL(p||q) + E[f(Y)]"), setting)
+
+
+def test_a_seal_from_other_trial_worlds_is_refused():
+    setting = setting_of()
+    older = pack(unpack(seal(setting.read("p"), setting)) | {"edition": "0"})
+    with pytest.raises(NotationError, match="another version"):
+        compare_sealed(older, setting.read("p"), setting)
 
 
 def test_a_sealed_constant_is_not_given_away():

@@ -290,12 +290,6 @@ class Comparison:
         return f"Comparison(equivalent={self.equivalent})"
 
 
-def compare_trees(key: Node, answer: Node, setting: Setting) -> Comparison:
-    expanded = setting.expand(key)
-    cast = cast_of([expanded, setting.expand(answer)], setting)
-    return Comparison(OpenKey(expanded, setting, cast), answer)
-
-
 def compare(
     key: str, answer: str, given: Iterable[str] = (), symbols: Mapping[str, str] | None = None
 ) -> Comparison:
@@ -304,4 +298,7 @@ def compare(
     `given` are facts such as "X ⊥ Y". `symbols` says what kind of thing a name is, as in {"r": "variable"}.
     """
     setting = setting_of(given, symbols)
-    return compare_trees(setting.read(key), setting.read(answer), setting)
+    expected, written = setting.expand(setting.read(key)), setting.read(answer)
+    return Comparison(
+        OpenKey(expected, setting, cast_of([expected, setting.expand(written)], setting)), written
+    )

@@ -6,18 +6,20 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import astuple
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import Any
 
 from bpl_kernel.notation.comparing.cast import KINKED, Cast, cast_of
 from bpl_kernel.notation.comparing.choices import Trial
-from bpl_kernel.notation.comparing.comparison import Comparison, Key, OpenKey
+from bpl_kernel.notation.comparing.comparison import NOTHING, Comparison, Key, OpenKey, fingerprint
 from bpl_kernel.notation.comparing.observe import Observed, Seen
-from bpl_kernel.notation.errors import NotComputable
+from bpl_kernel.notation.comparing.worlds import world_for
+from bpl_kernel.notation.errors import NotationError, NotComputable
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Node
+from bpl_kernel.notation.values.arithmetic import Budget
 
 _PRECISIONS = (60, 28, 7)  # digits to compare for an exact answer, an irrational one, and one from quadrature
 
@@ -32,6 +34,18 @@ def pack(data: object) -> str:
 
 def unpack(text: str) -> Any:
     return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+@cache
+def _edition() -> str:
+    """Changes if the trial worlds do, so that an older seal is refused and not misread."""
+    setting = Setting()
+    probe = setting.read("P(X ≥ b | A) + a^n E[f(X) Y] + p q(y) σ")
+    worlds = [Trial("generic", 0), Trial("generic", 9), Trial("small", 1)]
+    cast = cast_of([probe], setting)
+    return digest(
+        " ".join(fingerprint(probe, [world_for(setting, cast, NOTHING, w)], Budget()) for w in worlds)
+    )
 
 
 def seal(formula: Node, setting: Setting) -> str:
@@ -52,6 +66,7 @@ def seal(formula: Node, setting: Setting) -> str:
     return pack(
         {
             "cast": [cast.events, cast.variables, cast.laws, [*map(str, cast.literals)], *astuple(cast)[4:]],
+            "edition": _edition(),
             "shape": digest(shape(expanded)),
             "hidden": hidden,
             "values": [
@@ -93,6 +108,9 @@ def _decode(data: Any) -> Any:
 class SealedKey(Key):
     def __init__(self, sealed: str, setting: Setting) -> None:
         data = unpack(sealed)
+        if data.get("edition") != _edition():
+            problem = "This exercise was built with another version of Chambers."
+            raise NotationError(problem, "Ask for a fresh copy. Marking does not use this one.")
         events, variables, laws, literals, limits, trials, short = _decode(data["cast"])
         self.setting = setting
         self.cast = Cast(events, variables, laws, tuple(map(Fraction, literals)), limits, trials, short)

@@ -69,12 +69,19 @@ class DieWorld(TrialWorld):
         return ["roll a die", *told] if told else []
 
 
-@lru_cache(maxsize=600)
-def world_for(setting: Setting, cast: Cast, extra: Cast, trial: Trial) -> TrialWorld | None:
-    """The world of one trial, or None if it cannot satisfy what is given."""
+def _build(setting: Setting, cast: Cast, extra: Cast, trial: Trial) -> TrialWorld | None:
     try:
         world = (DieWorld if trial.style == "die" else TrialWorld)(setting, cast, extra, trial)
         evaluator = Evaluator(world, setting.symbols, Budget())
         return world if all(evaluator.guarded(setting.expand(c)) for c in setting.conditions) else None
     except Undefined:
         return None
+
+
+_small, _large = lru_cache(maxsize=600)(_build), lru_cache(maxsize=6)(_build)
+
+
+def world_for(setting: Setting, cast: Cast, extra: Cast, trial: Trial) -> TrialWorld | None:
+    """The world of one trial, or None if it cannot satisfy what is given. Few large ones are kept."""
+    names = len({*cast.events, *cast.variables, *extra.events, *extra.variables})
+    return (_small if names <= 4 else _large)(setting, cast, extra, trial)

@@ -71,6 +71,10 @@ class RelaxedChance(Evaluator):
         evaluator.drawn = self.drawn
         return evaluator.real(node)
 
+    def values_of(self, quantity: Node) -> Sequence[Value]:
+        masses = self.world.masses.get(self.key(quantity)) if isinstance(quantity, Name) else None
+        return range(len(masses)) if masses else super().values_of(quantity)  # a sum skips the spare value
+
     def has_density(self, node: Node) -> bool:
         return self.rule in ("expectation", "one") and any(n.key in self.world.true.draws for n in node.names)
 

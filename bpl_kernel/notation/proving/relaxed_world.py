@@ -37,7 +37,7 @@ class RelaxedWorld(TrialWorld):
 
     def cells(self, keys: tuple[str, ...]) -> Cells:
         if keys not in self._cells:
-            if len(self._cells) > 64:
+            if len(self._cells) > 24:
                 self._cells.clear()
             columns = [self.column(key) for key in keys]
             found: Cells = {}
@@ -58,7 +58,7 @@ class RelaxedWorld(TrialWorld):
         )
 
 
-@lru_cache(maxsize=200)
+@lru_cache(maxsize=64)
 def relaxed_world(setting: Setting, cast: Cast, number: int) -> RelaxedWorld | None:
     true = world_for(setting, cast, Cast(), Trial("generic", number))
     try:

@@ -177,8 +177,9 @@ def _one_rule(text: str) -> Rule | None:
     return _BY_WORDS.get(frozenset(spelled) - _FILLER)
 
 
+@lru_cache(maxsize=4096)
 def _near(word: str) -> list[str]:
-    return difflib.get_close_matches(word, _VOCABULARY, 3, 0.78)
+    return difflib.get_close_matches(word, _VOCABULARY, 3, 0.78) if 3 < len(word) < 25 else []
 
 
 @lru_cache(maxsize=1024)

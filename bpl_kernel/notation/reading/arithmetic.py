@@ -64,7 +64,7 @@ class ArithmeticReader(EventReader):
             while row.next.type == "SIGN":
                 signs.append(row.take().text)
             factors = list(row.take().parts("term"))
-            while row and factors[-1].head.is_("OPERATOR", *BIG):  # Σ −p log p
+            while row and factors[-1].head.is_("OPERATOR", *BIG, "exp"):  # Σ −p log p
                 part = row.take()
                 factors += [part, *row.take().parts("term")] if row.next.type != "SIGN" else [part]
             term = self.numeric(self.product(Row(factors)), factors[0])
@@ -198,6 +198,8 @@ class ArithmeticReader(EventReader):
                 return t.Call(kind, (second, first) if kind == "root" else (first, second))
             case "prefixed", "sqrt":
                 return t.Call("sqrt", (self.number(atom.children[1]),))
+            case "prefixed", "bold":
+                return self.number(atom.children[1])
             case "prefixed", _:
                 raise atom.error(
                     "This mark belongs on a single letter or on an event.", "Move it, or remove it."
@@ -221,11 +223,12 @@ class ArithmeticReader(EventReader):
                 node, raised = t.Power(node, self.exponent(script)), True
             elif script.is_("POSTFIX", "!"):
                 node = t.Call("factorial", (node,))
-            elif script.is_("POSTFIX", "%"):
+            elif script.is_("POSTFIX", "%", "‰"):
+                whole = t.number(100 if script.text == "%" else 1000)
                 node = (
-                    t.Number(node.value / 100)
+                    t.Number(node.value / whole.value)
                     if isinstance(node, t.Number)
-                    else t.Divide(node, t.number(100))
+                    else t.Divide(node, whole)
                 )
             else:
                 raise script.error(

@@ -75,6 +75,8 @@ class CallReader(ChanceReader):
         several = inside.inside.type in ("items", "body")
         if letter in _LETTER_FAMILIES and several:
             return _LETTER_FAMILIES[letter]
+        if letter == "B" and not self.looks_like_event(inside):
+            return "Bernoulli"
         if letter == "D" and inside.type == "body" and inside.children[1].text == "‖":
             return "KL"
         if (

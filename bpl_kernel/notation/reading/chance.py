@@ -61,6 +61,8 @@ class ChanceReader(OperatorReader):
         if parameters:
             law = replace(law, index=law.index + tuple(map(self.label, parameters)))
         main, given = self.values_apart(main), self.values_apart(given)
+        if len(law.index) == 1 and isinstance(known := law.index[0], Name) and self.role(known) == "event":
+            law, given = replace(law, index=()), [Piece("NAME", known.text, factor.at), *given]  # P_B(A)
         events = self.outcomes(main + given, variables)
         return self.scripted(t.Probability(events[: len(main)], events[len(main) :], law), scripts + outside)
 
@@ -205,10 +207,13 @@ class ChanceReader(OperatorReader):
             found = self.distribution(first, "Exponential" if family == "Exp" else family, row)
         elif first.head.is_("OPERATOR", "P") or (self.name(first) and (len(first.text) == 1 or not row)):
             name, variables, rest = self.law_name(first)
+            if name.key in ("X", "Y", "Z"):  # x ∼ X
+                name, variables = t.P, [replace(name, role="random")]
             found = None if rest else t.Law(name, tuple(variables))
             if found and row.opens("(") and not row.next.scripts:
                 main, given, parameters = self.conditional(row.take().inside)
-                events = self.outcomes(main + given, variables)
+                main = [] if main[0].is_("CONSTANT", "…") else main  # p(· | y)
+                events = self.outcomes(main + given, variables) if main + given else ()
                 variables = [event.variable for event in events[: len(main)] if isinstance(event, t.Slot)]
                 name = replace(name, index=name.index + tuple(map(self.label, parameters)))
                 found = (

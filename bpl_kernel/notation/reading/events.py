@@ -142,6 +142,9 @@ class EventReader(NameReader):
             between = 0 < position < len(parts) - 1 and row[-1].type != "LINK"
             if between and part.is_("NAME", "U", "u", "v", "n") and not self.symbols.stated(Name(part.text)):
                 row.append(Piece("LINK", "and" if part.text == "n" else "or", part.at))
+            elif part.head.type == "NAME" and (part.text.islower() or len(part.text) > 1):
+                advice = r"Join events with and, or, not; write A^c for a complement, and \text{two words}."
+                raise part.error(f"What is “{part.text[:30]}” beside another event?", advice)
             elif part.type != "TIMES":
                 row.append(part)
         if not any(part.type == "LINK" for part in row):

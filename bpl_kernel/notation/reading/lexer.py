@@ -46,19 +46,22 @@ _PHRASES = [
         "POSTFIX",
         "star",
     ),
-    (r"\^\s*(?:\\prime|\{\s*\\prime\s*\})", "POSTFIX", "prime"),
+    (r"\^\s*(?:\\prime|\{\s*(?:\\prime|['′])\s*\})", "POSTFIX", "prime"),
     (r"\^\s*(?:\\complement|∁|\{\s*(?:\\complement|∁)\s*\})", "POSTFIX", "complement"),
     (r"\\not\s*=", "LINK", "≠"),
     (r"\\not\s*\\in\b|not in\b", "LINK", "∉"),
     (r"\\mathbb\s*\{?V\}?(?:\\mathrm\{ar\}|ar\b)", "OPERATOR", "Var"),
     (r"\\mathbb\s*\{?C\}?(?:\\mathrm\{ov\}|ov\b)", "OPERATOR", "Cov"),
+    (r"(?i:pr)(?=[(\[][A-Z])", "OPERATOR", "P"),
+    (r"(?<=\()\s*(?:\\cdot|[·⋅])(?=\s*(?:[|∣)]|\\mid))", "CONSTANT", "…"),
     (r"but not\b", "LINK", "without"),
     (r"\\\{\s*\\\}", "CONSTANT", "∅"),
 ]
 _PHRASE = re.compile("|".join(f"({pattern})" for pattern, _, _ in _PHRASES))
 _IGNORED = re.compile(
     r"\$|`|\\[()\[\]!]|\\(?:left|right)\s*\.|\\(?:begin|end)\{(?:equation|align|aligned|gather)\*?\}|"
-    r"&(?=\s*=)|\{\}|\\hspace\{[^{}]*\}|(?<!\.)\.(?=[\s$]*$)"
+    r"&(?=\s*=)|\{\}|\\hspace\{[^{}]*\}|(?<!\.)[.,](?=[\s$]*$)|^\s*=(?![=<])|"
+    r"\\text\{\s*all\s*\}"
 )
 # The unbraced subscripts of sum_i=1^n and E_x~p[...].
 _BARE_SUBSCRIPT = re.compile(

@@ -104,6 +104,10 @@ class OperatorReader(ArithmeticReader):
         choices = sorted((letters & {"i"} or letters & set("xyz")) - set(self.scope))
         if len(choices) != 1:
             raise factor.error("What does this run over?", r"Say so in a subscript, as in \sum_x.")
+        first, second = [*row.pieces[:-3:-1], row.next][:2]
+        if first.is_("NAME", choices[0]) and not first.spaced and second.spaced and second.type != "TIMES":
+            advice = f"Write Σ_{first.text} for the first, and Σ_{first.text} {first.text} for the second."
+            raise first.error(f"Is this {first.text} what the sum runs over, or a factor?", advice)
         return t.Name(choices[0])
 
     def bounds(self, below: Piece, above: Node | None) -> list[tuple[t.Name, Node | None]]:

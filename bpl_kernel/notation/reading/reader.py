@@ -15,7 +15,7 @@ from bpl_kernel.notation.tree import Collection, Draw, Independent, Name, Node, 
 DEFAULT = Symbols()
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def parse(text: str, symbols: Symbols = DEFAULT) -> Node:
     """The tree of `text`, or a `NotationError` that points at what could not be read."""
     too_deep = TooLarge(f"This formula nests more than {MAX_DEPTH} deep.", "Simplify it.")

@@ -10,7 +10,7 @@ _GREEK_NAMES = (
 GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΦΨΩℓ", strict=True))
 
 FAMILIES = {
-    "Normal": "normal gaussian gauss",
+    "Normal": "normal norm gaussian gauss",
     "Uniform": "uniform unif",
     "Bernoulli": "bernoulli bern ber bernouli bernouilli",
     "Binomial": "binomial binom bin",
@@ -29,13 +29,13 @@ _TOKENS = [
     ("SUB", "_", "_"),
     ("COMMA", ",", ", 、"),
     ("SPLIT", ";", ";"),
-    ("SPLIT", "|", "given"),
+    ("SPLIT", "|", "given if"),
     ("SPLIT", "over", r"\over"),
     ("SPLIT", "choose", "choose"),
     ("BAR", "|", r"| {|} ∣ │ ǀ ¦ \mid \vert"),
     ("BAR", "‖", r"‖ ∥ \| \Vert \parallel \lVert \rVert"),
-    ("LINK", "and", r"∩ ∧ ⋂ & && \& \cap \land \wedge and intersect intersection"),
-    ("LINK", "or", r"∪ ∨ ⋃ \cup \lor \vee or union"),
+    ("LINK", "and", r"∩ ∧ ⋂ & && \& \cap \bigcap \land \wedge and intersect intersection"),
+    ("LINK", "or", r"∪ ∨ ⋃ \cup \bigcup \lor \vee or union"),
     ("LINK", "without", r"∖ \setminus \smallsetminus \backslash without"),
     ("LINK", "=", r"= == := ≔ ≡ \equiv \coloneqq \triangleq"),
     ("LINK", "≠", r"≠ != /= <> \ne \neq"),
@@ -54,6 +54,7 @@ _TOKENS = [
     ("POSTFIX", "prime", r"' ′ ’ ‘ ´ \prime"),
     ("POSTFIX", "!", "!"),
     ("POSTFIX", "%", r"% \% percent"),
+    ("POSTFIX", "‰", "‰"),
     ("POSTFIX", "bar", "\u0304 \u0305"),
     ("POSTFIX", "hat", "\u0302"),
     ("POSTFIX", "tilde", "\u0303"),

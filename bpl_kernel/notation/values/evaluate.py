@@ -58,6 +58,8 @@ class Arithmetic:
             value: Value = self.value(node)
         except OverflowError:
             raise too_large() from None
+        except RecursionError:
+            raise TooLarge("This nests too many operators to work out.", "Simplify it.") from None
         except ZeroDivisionError:
             raise Undefined("This is undefined: it divides by zero.") from None
         return value
@@ -203,7 +205,7 @@ class Arithmetic:
 
     def values_of(self, quantity: Node) -> Sequence[Value]:
         """The values that a random quantity can take."""
-        raise NotImplementedError
+        raise NotComputable("This needs a probability space.")
 
     def density_of(self, quantity: Node | None) -> t.Distribution | None:
         """The continuous distribution of `quantity`, if it was given one."""

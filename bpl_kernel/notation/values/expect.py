@@ -65,8 +65,9 @@ class Evaluator(Arithmetic):
     ) -> Real:
         """The expectation of `f`, which looks at the random names in `nodes` and `pins` and no others."""
         own = {key for draw in draws for key in self.keys_drawn(draw)}
-        keys = sorted({*self.random_keys(nodes), *(key for key, _ in pins or ())} - own)
-        free = [key for key in keys if key not in self.drawn]
+        pinned = {key for key, _ in pins or ()}
+        keys = sorted({*self.random_keys(nodes), *pinned} - own)
+        free = [key for key in keys if key not in self.drawn or key in pinned]
         if not free and not draws:  # the E[r] inside E_{r∼…}[(r − E[r])²]
             draws = list(dict.fromkeys(draw for key, draw in self.drawn.items() if key in keys))
         named = [self.world.draws[key] for key in free if key in self.world.draws]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.errors import NotComputable
+from bpl_kernel.notation.errors import NotComputable, TooLarge
 from bpl_kernel.notation.expand import (
     entropy_definition,
     independence_definition,
@@ -45,7 +45,10 @@ def to_bpl(node: Node, space: Space, symbols: Symbols, tabulated: Sequence[Name]
     node = writer.with_one_vector(node)
     for name in reversed(tabulated):
         node = t.Big("set", name, None, node)
-    last = [writer.statement(part) for part in statements(node)]
+    try:
+        last = [writer.statement(part) for part in statements(node)]
+    except RecursionError:
+        raise TooLarge("Written out in BPL, this formula nests too deeply to show.") from None
     return Program((*writer.definitions.values(), *last), tuple(writer.notes))
 
 

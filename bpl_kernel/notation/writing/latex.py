@@ -215,9 +215,8 @@ def _chance(node: Node) -> str:
                 name = name.replace("p", "P", 1)
             return name + _round(_given(_list(events), given))
         case t.Law(name, variables, given):
-            return _name(name) + (
-                _round(_given(_list(map(t.value_of, variables)), given)) if variables else ""
-            )
+            arguments = _list(map(t.value_of, variables)) or r"\cdot"
+            return _name(name) + (_round(_given(arguments, given)) if variables or given else "")
         case t.Distribution(family, parameters):
             return _FAMILIES.get(family, rf"\mathrm{{{family}}}") + _round(_list(parameters))
         case t.Density(t.Distribution(family, parameters), at):

@@ -280,8 +280,8 @@ def _chance(node: Node) -> str:
             link = "that" if _is_clause(events[0]) else "of"
             return f"the probability {under}{link} {_events(events)}{_given(given)}"
         case t.Law(name, variables, given):
-            return _name(name) + (
-                f" of {_and(map(t.value_of, variables))}{_given(given)}" if variables else ""
+            return (
+                _name(name) + (f" of {_and(map(t.value_of, variables))}" if variables else "") + _given(given)
             )
         case t.Distribution():
             return _distribution(node, "distribution")
