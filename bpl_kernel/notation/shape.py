@@ -1,5 +1,6 @@
 """A formula's shape: what stays the same when terms and factors are put in another order or respelled."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
@@ -15,7 +16,7 @@ def shape(node: Node) -> str:
             return node.key
         case t.Add():
             return _bag("+", [shape(term) for term in _terms(node)])
-        case t.Number() | t.Negate() | t.Multiply() | t.Divide():
+        case t.Number() | t.Negate() | t.Multiply() | t.Divide() | t.Power(t.Number(), t.Number(2 | 3)):
             above: list[str] = []
             below: list[str] = []
             coefficient = _factors(node, above, below)
@@ -36,6 +37,11 @@ def shape(node: Node) -> str:
             return _bag(operator, _joined(operator, events))
         case t.Probability(events, given, law):
             return f"{law.key}({_bag('', _joined('and', events))}|{_bag('', _joined('and', given))})"
+        case t.Draw(targets, source, iid):  # X ∼ p and x ∼ p say the same
+            return f"{_row([shape(target).lower() for target in targets])}∼{iid}{shape(source)}"
+        case t.Moment(draws=draws) if draws:  # but under E, the name drawn is the one that is bound
+            bound = _row([shape(target) for draw in draws for target in draw.targets])
+            return bound + _row([*map(shape, draws), shape(replace(node, draws=()))])
         case t.Law(name, (t.X,), ()):
             return shape(t.Law(name))
         case t.Independent(sides, given):
@@ -78,6 +84,8 @@ def _factors(node: Node, above: list[str], below: list[str]) -> Fraction:
     match node:
         case t.Number(value) if value:
             return value
+        case t.Power(t.Number(base), t.Number(2 | 3 as power)):
+            return _factors(t.Number(base ** int(power)), above, below)
         case t.Negate(operand):
             return -_factors(operand, above, below)
         case t.Divide(top, bottom):

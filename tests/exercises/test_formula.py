@@ -73,6 +73,12 @@ def test_a_translation_must_be_direct():
     assert "directly" in built.mark("P(A,B,C)/P(B,C)").message
 
 
+def test_a_draw_may_be_written_with_either_case_and_a_square():
+    built = Built("kind: formula\nform: same\nanswer: X ~ N(2, 9)")
+    assert [built.mark(text).state for text in ("X ~ N(2, 3^2)", "x ~ N(2, 9)")] == ["right", "right"]
+    assert built.mark("Z ~ N(2, 9)").message == "Yours gives Z ∼ Normal(2, 9)."
+
+
 def test_a_construct_can_be_required():
     built = Built("kind: formula\nneeds: sum\nwithout: E\nanswer: sum_x x p(x)")
     assert [built.mark(text).state for text in ("Σ_x p(x) x", "E[X]", "sum_x p(x) E[X]")] == [

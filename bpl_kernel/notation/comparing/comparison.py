@@ -227,7 +227,7 @@ class Comparison:
         trial, expected, actual = self._small_difference() or self._difference
         world = self._world(trial)
         facts = sorted({*expected.facts, *(actual.facts if actual else ())})
-        told = world.tell() if world else []
+        told = world.tell() if world and expected.kind != "draw" else []
         situation = "; ".join([*told, *([", ".join(facts[:12])] if facts else [])])
         first, second = self._key.shown(expected), str(actual) if actual else "no value"
         if first == second and actual:

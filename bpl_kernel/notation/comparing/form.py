@@ -26,8 +26,8 @@ CONSTRUCTS: dict[str, tuple[str, Callable[[Node], bool]]] = {
     "E": ("an expectation", _is(t.Moment, kind="E")),
     "Var": ("a variance", lambda node: isinstance(node, t.Moment) and _is_variance(node)),
     "Cov": ("a covariance", lambda node: isinstance(node, t.Moment) and node.kind in ("Cov", "Corr")),
-    "sum": ("a sum with Σ", _is(t.Big, operator="sum")),
-    "product": ("a product with Π", _is(t.Big, operator="product")),
+    "sum": ("Σ", _is(t.Big, operator="sum")),
+    "product": ("Π", _is(t.Big, operator="product")),
     "integral": ("an integral", _is(t.Big, operator="integral")),
     "log": ("a logarithm", _is(t.Call, function="log")),
     "KL": ("a KL divergence", _is(t.Information, kind="KL")),
@@ -58,8 +58,8 @@ class Form:
         """The requirements, as Markdown."""
         return [
             *([self._only(setting)] if self.using else []),
-            *([f"Write it without {_either(self.without, 'or', setting)}."] if self.without else []),
-            *([f"Write it with {_either(self.needs, 'and', setting)}."] if self.needs else []),
+            *([f"Do not use {_either(self.without, 'or', setting)}."] if self.without else []),
+            *([f"You must use {_either(self.needs, 'and', setting)}."] if self.needs else []),
         ]
 
     def _only(self, setting: Setting) -> str:
@@ -73,10 +73,10 @@ class Form:
             return self._only(setting)
         for item in self.without:
             if _appears(item, answer, setting):
-                return f"Write it without {_name(item, setting)}."
+                return f"Do not use {_name(item, setting)}."
         for item in self.needs:
             if not _appears(item, answer, setting):
-                return f"Write it with {_name(item, setting)}."
+                return f"You must use {_name(item, setting)}."
         return ""
 
 

@@ -116,8 +116,10 @@ def _same(a: Observed, b: Observed, scale: Real) -> bool:
             else [b]
         )
         return any(all(_same(x, y, scale) for x, y in zip(a, order, strict=True)) for order in orders)
+    if isinstance(a, str) and isinstance(b, str):
+        return a.lower() == b.lower()  # X ∼ p and x ∼ p say the same
     if isinstance(a, tuple | str) or isinstance(b, tuple | str):
-        return a == b
+        return False
     return agree(a, b, scale)
 
 
@@ -153,6 +155,6 @@ def _rounded(value: Observed, context: decimal.Context) -> str:
         parts = [_rounded(part, context) for part in value]
         return f"({' '.join(sorted(parts) if value[:2] == ('relation', '=') else parts)})"
     if isinstance(value, str) or not is_finite(value):
-        return str(value)
+        return str(value).lower()
     exact = Fraction(value)
     return str(context.divide(exact.numerator, exact.denominator).normalize(context))
