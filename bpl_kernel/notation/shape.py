@@ -1,6 +1,5 @@
 """A formula's shape: what stays the same when terms and factors are put in another order or respelled."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
@@ -37,11 +36,6 @@ def shape(node: Node) -> str:
             return _bag(operator, _joined(operator, events))
         case t.Probability(events, given, law):
             return f"{law.key}({_bag('', _joined('and', events))}|{_bag('', _joined('and', given))})"
-        case t.Draw(targets, source, iid):  # X ∼ p and x ∼ p say the same
-            return f"{_row([shape(target).lower() for target in targets])}∼{iid}{shape(source)}"
-        case t.Moment(draws=draws) if draws:  # but under E, the name drawn is the one that is bound
-            bound = _row([shape(target) for draw in draws for target in draw.targets])
-            return bound + _row([*map(shape, draws), shape(replace(node, draws=()))])
         case t.Law(name, (t.X,), ()):
             return shape(t.Law(name))
         case t.Independent(sides, given):

@@ -73,9 +73,9 @@ def test_a_translation_must_be_direct():
     assert "directly" in built.mark("P(A,B,C)/P(B,C)").message
 
 
-def test_a_draw_may_be_written_with_either_case_and_a_square():
+def test_a_draw_may_write_its_variance_as_a_square_but_must_name_the_variable():
     built = Built("kind: formula\nform: same\nanswer: X ~ N(2, 9)")
-    assert [built.mark(text).state for text in ("X ~ N(2, 3^2)", "x ~ N(2, 9)")] == ["right", "right"]
+    assert [built.mark(text).state for text in ("X ~ N(2, 3^2)", "x ~ N(2, 9)")] == ["right", "wrong"]
     assert built.mark("Z ~ N(2, 9)").message == "Yours gives Z ∼ Normal(2, 9)."
 
 

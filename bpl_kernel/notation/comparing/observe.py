@@ -116,10 +116,8 @@ def _same(a: Observed, b: Observed, scale: Real) -> bool:
             else [b]
         )
         return any(all(_same(x, y, scale) for x, y in zip(a, order, strict=True)) for order in orders)
-    if isinstance(a, str) and isinstance(b, str):
-        return a.lower() == b.lower()  # X ∼ p and x ∼ p say the same
     if isinstance(a, tuple | str) or isinstance(b, tuple | str):
-        return False
+        return a == b
     return agree(a, b, scale)
 
 
@@ -155,6 +153,6 @@ def _rounded(value: Observed, context: decimal.Context) -> str:
         parts = [_rounded(part, context) for part in value]
         return f"({' '.join(sorted(parts) if value[:2] == ('relation', '=') else parts)})"
     if isinstance(value, str) or not is_finite(value):
-        return str(value).lower()
+        return str(value)
     exact = Fraction(value)
     return str(context.divide(exact.numerator, exact.denominator).normalize(context))
