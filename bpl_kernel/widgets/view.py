@@ -38,7 +38,6 @@ class View:
         self.picture = Picture()
         self._frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
         self._made: list[Any] = []
-        self._syncing = False
         self._drawn_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
@@ -94,7 +93,7 @@ class View:
         else:
             kind, traits["indent"] = ipywidgets.Checkbox, False
         widget = self._make(kind, style={"description_width": "120px"}, **traits)
-        widget.observe(lambda change: self._act(partial(self.lab.move, control.name, change["new"])), "value")
+        widget.observe(lambda change: self._moved(control, change["new"]), "value")
         return widget
 
     def _position(self, control: Setting) -> Any:
@@ -102,9 +101,17 @@ class View:
         value = self.lab[control.name]
         return control.nearest(value) if isinstance(control, Slider) else value
 
+    def _is_at(self, control: Setting, value: Any) -> bool:
+        """A browser also sends back a slider's own position, changed in its last bits."""
+        if isinstance(control, Slider):
+            return bool(abs(value - self._position(control)) < control.step * 1e-6)
+        return bool(value == self.lab[control.name])
+
+    def _moved(self, control: Setting, value: Any) -> None:
+        if not self._is_at(control, value):
+            self._act(partial(self.lab.move, control.name, value))
+
     def _act(self, action: Callable[[], None]) -> None:
-        if self._syncing:
-            return
         if self._timer is not None:
             self._timer.cancel()
         waiting, self._timer = self._timer is not None, None
@@ -155,15 +162,11 @@ class View:
         self.words.value = report_html(frame)
 
     def _sync_controls(self) -> None:
-        self._syncing = True
-        try:
-            for control in self.lab.controls:
-                widget = self.controls[control.name]
-                widget.layout.display = None if self.lab.is_shown(control) else "none"
-                if not isinstance(control, Button):
-                    widget.value = self._position(control)
-        finally:
-            self._syncing = False
+        for control in self.lab.controls:
+            widget = self.controls[control.name]
+            widget.layout.display = None if self.lab.is_shown(control) else "none"
+            if not isinstance(control, Button) and not self._is_at(control, widget.value):
+                widget.value = self._position(control)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

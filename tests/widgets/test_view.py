@@ -35,6 +35,7 @@ def test_a_button_can_move_a_slider_without_losing_exactness(view):
     bayes = view("bayes")
     bayes.controls["again"].click()
     assert bayes.controls["prior"].value == 0.092
+    bayes.controls["prior"].value += 1e-16  # as a browser reports it back
     assert "100/199" in bayes.words.value
 
 
