@@ -30,9 +30,10 @@ export class Fittings {
     const report = new Report(panel, save);
     this.observers = [this.addHeader(this.bar, report), nameSliders(panel.content.node)];
 
+    // Each goes to the left of the last.
+    this.addButton("Glyphs", "Show or hide the glyph bar", () => this.bar.setHidden(!this.bar.isHidden));
     this.addButton("Submit", "Save, then pack your work to hand in", () => report.run("Submit", "]submit"));
     this.addButton("Progress", "Save, then show your points", () => report.run("Progress", "]progress"));
-    this.addButton("Glyphs", "Show or hide the glyph bar", () => this.bar.setHidden(!this.bar.isHidden));
 
     panel.content.modelContentChanged.connect(this.equipCells);
     panel.content.activeCellChanged.connect(this.equipCells);
