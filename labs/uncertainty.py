@@ -58,7 +58,7 @@ class Uncertainty(Lab):
         ),
         NOISE,
         ATTACK,
-        Choice("show", "model in the first two panels", {name: name for name in RECIPES}),
+        Choice("show", "model shown", {name: name for name in RECIPES}),
     )
     extra_options = ("models",)
 

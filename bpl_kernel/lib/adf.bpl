@@ -11,6 +11,8 @@ _positive←{
   [μ v]←⍵ ⋄ σ←√v+1E¯12 ⋄ z←μ÷σ ⋄ P←_Φ z
   [P (μ×P)+σ×_φ(z)]
 }
+
+⍝ W∘W, with no bias: the parameters that a variance goes through
 _squared←{["w":⍵.w×⍵.w "b":0×⍵.b]}
 
 ⍝ v input x = N(x, v)

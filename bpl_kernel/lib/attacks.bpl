@@ -7,7 +7,8 @@ _sign←{(•float ⍵)•float×⍵}
 ⍝ ε (loss fgsm) x = clip(x + ε sign ∇loss(x)) (Goodfellow et al., 2015)
 fgsm←{_clip ⍵+((•float ⍵)•float ⍺)×_sign(⍶∂ ⍵)}
 
-⍝ ε (loss pgd) x: ten such steps of ε/4, each brought back to within ε of x (Madry et al., 2018)
+⍝ ε (loss pgd) x: ten fgsm steps of ε/4, each brought back to within ε of x
+⍝ (Madry et al., 2018)
 pgd←{
   loss←⍶ ⋄ x←⍵ ⋄ ε←(•float x)•float(⍺)
   {(x-ε)⌈(x+ε)⌊(ε÷4 (loss fgsm) ⍵)}⍣10 x

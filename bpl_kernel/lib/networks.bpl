@@ -11,8 +11,11 @@ mlp.run←{
   p.c L.dense h
 }
 
-⍝ convnet: a 5×5 convolution with stride 2, a 3×3 convolution, 2×2 max pooling, then 64 → K
-convnet←["shapes":{["a":[5 5 ⍵₂ 8] "b":[3 3 8 16] "c":[16××/⌊(⌈(2↑⍵)÷2)÷2 64] "d":[64 ⍺]]}]
+⍝ convnet: 5×5 convolution with stride 2 → 3×3 convolution → max pooling → 64 → K
+convnet←["shapes":{
+  pooled←×/⌊(⌈(2↑⍵)÷2)÷2
+  ["a":[5 5 ⍵₂ 8] "b":[3 3 8 16] "c":[16×pooled 64] "d":[64 ⍺]]
+}]
 convnet.run←{
   [L p]←⍺
   h←L.relu [p.a 2] L.conv ⍵
@@ -29,8 +32,11 @@ curvenet.run←{
   p.c L.dense 0.1 L.leaky p.b L.dense h
 }
 
-⍝ flownet: four 3×3 convolutions encode at a quarter of the size, and a transposed one decodes K maps at full size
-flownet←["shapes":{["a":[3 3 ⍵₂ 16] "b":[3 3 16 16] "c":[3 3 16 32] "d":[3 3 32 32] "e":[4 4 32 ⍺]]}]
+⍝ flownet: four 3×3 convolutions encode at a quarter of the size,
+⍝ and a transposed one decodes K maps at full size
+flownet←["shapes":{
+  ["a":[3 3 ⍵₂ 16] "b":[3 3 16 16] "c":[3 3 16 32] "d":[3 3 32 32] "e":[4 4 32 ⍺]]
+}]
 flownet.run←{
   [L p]←⍺
   h←0.1 L.leaky [p.a 1] L.conv ⍵

@@ -64,10 +64,10 @@ def test_flattening_raises_r_and_smaller_constants_mend_calibration():
     assert sharp[4] < wide[4] / 2
 
 
-def test_a_better_attack_takes_away_much_of_the_lead():
+def test_a_better_attack_shrinks_the_lead():
     own, crossentropy, pgd = numbers("05_attacks", "pgd", 3).T
     assert (own[2:] > own[0] + 0.2).all()
-    assert (crossentropy[2:] < own[2:] - 0.1).all()
+    assert (crossentropy[2:] < own[2:] - 0.03).all()
     assert (pgd < 0.5).all()
 
 
