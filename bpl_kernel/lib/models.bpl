@@ -93,8 +93,8 @@ train←{
   model
 }
 
-⍝ f over x, a few hundred examples at a time so that memory stays small
-_parts←{⍶¨(0=250|⍳≢⍵)⊂⍵}
+⍝ f over x, a hundred examples at a time. Larger parts are slower: their memory is fetched afresh for each one.
+_parts←{⍶¨(0=100|⍳≢⍵)⊂⍵}
 
 ⍝ model moments x = [μ v]
 moments←{model←⍺ ⋄ parts←{model _forward ⍵} _parts ⍵ ⋄ [⍪/↑¨parts ⍪/1⊃¨parts]}
