@@ -1,5 +1,6 @@
 /** Gives an editor BPL's highlighting and glyph entry, or takes them away. */
 import { Compartment, Extension, Prec } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { CodeMirrorEditor } from "@jupyterlab/codemirror";
 import { glyphEntry } from "./entry";
 import { bplLanguage } from "./language";
@@ -7,9 +8,14 @@ import { Kinds } from "./lines";
 
 const slot = new Compartment();
 
+/** Exercises and written answers hold whole paragraphs. */
+const wrapProse = EditorView.contentAttributes.of(({ state }) =>
+  /^\s*\](exercise|answer)\b/i.test(state.sliceDoc(0, 100)) ? { class: "cm-lineWrapping" } : null,
+);
+
 /** It outranks the registered language, which cannot know one folder's exercises. */
 export function bplEditing(kinds: Kinds): Extension {
-  return [Prec.high(bplLanguage(kinds)), glyphEntry(kinds)];
+  return [Prec.high(bplLanguage(kinds)), glyphEntry(kinds), wrapProse];
 }
 
 export function equip(editor: unknown, editing: Extension | null): void {

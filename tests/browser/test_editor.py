@@ -169,6 +169,8 @@ def test_an_answer_is_edited_in_the_language_of_its_kind(jupyter: Jupyter) -> No
     expect(token(code, r"\frac")).to_be_visible()
     assert typed(notebook, "`iota 3", "]answer Both\n") == "`iota 3"
     assert typed(notebook, "`iota 3", "]answer why\n") == "`iota 3"
+    typed(notebook, ".", "]answer why\n" + "Because " * 100)
+    assert code.bounding_box()["width"] < notebook.page.viewport_size["width"]
     assert typed(notebook, "`iota 3", "]answer count\n") == "⍳ 3"
     assert typed(notebook, "`iota 3", "]answer Both\nP(A)\n]answer count\n") == "⍳ 3"
 
