@@ -116,13 +116,18 @@ def place(files: dict[str, bytes], out: Path) -> Built:
                 built.written.append(name)
         elif present != fingerprint:
             built.kept.append(name)
-            newer = file.with_stem(f"{file.stem}-updated-{fingerprint[:6]}")
+            newer = newer_version(file, content)
             if ledger.get(name, fingerprint) != fingerprint and not newer.exists():
                 write(newer, content)
                 built.written.append(newer.relative_to(out).as_posix())
         ledger[name] = fingerprint
     write(out / LEDGER, json.dumps(ledger, indent=1))
     return built
+
+
+def newer_version(file: Path, content: bytes) -> Path:
+    """Where `content` goes when `file` has been worked on."""
+    return file.with_stem(f"{file.stem}-updated-{_hash(content)[:6]}")
 
 
 def _hash(content: bytes) -> str:

@@ -12,6 +12,7 @@ from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.exercises.kind import Bench, digest
 from bpl_kernel.interpreter.worker import Worker
 
+NO_CELL = "no answer cell for"
 Found = tuple[Notebook, Answer]
 
 
@@ -27,7 +28,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Identity:
-    """Whose work it is, if that is known. With `personal`, no copy with the shared numbers is accepted."""
+    """Whose work it is, if that is known. With `personal`, it is marked on their own variants alone."""
 
     student: str = ""
     personal: bool = False
@@ -83,10 +84,14 @@ def mark_work(
             known[key] = check(exercise, answer.body, Bench(worker, surroundings, answer.position))
         marks.append(known[key])
     if absent := [entry.id for entry in checks.entries if entry.id.lower() not in found]:
-        notes.append(
-            "no answer cell for " + ", ".join(absent[:5]) + f" and {len(absent) - 5} more" * (len(absent) > 5)
-        )
+        notes.append(f"{NO_CELL} {_some(absent)}")
+        if work.skipped:
+            notes.append(f"not read, as only notebooks and zips are: {_some(list(work.skipped))}")
     return Result(tuple(marks), tuple(variants), tuple(notes))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
 
 
 def without_hidden(checks: Checks, work: Work, worker: Worker, who: Identity, result: Result) -> Result:
@@ -118,32 +123,37 @@ def why_unreadable(checks: Checks, work: Work, found: dict[str, list[Found]]) ->
 
 
 def _choose(entry: Entry, attempts: list[Found], prefer: str, notes: list[str]) -> Found | None:
-    def rank(attempt: Found) -> tuple[bool, bool, bool]:
+    def rank(attempt: Found) -> tuple[int, ...]:
         name = attempt[0].name
-        return name == prefer, ".zip/" not in name.lower(), name.rpartition("/")[2] == entry.notebook
+        folder, _, file = name.rpartition("/")
+        updated = file.startswith(entry.notebook.removesuffix(".ipynb") + "-updated-")
+        # A backup lies deeper than the real thing, or in a folder with a longer name.
+        return name == prefer, ".zip/" not in name.lower(), -len(folder), updated, file == entry.notebook
 
     if not attempts:
         return None
     notebook, answer = chosen = sorted(attempts, key=rank)[-1]
-    rivals = [a for n, a in attempts if n is notebook or a.body.strip() != answer.body.strip()]
-    if len(rivals) > 1:
-        where = f"{notebook.name}, cell {notebook.cells[answer.position].number}"
-        notes.append(
-            f"{entry.id} is answered {len(rivals)} times (duplicate cells); the last was marked: {where}"
-        )
+    where = f"{notebook.name}, cell {notebook.cells[answer.position].number}"
+    if (count := sum(other is notebook for other, _ in attempts)) > 1:
+        notes.append(f"{entry.id} is answered {count} times (duplicate cells); the last was marked: {where}")
+    if rival := next(
+        (n for n, a in attempts if n is not notebook and a.body.strip() != answer.body.strip()), None
+    ):
+        notes.append(f"{entry.id} has another answer in {rival.name}; the one marked is in {where}")
     return chosen
 
 
 def _variant(entry: Entry, owner: str, who: Identity, notes: list[str]) -> int:
+    """The numbers that the student saw, unless the class's rules insist on their own."""
     if len(entry.variants) == 1:
         return 0
-    if who.student and (owner or who.personal):
-        if tag_of(owner) != tag_of(who.student):
-            notes.append(
-                f"{entry.id} is from {owner or 'a shared'} copy; it was marked on this student's own numbers"
-            )
-        return entry.variant_for(who.student)
-    return entry.variant_for(owner)
+    marked_for = who.student if who.personal and who.student else owner
+    if who.student and (owner or who.personal) and tag_of(owner) != tag_of(who.student):
+        built_for = owner or "everyone"
+        notes.append(
+            f"{entry.id} is from a copy built for {built_for}; marked on the numbers for {marked_for}"
+        )
+    return entry.variant_for(marked_for)
 
 
 def _strays(checks: Checks, found: dict[str, list[Found]]) -> list[str]:

@@ -50,11 +50,21 @@ class Notebook:
 
 def cells_of(identity: str, source: str, number: int = 0, is_code: bool = True) -> list[SourceCell]:
     """The cells that one notebook cell counts as. An answer that became Markdown or raw text still counts."""
-    source = tidy(source)
+    source = tidy(_unmangled(source))
     if not is_code:
         source = _FENCE.sub(r"\1", source)
         return [SourceCell(identity, part, number) for part in split_answers(source) if _is_answer(part)]
     return [SourceCell(identity, part, number) for part in split_answers(source)]
+
+
+def _unmangled(source: str) -> str:
+    """Undo a trip through an editor that took UTF-8 for Windows-1252, in which `←` becomes `â†`."""
+    if "â" not in source:
+        return source
+    try:
+        return b"".join(c.encode("latin-1" if ord(c) < 256 else "cp1252") for c in source).decode()
+    except UnicodeError:
+        return source
 
 
 def _is_answer(source: str) -> bool:

@@ -14,7 +14,7 @@ ID_HEADINGS = (
     "student id", "id", "identifier", "username", "user name", "user id", "login", "student number",
     "id number", "sid", "student", "email", "email address",
 )  # fmt: skip
-_OTHER_IDS = (*ID_HEADINGS, "sis user id", "sis login id", "lms id")
+_ANOTHER_ID = re.compile(r"id$|\bid\b|mail|login|user|number|identifier", re.IGNORECASE)
 NOT_STUDENTS = ("points possible", "muted", "manual posting")
 
 
@@ -87,9 +87,8 @@ def read_roster(file: Path) -> Roster:
             continue
         if not identity:
             raise CourseError(f"{row.where}: this student has no ID; fill it in, or remove the row")
-        aliases = [row.get(heading) for heading in _OTHER_IDS] + re.findall(
-            r"^\D+ (\d+)$", row.get("identifier")
-        )
+        aliases = [row.get(text) for text in sheet.headings if _ANOTHER_ID.search(text)]
+        aliases += re.findall(r"^\D+ (\d+)$", row.get("identifier"))
         person = Person(identity, name, tuple(dict.fromkeys(filter(None, aliases))))
         line, first = people.setdefault(plain(identity), (row.line, person))
         if first != person:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -57,7 +58,7 @@ class Row:
 
     def get(self, *names: str) -> str:
         index = self.sheet.column(*names)
-        text = "" if index is None else self.cells[index].strip()
+        text = "" if index is None else self.cells[index].replace("\xa0", " ").strip()
         # Undo the ways of keeping a cell as text: ours, and Excel's ="007".
         return re.sub(r"^'(?=[=+@\d-])|^=\"(.*)\"$", lambda match: match[1] or "", text)
 
@@ -71,7 +72,7 @@ class Row:
 
 def number(text: str) -> float:
     """A mark, with a decimal point or comma. Marks are small, so a comma never separates thousands."""
-    cleaned = "".join(text.replace(",", ".").replace("−", "-").split())
+    cleaned = "".join(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").split())
     if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cleaned) and math.isfinite(float(cleaned)):
         return float(cleaned)
     raise ValueError(f"{text!r} is not a number; write it like 2.5")
@@ -84,7 +85,7 @@ def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
     text = read_text(file)
     if text.startswith(("PK\x03", "ÐÏ")):
         raise CourseError(f"{file} is a workbook; save it as CSV")
-    text = re.sub(r"\Asep=.\n", "\n", text).replace("\0", "")
+    text = re.sub(r"\Asep=.$|^```\w*$", "", text, flags=re.MULTILINE).replace("\0", "")
     keys = {heading(name) for name in wanted}
     best: tuple[tuple[int, int, int], Sheet, list[int]] | None = None
     for delimiter in _DELIMITERS:
@@ -109,7 +110,7 @@ def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
             )
         cells.extend([""] * (width - len(cells)))
         repeated = list(map(heading, cells)) == list(map(heading, sheet.headings))
-        if any(cell.strip() for cell in cells) and not cells[0].startswith("#") and not repeated:
+        if any(cell.strip() for cell in cells) and not cells[0].startswith("# ") and not repeated:
             sheet.rows.append(Row(sheet, line, cells))
     if text.count('"') % 2 and any("\n" in cell for cell in sheet.grid[-1]):
         raise CourseError(f"{file}, line {lines[-1]}: a quotation mark is never closed")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from bpl_kernel.course.build import build, new_cell, notebook_text, place
+from bpl_kernel.course.build import build, new_cell, newer_version, notebook_text, place
 from bpl_kernel.course.chamber import SHIPPED, Chamber, compile_checks, open_chamber, shipped
 from bpl_kernel.course.notebooks import load_json
 
@@ -27,8 +27,10 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
                 say(f"  {name} is a newer version of a file that you have changed")
     cells = [new_cell("markdown", "welcome", _WELCOME)]
     cells += [new_cell("markdown", chamber.name, _section(chamber)) for chamber in chambers]
-    built = place({CONTENTS: notebook_text(cells).encode()}, folder)
-    return folder / (built.written or [CONTENTS])[0]
+    page = notebook_text(cells).encode()
+    place({CONTENTS: page}, folder)
+    newer = newer_version(folder / CONTENTS, page)
+    return newer if newer.exists() else folder / CONTENTS
 
 
 def _section(chamber: Chamber) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -118,7 +119,7 @@ def _failures(original: Path, copy: Path) -> Iterator[str]:
         on_cell_start=note,
     )
     try:
-        client.execute(cleanup_kc=True)
+        client.execute(cleanup_kc=True, stderr=subprocess.DEVNULL)
     except CellExecutionError as error:
         mend = "mend it, or tag the cell raises-exception if the error is the lesson"
         yield f"{where(current[0])}: {error.ename}: {error.evalue}; {mend}"

@@ -38,6 +38,7 @@ class Work:
 
     notebooks: tuple[Notebook, ...] = ()
     broken: tuple[tuple[str, str, bool], ...] = ()
+    skipped: tuple[str, ...] = ()
 
 
 def is_clutter(parts: Iterable[str]) -> bool:
@@ -85,6 +86,7 @@ class Gatherer:
     def __init__(self) -> None:
         self._notebooks: list[Notebook] = []
         self._broken: list[tuple[str, str, bool]] = []
+        self._skipped: list[str] = []
         self._bytes = self._files = 0
 
     def work(self) -> Work:
@@ -93,12 +95,15 @@ class Gatherer:
             stem = notebook.name.lower().removesuffix(".ipynb")
             return ".zip/" not in stem, [part.zfill(12) for part in re.split(r"(\d+)", stem)]
 
-        return Work(tuple(sorted(self._notebooks, key=order)), tuple(self._broken))
+        return Work(tuple(sorted(self._notebooks, key=order)), tuple(self._broken), tuple(self._skipped))
 
     def add(
         self, name: str, opener: Callable[[], IO[bytes]], depth: int = 0, checksum: str | None = None
     ) -> None:
-        if not is_wanted(name) or self._over_limit():
+        if self._over_limit() or PurePosixPath(name).name in _OURS:
+            return
+        if not is_wanted(name) and not _looks_like_json(opener):
+            self._skipped.append(name)
             return
         data, is_zip = b"", ".zip" in name.lower().rpartition("/")[2]
         try:
@@ -134,6 +139,15 @@ class Gatherer:
                 self.add(
                     f"{name}/{inner}", partial(open_member, archive, member), depth + 1, checksums.get(inner)
                 )
+
+
+def _looks_like_json(opener: Callable[[], IO[bytes]]) -> bool:
+    """A notebook can lose its extension."""
+    try:
+        with opener() as stream:
+            return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)', stream.read(64)))
+    except (CourseError, *ARCHIVE_ERRORS):
+        return False
 
 
 def _checksums(archive: zipfile.ZipFile) -> dict[str, str]:

@@ -52,7 +52,9 @@ def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
     if kind.by_person:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
     bench = replace(bench, salt=exercise.id, memo={})
-    verdict = _verdict(exercise, answer if kind.is_code else _uncommented(answer).strip(), bench)
+    verdict = _verdict(
+        exercise, answer if kind.is_code else _uncommented(answer).replace("：", ":").strip(), bench
+    )
     return Mark(
         exercise.id,
         state_of(verdict.credit),

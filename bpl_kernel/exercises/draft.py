@@ -18,6 +18,11 @@ MAX_POINTS = 10_000
 _RESERVED = ("student", "status", "score", "max_score", "name", "lms_id", "notes", "days_late", "penalty")
 _SINGLE = ("kind", "title", "points", "ask", "starter", "answer", "praise")
 _REPEATED = ("hint", "wrong", "why", "credit", "variant")
+_ADVICE = {
+    "tolerance": "It is an absolute distance above 0, such as 0.001.",
+    "name": "It is the name of one BPL function.",
+    "option": "Give from 2 to 26 options.",
+}
 _FIELD = re.compile(r"([A-Za-z_]+)\s*:(.*)")
 _BLANK = re.compile(r"<<\s*(\w+)\s*>>")
 
@@ -85,7 +90,9 @@ def _variant(text: str) -> dict[str, str]:
 def _fill(text: str, values: dict[str, str]) -> str:
     for name in _BLANK.findall(text):
         if name not in values:
-            raise ExerciseError(f"<<{name}>> has no value; give {name}=… in every `variant:` line")
+            raise ExerciseError(
+                f"<<{name}>> has no value; give {name}=… in every `variant:`, with ; between names"
+            )
     return _BLANK.sub(lambda match: values[match[1]], text)
 
 
@@ -120,7 +127,9 @@ def _kind(kind: type[Kind], fields: list[tuple[str, str]]) -> Kind:
         field = None if name in _SINGLE + _REPEATED else kind.model_fields[name]
         repeats = name in _REPEATED or (field is not None and typing.get_origin(field.annotation) is tuple)
         if len(texts) > 1 and not repeats:
-            raise ExerciseError(f"`{name}:` is given {len(texts)} times; keep one")
+            raise ExerciseError(
+                f"`{name}:` is given {len(texts)} times; keep one, and indent any further lines"
+            )
         if field is not None:
             own[name] = tuple(texts) if repeats else texts[0]
     try:
@@ -130,7 +139,9 @@ def _kind(kind: type[Kind], fields: list[tuple[str, str]]) -> Kind:
         where = "".join(map(str, first["loc"][:1]))
         if first["type"] == "missing":
             raise ExerciseError(f"add a line `{where}: …`") from None
-        raise ExerciseError((f"mend `{where}:`. " if where else "") + first["msg"]) from None
+        raise ExerciseError(
+            (f"mend `{where}:`. " if where else "") + _ADVICE.get(where, first["msg"])
+        ) from None
 
 
 def _wrongs(fields: list[tuple[str, str]]) -> tuple[Wrong, ...]:

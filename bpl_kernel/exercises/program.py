@@ -1,6 +1,6 @@
 """What the kinds answered in BPL share: running an answer, with its helpers, in the confined worker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -143,6 +143,17 @@ def _reads(parts: Sequence[Statement]) -> set[str]:
         reads |= part.reads - defined
         defined |= part.defines
     return reads.union(*(part.reads_when_called - defined for part in parts))
+
+
+def check_inputs(field: str, cases: Iterable[str], names: Sequence[str]) -> None:
+    """Raise the author's error unless each of `cases` is statements that assign all of `names`."""
+    for case in cases:
+        check_nesting(case, field)
+        parts = statements(case)
+        defined = {name for part in parts for name in part.defines}
+        if any(part.broken for part in parts) or not defined or not defined.issuperset(names):
+            example = " ⋄ ".join(f"{name}←…" for name in names or ["a", "b"])
+            raise ExerciseError(f"`{field}: {case}` should assign the inputs, as in `{field}: {example}`")
 
 
 def must_run(run: Run, probes: Sequence[str] = ()) -> None:

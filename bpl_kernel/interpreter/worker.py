@@ -83,20 +83,19 @@ class Worker:
             self._socket.close()
             self._child = None
 
-    def provide(self, modules: Sequence[str]) -> None:
-        """Make `modules` available to `loading`. A running worker cannot open files, so it restarts."""
-        if missing := [name for name in modules if name not in self._modules]:
-            self._modules |= {name: self.library.module(name).public_names for name in missing}
-            self.close()
-
     def loading(self, module: str, names: Sequence[str] = (), record: str | None = None) -> Step:
         """The step that does what `Workspace.load` does."""
-        self.provide([module])
-        target = record or "[" + " ".join(f"{name}:" for name in names or self._modules[module]) + "]"
+        module = module.removesuffix(".bpl")
+        public = self.names_in(module)
+        target = record or "[" + " ".join(f"{name}:" for name in names or public) + "]"
         return Step(f"{target}←{self._holder(module)}")
 
     def names_in(self, module: str) -> list[str]:
-        self.provide([module])
+        """A module's public names. A running worker cannot open files, so a new module restarts it."""
+        module = module.removesuffix(".bpl")
+        if module not in self._modules:
+            self._modules[module] = self.library.module(module).public_names
+            self.close()
         return self._modules[module]
 
     def _holder(self, module: str) -> str:
@@ -153,8 +152,10 @@ class Worker:
             except LimitError as error:
                 raise OSError(f"the confined BPL worker did not start: it {error.message}") from None
         self._child.seal(MEMORY)
-        for outcome in outcomes:
+        for name, outcome in zip(list(self._modules), outcomes[1:], strict=True):
             if outcome.error:
+                # Code that does not use the broken module can still run.
+                del self._modules[name]
                 self.close()
                 raise outcome.error
 
@@ -175,7 +176,7 @@ class Worker:
         assert self._child is not None
         buffer, received, slept = bytearray(), 0, 0.0
         began = self._child.processor_time()
-        with selectors.PollSelector() as selector:
+        with selectors.DefaultSelector() as selector:
             selector.register(self._socket, selectors.EVENT_READ | selectors.EVENT_WRITE)
             while count:
                 ready = sum(events for _, events in selector.select(_TICK))

@@ -51,6 +51,7 @@ class Workspace:
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
         self._origins = Origins()
+        self._modules: dict[tuple[str | bytes, ...], Any] = {}
         bpl._eval(prelude(), {})
 
     def run(self, source: str, show: Callable[[Output], None], name: str = "<input>") -> None:
@@ -141,7 +142,11 @@ class Workspace:
     def _module(self, name: str) -> Any:
         module = self.library.module(name)
         with self.library.staged([name], self._origins) as folder, Scope.plain_settings():
-            return self._evaluate(f"•load {quoted(str(folder / f'{module.name}.bpl'))}")
+            # The interpreter never frees a module, so one is loaded again only if its text has changed.
+            text = (module.name, *(file.read_bytes() for file in sorted(folder.iterdir())))
+            if text not in self._modules:
+                self._modules[text] = self._evaluate(f"•load {quoted(str(folder / f'{module.name}.bpl'))}")
+        return self._modules[text]
 
     def _evaluate(self, source: str) -> Any:
         check_nesting(source, "<input>")

@@ -105,7 +105,7 @@ def test_a_class_hands_in_from_their_kernels_on_a_real_hub(hub, new_page, tmp_pa
 
     def log_in(name, path):
         page = pages[name] = new_page()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(120_000)
         page.goto(address + path)
         page.get_by_label("Username").fill(name)
         page.get_by_label("Password").fill(password)
@@ -115,12 +115,12 @@ def test_a_class_hands_in_from_their_kernels_on_a_real_hub(hub, new_page, tmp_pa
     for name, answers, score in (("s1", RIGHT | {"essay": "Mine alone."}, 3), ("s2", {"half": "1/2"}, 1)):
         packed(tmp_path / "small", tmp_path / "home" / name, **answers)
         (tmp_path / "home" / name / "send.ipynb").write_text(notebook("]submit"))
-        page = log_in(name, f"/user/{name}/lab/tree/send.ipynb")
+        page = log_in(name, f"/hub/spawn?next=/user/{name}/lab/tree/send.ipynb")
         page.get_by_text("BPL (Chambers) | Idle").wait_for()
         page.locator(".jp-Notebook .cm-content").first.click()
         page.keyboard.press("Control+Enter")
-        expect(page.locator(".jp-OutputArea")).to_contain_text(f"attempt 1 for {name}")
-        expect(page.locator(".jp-OutputArea")).to_contain_text(f"Marks: {score} of 5")
+        expect(page.locator(".jp-Cell-outputArea")).to_contain_text(f"attempt 1 for {name}")
+        expect(page.locator(".jp-Cell-outputArea")).to_contain_text(f"Marks: {score} of 5")
         page.goto(f"{address}/services/chambers/")
         expect(page.locator("main")).to_contain_text(f"Attempts by {name}")
     for path in ("students/s1", "students/s1/1", "class", "grades.csv"):

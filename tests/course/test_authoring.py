@@ -30,10 +30,12 @@ def test_a_new_chamber_is_fit_to_release_and_its_variants_follow_the_student(tmp
     tosses = {name: text.partition("is tossed ")[2][0] for name, text in copies.items()}
     copier = next(name for name in tosses if tosses[name] != tosses["s0"])
     (tmp_path / f"class/{copier}/01_lesson.ipynb").write_text(copies["s0"], encoding="utf-8")
-    chambers("grade", tmp_path / "coins", tmp_path / "class", "--out", tmp_path / "out")
-    rows = grades(tmp_path / "out")
-    assert {name for name, row in rows.items() if row["all-heads"] != "1"} == {copier}
-    assert "s0" in rows[copier]["notes"]
+    command = ("grade", tmp_path / "coins", tmp_path / "class", "--out", tmp_path / "out")
+    assert f"another ID (1): {copier}" in chambers(*command).stdout
+    assert {row["all-heads"] for row in grades(tmp_path / "out").values()} == {"1"}
+    (tmp_path / "out/rules.toml").write_text("personal = true")
+    chambers(*command)
+    assert {name for name, row in grades(tmp_path / "out").items() if row["all-heads"] != "1"} == {copier}
 
 
 @pytest.mark.parametrize(
@@ -52,6 +54,9 @@ def test_a_new_chamber_is_fit_to_release_and_its_variants_follow_the_student(tmp
         ([NUMBER + "/<<k>>\nvariant: k=1\nvariant: k=0"], "variant 2: mend `answer:`"),
         ([SMALL[2].replace("≢⍵}", "zz}")], "undefined name: zz"),
         ([SMALL[2], "mean ← {(+/⍵)÷≢⍵}"], "its model answer stands in the student's hw.ipynb"),
+        ([SMALL[2].replace("case: x", "case: y")], "as in `case: x←…`"),
+        ([SMALL[2].replace("⍴20", "⍴20; y←1")], "⋄"),
+        (["]exercise v\nkind: value\nask: ?\nanswer: ¿1E9"], "its value is random"),
         ([NUMBER, "1÷'a'"], "hw.ipynb, cell 2: DOMAIN ERROR"),
     ],
 )

@@ -14,6 +14,7 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.grading import batch, pool
 
 GOOD = student_notebook()
+WORSE = student_notebook(half="7")
 
 
 def zipped(files):
@@ -61,6 +62,17 @@ CLASS = {
         "",
     ),
     "merged": ({"hw.ipynb": notebook("n←≢\n]answer half\n1/2\n]ANSWER Mean\nmean←+/÷n")}, "3", ""),
+    "took-in-text": ({"hw.ipynb": student_notebook(half="1/2\n\n**Exercise** (2 points)\n\nNext?")}, "3", ""),
+    "same-line": ({"hw.ipynb": notebook("]answer half 2/4 = 0.5")}, "1", ""),
+    "no-extension": ({"hw": GOOD}, "3", ""),
+    "mangled": ({"hw.ipynb": GOOD.encode().decode("latin-1")}, "3", ""),
+    "backups": (
+        {"c/hw.ipynb": GOOD, "c/old/hw.ipynb": WORSE, "c_backup/hw.ipynb": WORSE},
+        "3",
+        "another answer",
+    ),
+    "updated": ({"hw.ipynb": WORSE, "hw-updated-1a2b3c.ipynb": GOOD}, "3", "another answer"),
+    "exported": ({"other.ipynb": notebook("1"), "hw.html": "<html>"}, "0", "hw.html"),
     "deleted": ({"hw.ipynb": student_notebook(mean=None)}, "1", "no answer cell for mean"),
     "truncated": ({"hw.ipynb": GOOD[:300]}, "", "cut short"),
     "not-a-notebook": ({"hw.ipynb": "[1, 2]"}, "", "not a notebook"),
@@ -233,6 +245,24 @@ def test_rules_dates_and_manual_marks_survive_a_regrade(tmp_path):
 def test_a_mistake_in_an_instructors_file_is_named(chamber, tmp_path, name, text, said):
     lay_out(tmp_path, {"in/s1/hw.ipynb": GOOD, f"out/{name}": text})
     assert said in chambers("grade", chamber, tmp_path / "in", "--out", tmp_path / "out", ok=False).stderr
+
+
+def test_paper_is_marked_by_hand_and_a_roster_links_lms_ids(chamber, tmp_path):
+    files = {
+        "in/liwei_11_900_hw.pdf": "%PDF",
+        "in/liwei_12_901_hw.ipynb": GOOD,
+        "roster.csv": "Username,Name,Canvas ID\ns1,Wei Li,11\ns2,Wei Li,12\ns3,Other,13\n",
+        "out/manual.csv": "student,exercise,score\ns1,mean,2\ns3,half,1\n",
+    }
+    lay_out(tmp_path, files)
+    chambers(
+        "grade", chamber, tmp_path / "in", "--out", tmp_path / "out", "--roster", tmp_path / "roster.csv"
+    )
+    assert {name: row["score"] for name, row in grades(tmp_path / "out").items()} == {
+        "s1": "2",
+        "s2": "3",
+        "s3": "1",
+    }
 
 
 def test_a_packed_submission_is_checked(chamber, tmp_path):

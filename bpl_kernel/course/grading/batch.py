@@ -14,10 +14,10 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.files import write
 from bpl_kernel.course.grading import memory, pool
 from bpl_kernel.course.grading.collect import Submission, collect
-from bpl_kernel.course.grading.record import GRADES, Grade, Student, finish, grades_csv, grades_row
+from bpl_kernel.course.grading.record import GRADES, UNMARKED, Grade, Student, finish, grades_csv, grades_row
 from bpl_kernel.course.grading.rules import DATES, MANUAL, Terms, leave_templates, read_policy
 from bpl_kernel.course.grading.summary import Summary
-from bpl_kernel.course.marking import Identity, Result, mark_work
+from bpl_kernel.course.marking import NO_CELL, Identity, Result, mark_work
 from bpl_kernel.course.pages import page
 from bpl_kernel.course.roster import Person, Roster, file_name, read_roster
 from bpl_kernel.interpreter import confinement
@@ -26,6 +26,14 @@ from bpl_kernel.interpreter.worker import Worker
 
 REPORT = "report.html"
 MAX_LISTED = 10
+STRANGER = "not on the roster"
+# Notes that the instructor should hear of without opening grades.csv.
+_WORTH_SAYING = {
+    UNMARKED: f"Written answers to mark, from {REPORT} into {MANUAL}",
+    STRANGER: "Not on the roster",
+    NO_CELL: "Some answer cells are missing",
+    "a copy built for": "Handed in a copy built for another ID",
+}
 Job = tuple[Submission, Terms]
 
 
@@ -55,8 +63,8 @@ class _Batch:
             result = mark_work(self.checks, submission.read(), worker, who, known)
         return self.conclude(job, result), known.save(result.marks)
 
-    def conclude(self, job: Job, result: Result) -> Grade:
-        grade = finish(job[0].student, result, job[1])
+    def conclude(self, job: Job, result: Result | None) -> Grade:
+        grade = finish(job[0].student, result, job[1], self.checks)
         html = page("feedback", checks=self.checks, grade=grade, show_answers=self.show_answers)
         write(self.out / _feedback_path(grade.student), html)
         return replace(grade, marks=tuple(replace(mark, html="", read="") for mark in grade.marks))
@@ -111,14 +119,15 @@ def grade(
     results = pool.in_order(_grade_one, queue, start, processes, batch.crashed)
     for done, marked in tqdm(results, "Marking", len(submissions), unit=" students", disable=None):
         if roster and done.student.id not in enrolled:
-            done = replace(done, notes=(*done.notes, "not on the roster"))
+            done = replace(done, notes=(*done.notes, STRANGER))
         summary.add(done, quote(_feedback_path(done.student)))
         rows.append(grades_row(done, checks))
         afresh += marked
     for person in enrolled.values():
         if person.id not in sent:
-            absent = Grade(Student(person.id, person.name), "missing", notes=("nothing was handed in",))
-            summary.add(absent, "")
+            nothing = Submission(Student(person.id, person.name), ())
+            absent = batch.conclude((nothing, policy.terms(person.id)), None)
+            summary.add(absent, quote(_feedback_path(absent.student)))
             rows.append(grades_row(absent, checks))
     write(out / GRADES, grades_csv(rows, checks))
     write(out / REPORT, page("report", checks=checks, summary=summary))
@@ -140,6 +149,9 @@ def _closing(summary: Summary, afresh: int, warnings: list[str], out: Path) -> l
     unreadable = [f"{line.student}: {line.notes}" for line in summary.lines if line.status == "unreadable"]
     for group in (unreadable, warnings):
         lines += group[:MAX_LISTED] + [f"… and {len(group) - MAX_LISTED} more"] * (len(group) > MAX_LISTED)
-    if waiting := sum("not yet marked by a person" in line.notes for line in summary.lines):
-        lines.append(f"{waiting} students have written answers to mark: put the scores in {out / MANUAL}.")
+    for note, heading in _WORTH_SAYING.items():
+        if students := [line.student for line in summary.lines if note in line.notes]:
+            lines.append(
+                f"{heading} ({len(students)}): {', '.join(students[:5])}" + ", …" * (len(students) > 5)
+            )
     return [*lines, f"Wrote {out / GRADES}, {out / REPORT} and {out / 'feedback'}."]

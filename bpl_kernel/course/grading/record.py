@@ -12,6 +12,7 @@ from bpl_kernel.exercises.checker import Mark, state_of
 from bpl_kernel.exercises.feedback import points
 
 GRADES = "grades.csv"
+UNMARKED = "not yet marked by a person"
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,20 @@ class Grade:
         )
 
 
-def finish(student: Student, result: Result, terms: Terms) -> Grade:
+def finish(student: Student, result: Result | None, terms: Terms, checks: Checks) -> Grade:
+    """`result` is None if nothing was handed in."""
     comments = tuple((name, manual.comment) for name, manual in terms.manual.items() if manual.comment)
-    if result.unreadable:
-        return Grade(student, "unreadable", notes=(result.unreadable,), comments=comments)
+    if result is None or result.unreadable:
+        cause = result.unreadable if result else "nothing was handed in"
+        if all(manual.score is None for manual in terms.manual.values()):
+            return Grade(student, "unreadable" if result else "missing", notes=(cause,), comments=comments)
+        blanks = tuple(Mark(entry.id, "blank", 0, entry.points) for entry in checks.entries)
+        variants = tuple(entry.variant_for(student.id) for entry in checks.entries)
+        result = Result(blanks, variants, (f"{cause}; only the manual marks count",))
     marks = tuple(_by_hand(mark, terms.manual.get(mark.exercise)) for mark in result.marks)
     notes, days, rules = list(result.notes), terms.days_late(), terms.rules
     if waiting := [mark.exercise for mark in marks if mark.state == "unmarked"]:
-        notes.append(f"not yet marked by a person: {', '.join(waiting)}")
+        notes.append(f"{UNMARKED}: {', '.join(waiting)}")
     if terms.submitted is None and student.flagged_late:
         days = int(terms.extension is None)
         notes.append(

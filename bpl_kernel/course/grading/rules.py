@@ -148,6 +148,8 @@ def _with_dates(terms: Terms, row: Row, checks: Checks) -> Terms:
                 dates[column] = moment(text, terms.rules.zone)
             except ValueError as error:
                 raise CourseError(f"{row.where}: {error}") from None
+            if column == "extension" and terms.rules.due and dates[column] < terms.rules.due:
+                raise CourseError(f"{row.where}: the extension, {text}, is before the due date")
             if getattr(terms, column) not in (None, dates[column]):
                 raise CourseError(f"{row.where}: this student has another {column} date above; keep one")
     return replace(
@@ -179,7 +181,7 @@ def check_manual(checks: Checks, exercise: str, manual: Manual) -> str:
             raise ValueError("name the exercise that this score is for")
         return ""
     entries = {entry.id.lower(): entry for entry in checks.entries}
-    if (entry := entries.get(exercise.lower())) is None:
+    if (entry := entries.get(plain(exercise))) is None:
         near = "".join(f"; did you mean {name}?" for name in get_close_matches(exercise.lower(), entries, 1))
         raise ValueError(f"there is no exercise {exercise}{near}")
     if manual.score is not None and not 0 <= manual.score <= entry.points:

@@ -28,8 +28,11 @@ class Item:
     scores: list[float] = field(default_factory=list)
     blank: int = 0
     groups: dict[tuple[int, str], Group] = field(default_factory=dict)
+    unmarked: list[tuple[str, str]] = field(default_factory=list)
 
-    def add(self, mark: Mark, variant: int) -> None:
+    def add(self, mark: Mark, variant: int, student: str) -> None:
+        if mark.state == "unmarked":
+            self.unmarked.append((student, mark.answer))
         self.scores.append(mark.score)
         self.blank += mark.state == "blank"
         key = (variant, mark.meaning or " ".join(mark.answer.split())[:MAX_EXAMPLE])
@@ -48,7 +51,9 @@ class Item:
 
     @property
     def facility(self) -> float | None:
-        """The share of the points that the class earned: low is difficult."""
+        """The share of the points that the class earned, once all is marked: low is difficult."""
+        if self.unmarked:
+            return None
         return (
             statistics.fmean(self.scores) / self.entry.points if self.scores and self.entry.points else None
         )
@@ -56,7 +61,7 @@ class Item:
     def discrimination(self, totals: list[float]) -> float | None:
         """The correlation of this exercise's score with the total of the others."""
         rest = [round(total - score, 6) for total, score in zip(totals, self.scores, strict=True)]
-        if len(set(rest)) < 2 or len(set(self.scores)) < 2:
+        if self.unmarked or len(set(rest)) < 2 or len(set(self.scores)) < 2:
             return None
         return statistics.correlation(self.scores, rest)
 
@@ -86,7 +91,7 @@ class Summary:
         if grade.status == "graded":
             self.totals.append(sum(mark.score for mark in grade.marks))
             for item, mark, variant in zip(self.items, grade.marks, grade.variants, strict=True):
-                item.add(mark, variant)
+                item.add(mark, variant, student.id)
 
     @property
     def scores(self) -> list[float]:

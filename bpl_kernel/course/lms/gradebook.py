@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.files import write
+from bpl_kernel.course.grading.record import GRADES, UNMARKED
 from bpl_kernel.course.lms import Export
 from bpl_kernel.course.roster import Person, Roster
 from bpl_kernel.course.sheets import Row, Sheet, as_text, dumps, read_sheet
@@ -41,9 +42,7 @@ def fill(
 ) -> list[str]:
     """Put each graded student's score in `column`, and leave every other cell as it was."""
     source = Path(request.source)
-    grades = read_sheet(
-        source / "grades.csv" if source.is_dir() else source, ("student", "status", "max_score")
-    )
+    grades = read_sheet(source / GRADES if source.is_dir() else source, ("student", "status", "max_score"))
     by_lms_id = {target.lms_id: target for target in targets}
     roster = Roster(tuple(Person(target.lms_id, target.name, target.other_ids) for target in targets))
     comma = sheet.delimiter == ";" or any(
@@ -67,6 +66,8 @@ def fill(
                 lines.append(f"Scores were scaled from {ours:g} points to {target.most:g}")
             target.row.cells[column] = points(score).replace(".", "," if comma else ".")
             filled.add(target.lms_id)
+            if UNMARKED in grade.get("notes"):
+                lines.append(f"{student} has a written answer that is not marked yet, and counts as 0")
             if also:
                 also(target.row, grade)
     if not filled:

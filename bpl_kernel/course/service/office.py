@@ -81,7 +81,7 @@ class Office:
         result = self.store.result(attempt, self.version, hidden)
         if result is None:
             return Grade(student, "waiting")
-        return finish(student, result, self.terms(attempt.student, attempt.when))
+        return finish(student, result, self.terms(attempt.student, attempt.when), self.edition.checks)
 
     def history(self, student: str, hidden: bool) -> tuple[list[tuple[Attempt, Grade]], Attempt | None]:
         """Each attempt with its grade, and the one that counts."""
@@ -98,5 +98,7 @@ class Office:
     def final_grades(self) -> Iterator[Grade]:
         for student in sorted({*self.names, *self.store.students()}):
             graded, counted = self.history(student, hidden=True)
-            missing = Grade(Student(student, self.names.get(student, "")), "missing")
-            yield next((grade for attempt, grade in graded if attempt == counted), missing)
+            if counted is None:
+                absent = Student(student, self.names.get(student, ""))
+                yield finish(absent, None, self.terms(student), self.edition.checks)
+            yield from (grade for attempt, grade in graded if attempt == counted)

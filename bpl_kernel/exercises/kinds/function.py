@@ -9,7 +9,7 @@ from bpl_kernel.exercises import agreement
 from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict, digest
 from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import Program, must_run
+from bpl_kernel.exercises.program import Program, check_inputs, must_run
 from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
@@ -53,8 +53,8 @@ class Function(Program):
         return self.model_copy(update={"drawn": fresh, "case": self.hidden}) if fresh or self.hidden else None
 
     def _draw(self, seed: str, bench: Bench) -> tuple[str, ...]:
-        for text in (self.random, self.call, self.gradient, *self.case, *self.hidden):
-            check_nesting(text, "exercise")
+        check_nesting(f"{self.call}\n{self.gradient}", "call")
+        check_inputs("random", [self.random], ())
         calls = statements(f"{self.call}\n{self.gradient}")
         used = {name for part in calls for name in part.reads | part.reads_when_called}
         parts = statements(self.random)
@@ -63,6 +63,8 @@ class Function(Program):
             raise ExerciseError(
                 f"`call:` should use {self.name}, and at least one name that `random:` assigns"
             )
+        check_inputs("case", self.case, names)
+        check_inputs("hidden", self.hidden, names)
         opening, _ = self.opening(bench)
         draws = [
             Step(
@@ -77,7 +79,9 @@ class Function(Program):
         drawn = []
         for outcome in bench.worker.run([*opening, *draws], self.seconds, int(seed[:8], 16))[len(opening) :]:
             if not isinstance(outcome.value, Array) or len(outcome.value.items) != len(names):
-                raise ExerciseError(f"`random:` should assign arrays or numbers. {outcome.error or ''}")
+                raise ExerciseError(
+                    f"`random:` should assign arrays, with ⋄ between statements. {outcome.error or ''}"
+                )
             pairs = zip(names, outcome.value.items, strict=True)
             drawn.append(" ⋄ ".join(f"{name}←{literal(value)}" for name, value in pairs))
         return tuple(dict.fromkeys(drawn))

@@ -1,6 +1,7 @@
 """A number, typed as people write them: exact, or within a stated tolerance."""
 
 import math
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,6 +11,8 @@ from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.sealed import Real, decade, fits, seal_number
 from bpl_kernel.notation import NotationError, read_number
+
+_BEFORE_RESULT = re.compile(r"\A[^$]*(?:(?<![<>!])=|≈|\\approx)")
 
 
 class Number(Kind):
@@ -35,7 +38,8 @@ class Number(Kind):
 
     def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
         try:
-            number = read_number(answer)
+            # Working may come first, as in `5/9 * 4/8 = 5/18`.
+            number = read_number(_BEFORE_RESULT.sub("", answer))
         except NotationError as error:
             return Verdict(
                 0, "That could not be read as a number." + code(f"{error}\n\n"), meaning="not a number"

@@ -5,6 +5,7 @@ further than ε from the true one with probability at most 2·exp(−2nε²). Wi
 10⁻¹⁰ for the student's draws and for the model's, so a right sampler fails a case less than once in 10⁹.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -13,7 +14,7 @@ from pydantic import Field
 from bpl_kernel.exercises import agreement
 from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import Program, must_run
+from bpl_kernel.exercises.program import Program, check_inputs, must_run
 from bpl_kernel.interpreter.values import Array
 from bpl_kernel.interpreter.worker import Outcome
 
@@ -45,13 +46,20 @@ class Sampler(Program):
     secret: ClassVar[frozenset[str]] = frozenset({"hidden"})
 
     name: str = Field(pattern=r"^[^\W\d]\w*$")
-    call: str = Field(pattern=r"\bn\b")
+    call: str
     case: tuple[str, ...] = ("",)
     hidden: tuple[str, ...] = ()
 
     def instructions(self) -> str:
         aim = f"{code(self.call)} gives `n` random draws"
         return f"Define {code(self.name)} in BPL, so that {aim}.{self.rules()}"
+
+    def prepare(self, answer: str, bench: Bench) -> Self:
+        if not re.search(r"\bn\b", self.call):
+            raise ExerciseError(f"`call:` should use n, the number of draws, as in `call: p {self.name} n`")
+        for field, cases in (("case", self.case), ("hidden", self.hidden)):
+            check_inputs(field, filter(None, cases), ())
+        return self
 
     def hide(self, answer: str, bench: Bench) -> Self | None:
         return self.model_copy(update={"case": self.hidden}) if self.hidden else None

@@ -30,6 +30,9 @@ class Value(Program):
         must_run(run)
         if run.own.value is None:
             raise ExerciseError("its last line should give an array or a number, not a function")
+        # Another probe means another seed.
+        if agreement.meaning(self.run(answer, ("0",), bench).own.value) != agreement.meaning(run.own.value):
+            raise ExerciseError("its value is random; draw from `•rand SEED`, or make this a sampler")
         leaves = list(agreement.leaves(run.own.value))
         if len(leaves) > MAX_ITEMS:
             raise ExerciseError(f"its value has more than {MAX_ITEMS} items; ask for a summary of it")

@@ -33,7 +33,8 @@ def run(call: Call) -> None:
             todo = f"{len(left)} exercise{'s' * (len(left) != 1)}"
         todo, name = todo if left else "✓ all done", notebook.removesuffix(".ipynb")
         lines.append(f"{name}: {_total(marks)}; {todo}")
-        cells = f'<th scope="row" {_LEFT}>{escape(name)}</th><td {_UNBROKEN}>{_bar(marks, name)} {_total(marks)}</td>'
+        cells = f'<th scope="row" {_LEFT}>{escape(name)}</th>'
+        cells += f"<td {_UNBROKEN}>{_bar(marks, name)} {_total(marks)}</td>"
         rows.append(f"<tr>{cells}<td {_LEFT}>{escape(todo)}</td></tr>")
     title = f"{checks.title}: {_total(list(result.marks))} points"
     warnings = [f"{name} cannot be read: {cause}" for name, cause, _ in saved.broken]
