@@ -19,7 +19,7 @@ def shown(value: Value | None) -> str:
     if isinstance(value, Array) and len(value.items) > MAX_SHOWN:
         return describe(value)
     text = literal(value, digits=10)
-    return code(text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + " …")
+    return code(text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN].rpartition(" ")[0] + " …")
 
 
 def describe(value: Value) -> str:

@@ -12,7 +12,7 @@ def code(text: str) -> str:
     ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     lines = text.splitlines()
     if len(lines) > 1:
-        return "\n".join(["", "", f"``{ticks}", *lines, f"``{ticks}", "", ""])
+        return "\n".join(["", "", f"``{ticks}", *text.rstrip().splitlines(), f"``{ticks}", "", ""])
     line = "".join(lines)
     pad = " " if "`" in line or not line else ""
     return f"{ticks}{pad}{line}{pad}{ticks}"

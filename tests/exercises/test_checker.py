@@ -170,6 +170,7 @@ def test_what_is_ruled_out_cannot_come_through_a_helper(mark):
         (COIN, "f←{0.36>¿⍵⍴0}", "wrong distribution"),
         (COIN, "f←{⍺>(⍳⍵)÷⍵}", "same draws"),
         (COIN, "f←{<⍺>¿⍵⍴0}", "depends on"),
+        (COIN, "f←{⍵⍴⍺>¿0}", "for every draw"),
         (COIN, "f←{⍺>¿0}", "vector of `n`"),
         (NORMAL, 'f←{(√⍺)×(•distribution "normal").sample ⍵}', "wrong distribution"),
         (NORMAL, "f←{⍺×(√12)×¯0.5+¿⍵⍴0}", "wrong distribution"),

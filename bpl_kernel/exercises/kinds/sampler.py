@@ -115,9 +115,11 @@ def _draws(outcome: Outcome) -> _Draws | None:
 def _problem(draws: _Draws | None, model: Key) -> str:
     if draws is None:
         return "should give a vector of `n` finite numbers."
+    wanted = model["quantiles"]
+    if draws.quantiles[0] == draws.quantiles[-1] and wanted[SLACK] != wanted[-SLACK]:
+        return f"gives {agreement.shown(draws.quantiles[0])} for every draw. Each should be drawn afresh."
     if draws.repeats != model["repeats"]:
         return "gives the same draws every time. Draw them with `¿`." if draws.repeats else "should not vary."
-    wanted = model["quantiles"]
     for level, point in enumerate(draws.quantiles):
         low = level >= SLACK and point < wanted[level - SLACK]
         if low or (level + SLACK < LEVELS and point > wanted[level + SLACK]):

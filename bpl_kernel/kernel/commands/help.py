@@ -47,7 +47,11 @@ def page(topic: str, workspace: Workspace) -> str | None:
     """Markdown about `topic`, if anything is known."""
     if topic.startswith("]") and len(topic) > 1:
         return commands.description(topic[1:])
-    typing = "".join(f"Type {code(g.glyph)} as {code('`' + g.name)}.\n\n" for g in GLYPHS if g.glyph == topic)
+    typing = "".join(
+        f"Type {code(g.glyph)} as {' or '.join(code('`' + name) for name in g.names)}.\n\n"
+        for g in GLYPHS
+        if g.glyph == topic
+    )
     found = workspace.help(topic) if topic else None
     if found is None:
         return typing or None
@@ -57,7 +61,7 @@ def page(topic: str, workspace: Workspace) -> str | None:
     # The interpreter's pages link to others that are not installed, and name keys that Jupyter lacks.
     text = re.sub(r"\[([^\[\]\n]+)\]\([\w/.#-]+\.(?:qmd|ipynb)[\w#-]*\)", r"\1", found.markdown)
     return ("" if topic.isascii() else typing) + re.sub(
-        r" (?:Keys|Hanzi): .*?[`)]\.(?= |$)", "", text, flags=re.M
+        r" (?:Keys|Hanzi): .*?[`)](?:\.(?= |$)|$)", "", text, flags=re.M
     )
 
 
