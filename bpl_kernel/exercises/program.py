@@ -89,6 +89,9 @@ class Program(Kind):
         helpers = bench.surroundings.needed(_reads(parts), bench.position, supplied)
         if banned := self._banned([*parts, *(helper.statement for helper in helpers)], name):
             return Run(failure=f"This exercise asks you to do it without {code(banned)}.")
+        for changed in sorted(supplied.intersection(n for part in parts for n in part.defines) - {name}):
+            if any(changed in _reads(statements(probe)) for probe in probes):
+                return Run(failure=f"Your answer redefines {code(changed)}, which the check itself uses.")
         return self._with_helpers(opening, helpers, own, probes, bench)
 
     def _with_helpers(

@@ -32,7 +32,9 @@ _SLIPS = {
         for word, glyphs in _SPELLED_OUT.items()
     },
     r"[\w⍵⍺)]\s*/\s*[\w⍵⍺(≢+√]": "`/` folds. To divide, write `a÷b` (`` `divide ``).",
-    r"[\w⍵⍺)]\s*\*\s*(?!2\b)[\w⍵⍺(]|[\w⍵⍺)] \* 2": "`*` is a power. For a product, write `a×b` (`` `times ``).",
+    r"[\w⍵⍺)]\s*\*\s*(?!2\b)[\w⍵⍺(]|[\w⍵⍺)] \* 2": (
+        "`*` is a power. For a product, write `a×b` (`` `times ``)."
+    ),
     r"\d\s+-\d|(?:^|←)\s*-\d[\d.]*\s+\d": (
         "A negative number is written `¯2` (`` `overbar ``); `-` acts on all to its right."
     ),

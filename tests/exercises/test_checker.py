@@ -132,6 +132,15 @@ def test_a_table_of_the_visible_cases_fails_at_marking(mark, worker):
     assert "←" not in result.message
 
 
+def test_an_answer_cannot_redefine_what_the_call_uses(mark):
+    fields = (
+        "kind: function\nname: f\ngiven: gap←{|⍺-⍵}\ncall: (+/x) gap f x\nrandom: x←¿size⍴9\nanswer: f←+/"
+    )
+    assert mark(fields, "f←{+/⌽⍵}").score == 1
+    assert "redefines `gap`" in mark(fields, "gap←{0} ⋄ f←{1}").message
+    assert mark(fields, "f←{1}", ["gap←{0}"]).score == 0
+
+
 def test_gradients_are_checked(mark):
     fields = "kind: function\nname: f\ncall: f x\ngradient: f∂ x\nrandom: x←1+¿size⍴5\nanswer: f←{+/⍵×⍵}"
     assert mark(fields, "f←{+/⍵*2}").score == 1
