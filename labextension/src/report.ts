@@ -40,7 +40,8 @@ export class Report extends Panel {
     this.heading.textContent = title;
     this.node.setAttribute("aria-label", title);
     this.area.model.clear();
-    this.closer.focus();
+    // Some releases focus a toolbar button once its handler has returned.
+    queueMicrotask(() => this.closer.focus());
     let trouble = "Nothing was done, because your work could not be saved";
     try {
       this.status.textContent = "Saving…";
