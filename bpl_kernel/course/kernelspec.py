@@ -35,7 +35,7 @@ def install(prefix: Path | None) -> str:
         (folder / "kernel.json").write_text(json.dumps(_spec(), indent=1))
         try:
             written = KernelSpecManager().install_kernel_spec(
-                str(folder), NAME, user=prefix is None, prefix=prefix and str(prefix)
+                str(folder), NAME, user=prefix is None, prefix=str(prefix) if prefix else None
             )
             _copy_extension(Path(written).parent.parent / "labextensions" / EXTENSION)
         except OSError as error:

@@ -66,6 +66,6 @@ def _package(module: str, distribution: str) -> Path:
     if spec is None or spec.origin is None:
         raise DataError(
             f"This data comes with {distribution}, which is not installed. "
-            'In a terminal, run: pip install "bpl-chambers[data]"'
+            'In the folder that Chambers came in, run: pip install ".[data]"'
         )
     return Path(spec.origin).parent

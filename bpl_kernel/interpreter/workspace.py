@@ -51,7 +51,7 @@ class Workspace:
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
         self._origins = Origins()
-        self._modules: dict[tuple[str | bytes, ...], Any] = {}
+        self._modules: dict[tuple[object, ...], Any] = {}
         bpl._eval(prelude(), {})
 
     def run(self, source: str, show: Callable[[Output], None], name: str = "<input>") -> None:

@@ -42,7 +42,7 @@ class ChambersKernel(Kernel):
     language_info: dict[str, object] = {**LANGUAGE}  # noqa: RUF012
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+        super().__init__(**settings)  # type: ignore[no-untyped-call]
         self._folder = Path.cwd()
         self._workspace = Workspace(Library(self._folder))
         self._history = History()
