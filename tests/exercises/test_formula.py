@@ -118,3 +118,75 @@ def test_an_authors_slip_is_explained(fields, said):
 
 def test_a_model_answer_that_breaks_its_own_form_is_a_fault():
     assert "does not earn full marks" in Built("kind: formula\nwithout: E\nanswer: E[X]").faults[0]
+
+
+DISCRIMINATOR = "kind: formula\nusing: p_data(x); p_g(x)\nanswer: p_data(x) / (p_data(x) + p_g(x))"
+RATIO = "p_data(x)/(p_data(x)+p_g(x))"
+DIVERGENCE = "kind: formula\nneeds: E\nanswer: E_{x~p}[log(p(x)/q(x))]"
+SCALED = "kind: formula\nusing: Var(X); a; b\nanswer: a^2 Var(X)"
+PRODUCT_RULE = "kind: formula\nform: any\nanswer: P(A,B) = P(A) P(B)"
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer"),
+    [
+        (BAYES, "P(A|B) = P(B|A)P(A)/P(B)"),
+        (BAYES, "P(A|B) = P(A,B)/P(B) = P(B|A)P(A)/P(B)"),
+        (DISCRIMINATOR, f"D^*(x) = {RATIO}"),
+        (DISCRIMINATOR, f"D_G^*(x) = {RATIO}"),
+        (DIVERGENCE, "KL(p||q) = E_{x~p}[log p(x) - log q(x)]"),
+        (SCALED, "Var(aX+b) = a^2 Var(X)"),
+        (
+            "kind: formula\nwithout: given; p(y)\nanswer: p(x,y)/sum_x p(x,y)",
+            "p(x|y) = p(x,y)/(sum_x p(x,y))",
+        ),
+        ("kind: formula\nform: same\nanswer: P(A and not B)", "P(A) - P(A,B) = P(A, B')"),
+        (PRODUCT_RULE, "P(A) P(B) = P(A and B)"),
+    ],
+)
+def test_an_equation_for_what_was_asked_is_marked_on_its_right_side(fields, answer):
+    assert Built(fields).mark(answer).state == "right"
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer", "told"),
+    [
+        (BAYES, "P(A|B) = P(A|B)", "not the form"),
+        (BAYES, "P(B|A)P(A)/P(B) = P(A|B)", "not the form"),
+        (BAYES, "P(A|B) = P(B|A)", "after the bar"),
+        (BAYES, "P(A|B) = P(B|A)P(A)", "top of the fraction"),
+        (BAYES, "P(B|A) = P(B|A)P(A)/P(B)", "does not hold"),
+        (BAYES, "P(A|B) = P(A) = P(B|A)P(A)/P(B)", "does not hold"),
+        (BAYES, "P(A|B) < P(B|A)P(A)/P(B)", "one side"),
+        (DISCRIMINATOR, f"p_g(x) = {RATIO}", "does not hold"),
+        (DISCRIMINATOR, f"D^*(y) = {RATIO}", "does not hold"),
+        (DISCRIMINATOR, f"1 - D(x) = {RATIO}", "does not hold"),
+        ("kind: formula\nform: any\nanswer: N(2, 9)", "x = N(2, 9)", "does not hold"),
+        (SCALED, "b = a^2 Var(X)", "does not hold"),
+        (DIVERGENCE, "E_{x~p}[log(p(x)/q(x))] = KL(p||q)", "not the form"),
+        (PRODUCT_RULE, "P(A|B) = P(A) P(B)", "yours gives"),
+    ],
+)
+def test_an_equation_lets_nothing_wrong_through(fields, answer, told):
+    mark = Built(fields).mark(answer)
+    assert mark.score == 0
+    assert told in mark.message
+
+
+@pytest.mark.parametrize(
+    ("fields", "answer", "told"),
+    [
+        (DIVERGENCE, "E_{x~p}[log(p/q)]", "write p(x)"),
+        (DISCRIMINATOR, "p_data/(p_data+p_g)", r"write p\_data(x)"),
+        ("kind: formula\nneeds: E\nanswer: E[(X-1)^2]", "E[p*(X-1)^2]", "already weights"),
+        (DIVERGENCE, "E_{x~p}[p(x) log(p(x)/q(x))]", "already multiplies"),
+        ("kind: formula\nneeds: sum\nanswer: sum_x x p(x)", "sum_x x", "A plain sum does not"),
+        ("kind: formula\ngiven: r ~ Bernoulli(p)\nusing: p\nanswer: p(1-p)", "p", "yours gives"),
+    ],
+)
+def test_a_slip_with_the_weights_is_told_for_what_it_is(fields, answer, told):
+    assert told in Built(fields).mark(answer).message
+
+
+def test_a_ratio_inside_a_function_is_heard_as_inside():
+    assert "the log of the ratio of p of x to q of x" in Built(DIVERGENCE).mark("log(p(x)/q(x))").read

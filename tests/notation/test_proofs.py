@@ -215,3 +215,11 @@ def test_lines_after_a_bad_step_earn_nothing():
         credit(["E[aX+b]", "= aE[X] + b sum_x p(x)  by algebra", "= aE[X] + b  by probabilities sum to one"])
         == 0
     )
+
+
+def test_summing_over_a_variable_that_is_not_in_the_claim_is_told_the_right_one():
+    result = check_proof(
+        "E[r] = p", "E[r]\n= sum_x x p(x)  by definition of expectation", ["r ~ Bernoulli(p)"]
+    )
+    assert result.line == 2
+    assert "Here the variable is r: sum over r" in result.marks[1].message

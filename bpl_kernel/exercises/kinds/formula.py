@@ -8,9 +8,10 @@ from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.comparing.comparison import Comparison
 from bpl_kernel.notation.comparing.form import Form
-from bpl_kernel.notation.comparing.seal import compare_sealed, seal
+from bpl_kernel.notation.comparing.seal import compare_sealed, seal, wants_whole
 from bpl_kernel.notation.fields import as_markdown, items, setting_from
 from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.tree import Apply, Distribution, Name, Node, Relation
 from bpl_kernel.notation.writing.latex import to_latex
 from bpl_kernel.notation.writing.words import to_words
 
@@ -60,7 +61,8 @@ class Formula(Kind):
 
     def matches(self, key: Key, answer: str, bench: Bench) -> bool:
         try:
-            return compare_sealed(key, self.setting.read(answer), self.setting).equivalent
+            offered = _sides(key, self.setting.read(answer), self.setting)[-1]
+            return compare_sealed(key, offered, self.setting).equivalent
         except NotationError:
             return False
 
@@ -74,9 +76,14 @@ def _mark(kind: Formula, key: str, answer: str) -> Verdict:
         return Verdict(0, "That could not be read as a formula." + code(f"{error}\n\n"), meaning="unreadable")
     read = f"${to_latex(formula)}$, “{as_markdown(to_words(formula))}”"
     try:
+        *before, formula = _sides(key, formula, setting)
         comparison = compare_sealed(key, formula, setting)
         if not comparison.equivalent:
             return Verdict(0, _why(comparison), read, digest(comparison.meaning))
+        for side in before[1:] if before and _is_label(before[0], formula, kind) else before:
+            if not compare_sealed(key, side, setting).equivalent:
+                message = f"${to_latex(side)}$ is not what was asked for, so the equation does not hold."
+                return Verdict(0, f"{message} Check that side, or leave it out.", read, "false equation")
     except NotationError as error:
         return Verdict(0, as_markdown(f"That could not be worked out. {error}"), read, "no value")
     breach = kind.required.breach(formula, setting)
@@ -89,7 +96,29 @@ def _mark(kind: Formula, key: str, answer: str) -> Verdict:
     return Verdict(1, read=read, meaning="right")
 
 
+def _sides(key: str, answer: Node, setting: Setting) -> tuple[Node, ...]:
+    """The sides of an equation that is given where one formula is wanted; otherwise the answer, whole."""
+    is_equation = isinstance(answer, Relation) and set(answer.operators) == {"="}
+    return answer.children if is_equation and not wants_whole(key, answer, setting) else (answer,)
+
+
+def _is_label(left: Node, right: Node, kind: Formula) -> bool:
+    """Whether `left` only gives `right` a name, as D*(x) does: one that stands for nothing else here."""
+    name, arguments = (left.function, left.arguments) if isinstance(left, Apply) else (left, ())
+    if not isinstance(name, Name) or left.loose or kind.setting.expand(left) != left:
+        return False
+    if isinstance(right, Distribution):  # x = N(0, 1) is a slip for x ∼ N(0, 1)
+        return False
+    listed = [
+        kind.setting.read(text) for text in (*items(kind.given), *items(kind.using)) if text != "numbers"
+    ]
+    taken = {other.key for formula in (right, *listed) for other in formula.names}
+    return name.key not in taken and all(argument in right.names for argument in arguments)
+
+
 def _why(comparison: Comparison) -> str:
+    if comparison.bare_law:
+        return as_markdown(comparison.bare_law)
     mistake, example = comparison.mistake, comparison.counterexample
     parts = [comparison.wrong_kind, mistake.advice if mistake else "", str(example or "")]
     return "\n\n".join(map(as_markdown, filter(None, parts))) or "That does not mean the same as the answer."

@@ -101,6 +101,29 @@ def cast_of(formulas: Iterable[Node], setting: Setting) -> Cast:
     )
 
 
+def with_draws_renamed(answer: Node, key: Cast, setting: Setting) -> Node:
+    """E_{z∼p}[f(z)] as E_{x∼p}[f(x)], where the key has a p of X alone: then z is only a placeholder."""
+    means = [node for node in answer.nodes if isinstance(node, t.Moment) and node.draws]
+    draws = [draw for mean in means for draw in mean.draws]
+    if key.variables != ("X",) or not key.laws or len({draw.targets for draw in draws}) != 1:
+        return answer
+    old, *others = draws[0].targets
+    plain = all(isinstance(draw.source, t.Law) and draw.source == t.Law(draw.source.name) for draw in draws)
+    if others or not plain or not isinstance(old, Name) or not old.text.islower():
+        return answer
+    new, variable = Name("x", "random"), setting.symbols.variable_of(old)
+
+    def rename(node: Node) -> Node | None:
+        if node == t.Slot(variable, old):
+            return t.Slot(t.X, new)
+        return new if node == old else None
+
+    renamed = t.rewrite(answer, rename)
+    meant = {name.key for formula in (renamed, *setting.facts) for name in formula.names}
+    clash = {"x", "X"} & {name.key for name in answer.names} or {old.key, variable.key} & meant
+    return answer if clash or setting.symbols.stated(old) or answer.loose else renamed
+
+
 def _may_be_negative(node: Node) -> bool:
     if isinstance(node, t.Probability):
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from bpl_kernel.notation.comparing.cast import STEPPED, Cast, cast_of
+from bpl_kernel.notation.comparing.cast import STEPPED, Cast, cast_of, with_draws_renamed
 from bpl_kernel.notation.comparing.choices import Trial
 from bpl_kernel.notation.comparing.mistakes import ASSUMPTIONS, MISTAKES, Mistake, variants
 from bpl_kernel.notation.comparing.observe import Seen, see
@@ -23,13 +23,13 @@ from bpl_kernel.notation.errors import (
 )
 from bpl_kernel.notation.setting import Setting, setting_of
 from bpl_kernel.notation.shape import shape
-from bpl_kernel.notation.tree import Node
+from bpl_kernel.notation.tree import Moment, Name, Node
 from bpl_kernel.notation.values.arithmetic import Budget
 from bpl_kernel.notation.writing.latex import to_latex
 
 NOTHING = Cast()
 _KINDS = {
-    "number": "a number",
+    "number": "a number or a formula for one",
     "variable": "random",
     "event": "an event",
     "distribution": "a distribution",
@@ -215,6 +215,25 @@ class Comparison:
         return f"Yours is {_KINDS[actual.kind]}, and the answer is {_KINDS[wanted]}.{advice}"
 
     @cached_property
+    def bare_law(self) -> str:
+        """Says so if the answer has p alone, a constant that the key does without, and p(x) may be meant."""
+        cast = self._key.cast
+        if self.equivalent or not self._difference or not cast.variables:
+            return ""
+        constants = {fact.partition(" = ")[0] for fact in self._difference[1].facts}
+        constants |= {name.key for fact in self._key.setting.facts for name in fact.names}
+        for name in self._answer.nodes:
+            if isinstance(name, Name) and name.role == "number" and name.key in {"p", *cast.laws} - constants:
+                value = cast.variables[0].lower()
+                advice = f"On its own, {name.key} is one fixed number."
+                if not cast.laws and any(
+                    isinstance(n, Moment) and name in n.nodes for n in self._answer.nodes
+                ):
+                    return f"{advice} E[ ] already weights each value by its probability."
+                return f"{advice} For the probability of each value {value}, write {name.key}({value})."
+        return ""
+
+    @cached_property
     def counterexample(self) -> Counterexample | None:
         """A case, as small as could be found, in which the two differ."""
         if (
@@ -299,6 +318,7 @@ def compare(
     """
     setting = setting_of(given, symbols)
     expected, written = setting.expand(setting.read(key)), setting.read(answer)
+    written = with_draws_renamed(written, cast_of([expected], setting), setting)
     return Comparison(
         OpenKey(expected, setting, cast_of([expected, setting.expand(written)], setting)), written
     )

@@ -32,6 +32,7 @@ _ADVICE = {
     "base of logarithm": "Here log is the natural logarithm, unless a base is written.",
     "value for variable": "Small x is one fixed value, so E[x] is just x. The random variable is capital X.",
     "missing weights": "An average weights each value by its probability. A plain sum does not.",
+    "extra weights": "Check the weights: E[ ] already multiplies each value by its probability, once.",
     "assumed independence": "That would be right if they were independent, and nothing says that they are.",
     "assumed disjoint": "That would be right if the events could not happen together. Here they can.",
 }
@@ -49,8 +50,9 @@ def variants(formula: Node, undo: bool = False) -> list[tuple[str, Node]]:
         return []
     order = list(_ADVICE)
     found = [*_throughout(formula), *islice(_anywhere(formula, _here), 200)]
-    # This mistake has a direction: made, it removes a square, and undone, it adds one.
+    # These mistakes have a direction: the change that makes one is not the change that undoes it.
     found += islice(_anywhere(formula, _squared if undo else _unsquared), 20)
+    found += islice(_anywhere(formula, _weighted_once if undo else _unweighted), 20)
     return sorted(found, key=lambda variant: order.index(variant[0]))[:MAX_VARIANTS]
 
 
@@ -110,11 +112,6 @@ def _here(node: Node) -> Iterator[tuple[str, Node]]:
             yield "square of the mean", mean
         case t.Moment("E", (t.Power(base, exponent),)) if exponent == _TWO:
             yield "square of the mean", t.Power(replace(node, arguments=(base,)), _TWO)
-        case t.Multiply(factors):
-            for at, factor in enumerate(factors):
-                others = [*factors[:at], *factors[at + 1 :]]
-                if isinstance(factor, t.Probability) and isinstance(factor.events[0], t.Slot):
-                    yield "missing weights", t.product(others)
         case t.Join("and" | "or" as operator):
             yield "and for or", replace(node, operator="or" if operator == "and" else "and")
         case t.Relation((sign,)) if sign in _STRICT:
@@ -128,6 +125,19 @@ def _here(node: Node) -> Iterator[tuple[str, Node]]:
             yield "upside down", t.Divide(bottom, top)
         case t.Call("log", (argument, _)):
             yield "base of logarithm", t.Call("log", (argument,))
+
+
+def _unweighted(node: Node) -> Iterator[tuple[str, Node]]:
+    factors = node.factors if isinstance(node, t.Multiply) else ()
+    for at, factor in enumerate(factors):
+        if isinstance(factor, t.Probability) and isinstance(factor.events[0], t.Slot):
+            yield "missing weights", t.product([*factors[:at], *factors[at + 1 :]])
+
+
+def _weighted_once(node: Node) -> Iterator[tuple[str, Node]]:
+    if isinstance(node, t.Moment) and node.kind == "E":
+        for _, inside in _anywhere(node.arguments[0], _unweighted):
+            yield "extra weights", replace(node, arguments=(inside,))
 
 
 def _is_scale(node: Node) -> bool:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from bpl_kernel.notation.comparing.cast import KINKED, Cast, cast_of
+from bpl_kernel.notation.comparing.cast import KINKED, Cast, cast_of, with_draws_renamed
 from bpl_kernel.notation.comparing.choices import Trial
 from bpl_kernel.notation.comparing.comparison import NOTHING, Comparison, Key, OpenKey, fingerprint
 from bpl_kernel.notation.comparing.observe import Observed, Seen
@@ -150,5 +150,13 @@ def _opened(sealed: str, setting: Setting) -> SealedKey:
     return SealedKey(sealed, setting)
 
 
+def wants_whole(sealed: str, equation: Node, setting: Setting) -> bool:
+    """Whether the key is itself an equation, so that `equation` is to be compared with it whole."""
+    key = _opened(sealed, setting)
+    return key.has_shape(setting.expand(equation)) or any(s.kind == "relation" for s in key.values.values())
+
+
 def compare_sealed(sealed: str, answer: Node, setting: Setting) -> Comparison:
-    return Comparison(_opened(sealed, setting), answer, cast_of([setting.expand(answer)], setting))
+    key = _opened(sealed, setting)
+    answer = with_draws_renamed(answer, key.cast, setting)
+    return Comparison(key, answer, cast_of([setting.expand(answer)], setting))

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.comparing.cast import cast_of
 from bpl_kernel.notation.comparing.seal import digest
 from bpl_kernel.notation.errors import NotationError, TooLarge
 from bpl_kernel.notation.proving.proof_text import Line, read_proof
@@ -151,6 +152,8 @@ class ProofCheck:
     def _explain(self, a: Node, b: Node, rule: Rule, fully: bool) -> _Fault:
         comparison = self._steps.comparison(a, b)
         if not comparison.equivalent:
+            if stranger := self._stranger(b):
+                return _Fault("false", stranger)
             message = "This step is false."
             if fully and (example := comparison.counterexample):
                 message += " " + example.tell("the line before gives", "this line gives")
@@ -172,6 +175,19 @@ class ProofCheck:
             return _Fault("too large", f"{message} Get there in smaller steps.")
         message = f"This step is true, but it does not follow by {rule.name} alone. {limit}"
         return _Fault("too large", f"{message} Break it into smaller steps, with one rule on each line.")
+
+    def _stranger(self, formula: Node) -> str:
+        """Says so if a line has the mass function of a variable that is no part of the claim."""
+        setting = self._steps.setting
+        own = cast_of(map(setting.expand, self._claim), setting).variables
+        for slot in formula.nodes if len(own) == 1 else ():
+            if isinstance(slot, t.Slot) and slot.variable.key not in own:
+                value, other, wanted = slot.value.key, slot.variable.key, own[0].lower()
+                return (
+                    f"p({value}) is about a variable {other}, and this claim has none. Here the variable is "
+                    f"{own[0]}: sum over {wanted}, and write p({wanted})."
+                )
+        return ""
 
     def first_bad_step(self) -> str:
         """Text that is equal for proofs whose first bad steps are the same up to algebra; else empty."""

@@ -36,21 +36,9 @@ class Relaxed(RelaxedChance):
             and self.sides_apart(first, node.arguments[-1])
         ):
             return 0
-        if (
-            self.reading == "independence products"
-            and plain
-            and node.kind == "E"
-            and isinstance(first, t.Multiply)
-        ):
-            anchor = min(
-                (f for f in first.factors if f.loose), key=lambda f: self.random_keys([f]), default=first
-            )
-            apart = [factor for factor in first.factors if self.sides_apart(anchor, factor)]
-            halves = [
-                t.product(part) for part in (apart, [f for f in first.factors if f not in apart]) if part
-            ]
-            if apart and self.sides_apart(*halves):
-                return self.real(t.Multiply(tuple(t.Moment("E", (half,)) for half in halves)))
+        splits = self.reading.startswith("independence products") and plain and node.kind == "E"
+        if splits and (halves := self.halves(_factors(first))):
+            return self.real(t.Multiply(tuple(t.Moment("E", (half,)) for half in halves)))
         named = any(isinstance(draw.source, t.Distribution) for draw in node.draws)
         if self.rule == "expectation" and node.kind == "E" and (named or self.has_density(node)):
             return self.truly(node)
@@ -60,6 +48,18 @@ class Relaxed(RelaxedChance):
         if node.kind == "E" and self.rule == "expectation" and isinstance(law, str):
             return self.defined(quantities[0], law, given)
         return 4 * self.unknown(node.kind, law, given, *map(_canonical, quantities))
+
+    def halves(self, factors: list[Node]) -> list[Node]:
+        """A product as two independent parts, if it has them. The reading says which takes the constants."""
+        random = [factor for factor in factors if factor.loose]
+        anchor = min(random, key=lambda factor: self.random_keys([factor]), default=factors[0])
+        apart = [factor for factor in random if self.sides_apart(anchor, factor)]
+        if not apart:
+            return []
+        if self.reading.endswith("scaled"):
+            apart += [factor for factor in factors if not factor.loose]
+        halves = [t.product(apart), t.product([factor for factor in factors if factor not in apart])]
+        return halves if self.sides_apart(*halves) else []
 
     def quantities(self, node: t.Moment) -> tuple[object, int | None, list[Quantity]]:
         """The law and the condition of a moment, and each argument's value at each outcome."""
@@ -160,6 +160,18 @@ class Relaxed(RelaxedChance):
             for law in node.laws
         ]
         return self.unknown(node.kind, tuple(variable.key for variable in variables_compared(node)), *laws)
+
+
+def _factors(node: Node) -> list[Node]:
+    """The factors of a product, also one that is written as a fraction or raised to a whole power."""
+    match node:
+        case t.Multiply(factors):
+            return [part for f in factors for part in (_factors(f) if len(f.loose) > 1 else [f])]
+        case t.Divide(top, bottom):
+            return [*_factors(top), t.Divide(t.number(1), bottom)]
+        case t.Power(base, t.Number(power) as exponent) if power.denominator == 1:
+            return [t.Power(factor, exponent) for factor in _factors(base)]
+    return [node]
 
 
 def _canonical(quantity: Quantity) -> str:

@@ -91,7 +91,13 @@ RULES = (
     Rule(
         "independence",
         "P(A ∩ B) = P(A) P(B), and p(x, y) = p(x) p(y), where that independence is given",
-        ("independence", "independence complements", "independence products", "independence covariance"),
+        (
+            "independence",
+            "independence complements",
+            "independence products",
+            "independence products scaled",
+            "independence covariance",
+        ),
         "independent; indep; iid; conditional independence; given independence; independence assumption",
     ),
     Rule(

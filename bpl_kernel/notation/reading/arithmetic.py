@@ -23,6 +23,18 @@ _NOT_NUMBERS = {
 }
 
 
+def _filled_in(terms: list[Node]) -> tuple[Node, ...]:
+    """1 + 2 + … + 6 in full, where the numbers go up in ones, and there are at most 100 to fill in."""
+    match terms:
+        case [*start, t.Constant("…"), t.Number(last)] if len(start) > 1 and isinstance(start[0], t.Number):
+            first = start[0].value
+            if last.denominator == first.denominator == 1 and len(start) <= last - first <= 100:
+                run = tuple(map(t.number, range(int(first), int(last) + 1)))
+                if run[: len(start)] == tuple(start):
+                    return run
+    return tuple(terms)
+
+
 class ArithmeticReader(EventReader):
     @abstractmethod
     def application(self, factor: Piece, row: Row) -> Node | None:
@@ -71,7 +83,7 @@ class ArithmeticReader(EventReader):
             for _ in range(signs.count("-")):
                 term = t.Negate(term)
             terms.append(term)
-        return terms[0] if len(terms) == 1 else t.Add(tuple(terms))
+        return terms[0] if len(terms) == 1 else t.Add(_filled_in(terms))
 
     def product(self, row: Row) -> Node:
         previous = row.next

@@ -228,6 +228,9 @@ class ChanceReader(OperatorReader):
 
     def distribution(self, factor: Piece, family: str, row: Row) -> Node:
         example = f"{family}({', '.join(FAMILIES[family].parameters)})"
+        if family == "Uniform" and row.opens("\\{"):
+            advice = "For the continuous one, write U(a, b). For an average over a few values, write a sum."
+            raise row.next.error("A uniform distribution on a set is not part of this notation.", advice)
         inside, scripts = self.arguments(factor, row, example)
         main, given, parameters = self.conditional(inside)
         values = tuple(map(self.number, main + given + parameters))

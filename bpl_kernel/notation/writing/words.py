@@ -168,19 +168,32 @@ def _name(name: t.Name) -> str:
     return " ".join(words)
 
 
+def _argument(node: Node) -> str:
+    """What a function applies to. A ratio or product is announced, so that all of it is heard as inside."""
+    if isinstance(node, t.Divide) and not _is_short(node):
+        return f"the ratio of {_operand(node.top)} to {_operand(node.bottom)}"
+    return (
+        f"the product {_say(node)}"
+        if isinstance(node, t.Multiply) and not _is_short(node)
+        else _operand(node)
+    )
+
+
 def _call(node: t.Call) -> str:
     first, last = node.arguments[0], node.arguments[-1]
     match node.function:
         case "log" if len(node.arguments) == 2:
-            return f"the log to base {_say(last)} of {_operand(first)}"
+            return f"the log to base {_say(last)} of {_argument(first)}"
         case "root":
-            return f"the root of degree {_say(last)} of {_operand(first)}"
+            return f"the root of degree {_say(last)} of {_argument(first)}"
         case "choose":
             return f"{_closed(first)} choose {_operand(last)}"
         case "factorial" if _is_short(first):
             return f"{_say(first)} factorial"
         case "indicator":
             return f"the indicator of {_say(first)}"
+    if len(node.arguments) == 1:
+        return f"{_FUNCTIONS[node.function]} {_argument(first)}"
     return f"{_FUNCTIONS[node.function]} {' and '.join(map(_closed, node.arguments)).rstrip(',')}"
 
 
