@@ -40,8 +40,8 @@ export class Report extends Panel {
     this.heading.textContent = title;
     this.node.setAttribute("aria-label", title);
     this.area.model.clear();
-    // Some releases focus a toolbar button once its handler has returned.
-    queueMicrotask(() => this.closer.focus());
+    // Some releases focus the notebook just after a click on its toolbar.
+    requestAnimationFrame(() => setTimeout(() => this.closer.focus()));
     let trouble = "Nothing was done, because your work could not be saved";
     try {
       this.status.textContent = "Saving…";

@@ -41,6 +41,8 @@ credit: 1/2"""
 
 def serious(notebook: Notebook) -> list[str]:
     """What axe objects to, in both themes."""
+    # JupyterLab's body has no height, so axe would take all text for clipped and judge the contrast of none.
+    notebook.page.add_style_tag(content="body { height: 100vh }")
     found = []
     for theme in ("light", "dark"):
         notebook.set_theme(theme)
