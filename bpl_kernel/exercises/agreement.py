@@ -57,7 +57,10 @@ def close(got: Any, expected: Any, tolerance: float | None) -> bool:
         if not cmath.isfinite(expected):
             return bool(got != got and expected != expected)
         gap = abs(got - expected)
-        return bool(gap <= (tolerance or 1e-9 * abs(expected)) or gap <= allowance(abs(expected)))
+        if gap <= (tolerance or 1e-9 * abs(expected)):
+            return True
+        # No allowance is larger than this, and working one out is slow.
+        return bool(gap <= 1e-7 * abs(expected) + 1e-11 and gap <= allowance(abs(expected)))
     except OverflowError:
         return False
 

@@ -105,11 +105,9 @@ class Program(Kind):
                 *(self._step(helper, bench) for helper in helpers),
                 *(opening if helpers else ()),
             ]
-            steps = [*before, *own, *(Step(probe, wanted=True) for probe in probes)]
+            seed = int(digest(bench.salt, *probes)[:8], 16)
             try:
-                outcomes = bench.worker.run(
-                    steps, self.seconds, seed=int(digest(bench.salt, *probes)[:8], 16)
-                )
+                outcomes = bench.worker.evaluate([*before, *own], probes, self.seconds, seed)
                 break
             except LimitError as error:
                 at = len(error.done) - len(opening)

@@ -16,6 +16,7 @@ MAX_ENCLOSURES = 2000
 STRINGS_AND_COMMENTS = re.compile(r"\"[^\"\n]*\"?|'.'|⍝[^\n]*")
 _STRUCTURE = re.compile(STRINGS_AND_COMMENTS.pattern + r"|[(\[{}\])⊂]")
 _SEPARATOR = "⁝"
+_OWN_NAMES = frozenset("⍺⍵⍶⍹∇⍢")
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class _Names:
         if node.kind == "Name":
             if local is None:
                 self.reads.add(node.text)
-            elif node.text not in local:
+            elif node.text not in local and node.text not in _OWN_NAMES:
                 self.reads_when_called.add(node.text)
         elif node.kind in ("Function", "Operator"):
             self.glyphs.add(node.text.lower())

@@ -16,7 +16,7 @@ from bpl_kernel.interpreter import confinement
 from bpl_kernel.interpreter.dialect import prelude, translate
 from bpl_kernel.interpreter.errors import BplError, Origin, Origins
 from bpl_kernel.interpreter.library import Library
-from bpl_kernel.interpreter.values import Value, from_json, quoted
+from bpl_kernel.interpreter.values import Array, Value, from_json, quoted
 
 MEMORY = 1 << 30
 MAX_REPLY_BYTES = 8 << 20
@@ -24,7 +24,7 @@ START_SECONDS = 20.0
 _TICK = 0.05
 _REACHES_NAMES = re.compile("_chambers_|⍎|•ex", re.IGNORECASE)
 _SETTINGS = (
-    '•prefs ["threads":1 "mathish":$t "kinds":"dynamic" "float":64 "int":64 "batch":$t "hanzi_aliases":$f'
+    '•prefs ["mathish":$t "kinds":"dynamic" "float":64 "int":64 "batch":$t "hanzi_aliases":$f'
     ' "fusion":$f "dissect":$f "prec":10 "limit":1000 "seed":{seed}] ⋄ ⍬'
 )
 
@@ -111,7 +111,7 @@ class Worker:
             self._start()
         codes = [origin.code for origin in origins]
         kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules)])
-        opening = [f"•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬", _SETTINGS.format(seed=seed)]
+        opening = [f"{_SETTINGS.format(seed=seed)}\n•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬"]
         if any(o.translation.code != s.text[s.start : s.end] for o, s in zip(origins, steps, strict=True)):
             opening.append(prelude() + "\n⍬")
         try:
@@ -122,6 +122,17 @@ class Worker:
         if any(step.name and _REACHES_NAMES.search(step.text) for step in steps):
             self.close()
         return outcomes
+
+    def evaluate(
+        self, steps: Sequence[Step], probes: Sequence[str], seconds: float, seed: int = 0
+    ) -> list[Outcome]:
+        """As `run`, with the value of each of `probes` after the steps' outcomes."""
+        if len(probes) > 1:
+            # A request costs more than a small probe does, so all go in one list unless one of them fails.
+            *outcomes, last = self.run([*steps, Step(f"[{';'.join(probes)}]", wanted=True)], seconds, seed)
+            if isinstance(last.value, Array) and last.value.shape == (len(probes),):
+                return outcomes + [Outcome(value) for value in last.value.items]
+        return self.run([*steps, *(Step(probe, wanted=True) for probe in probes)], seconds, seed)
 
     def _origin(self, step: Step) -> Origin:
         # The worker sends back the last value, however large, unless the code ends in a small one.
@@ -148,7 +159,7 @@ class Worker:
                 for name in self._modules
             ]
             try:
-                outcomes = self._exchange([_SETTINGS.format(seed=0), *loads], START_SECONDS)
+                outcomes = self._exchange(['•prefs ["threads":1] ⋄ ⍬', *loads], START_SECONDS)
             except LimitError as error:
                 raise OSError(f"the confined BPL worker did not start: it {error.message}") from None
         self._child.seal(MEMORY)

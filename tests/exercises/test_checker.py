@@ -100,6 +100,7 @@ def test_values(mark, answer, score, said):
         ("{+/⍵÷1⌈≢⍵}", 1, ""),
         ("mean←{0=≢⍵?1;(+/⍵)÷≢⍵}", 0.5, "edge case"),
         ("mean←+/", 0, "That is the total."),
+        ("mean←{+}", 0, "With `x←"),
         ("mean←{10.5}", 0, "should give"),
         ("mean←{(+/x)÷1⌈≢x}", 0, "undefined name: x"),
         ("average←{+/⍵÷≢⍵}", 0, "should define `mean`"),

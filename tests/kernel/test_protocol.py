@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import jupyter_kernel_test
 import pexpect
-from support import notebook
+from support import Kernel, notebook
 
 PROGRAMS = Path(sys.executable).parent
 
@@ -28,6 +28,13 @@ class TestProtocol(jupyter_kernel_test.KernelTests):
     invalid_code_samples: ClassVar = ["1)", '"abc']
     code_execute_result: ClassVar = [{"code": "6×7", "result": "42"}, {"code": "1ₓ÷3ₓ", "result": "1ᵣ3"}]
     code_display_data: ClassVar = [{"code": "•plot 1 2 3 ⋄ x←1", "mime": "image/svg+xml"}]
+
+
+def test_the_kernel_ends_by_itself_when_asked(tmp_path):
+    with Kernel(tmp_path) as kernel:
+        kernel.manager.interrupt_kernel()
+        kernel.manager.request_shutdown()
+        assert kernel.manager.provisioner.process.wait(9) == 0
 
 
 def test_the_console_runs_code():

@@ -1,5 +1,6 @@
 """Runs jobs on several processes, in order, so that a job that kills its process harms no other."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -36,6 +37,8 @@ def _begin(setup: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         parent.join()
         os._exit(1)
 
+    # The collector would otherwise walk, and so copy, all that a fork shares with its parent.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     setup(*arguments)

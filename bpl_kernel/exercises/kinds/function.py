@@ -11,7 +11,7 @@ from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.program import Program, check_inputs, must_run
 from bpl_kernel.interpreter.syntax import check_nesting, statements
-from bpl_kernel.interpreter.values import Array, from_json, literal, to_json
+from bpl_kernel.interpreter.values import Array, Value, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
 
 SIZES = (1, 2, 3, 4, 5, 6)
@@ -105,6 +105,8 @@ class Function(Program):
         return run.failure or [None if probe.value is None else to_json(probe.value) for probe in run.probes]
 
     def _difference(self, outcome: Outcome, expected: Key) -> str | None:
+        if outcome.value is not None and _identical(outcome.value, expected):
+            return None
         if outcome.value is None or expected is None:
             return None if outcome.value is expected else ""
         return agreement.difference(
@@ -151,3 +153,10 @@ class Function(Program):
             return f"{start} stops with an error." + code(f"{outcome.error}\n\n")
         got, wanted = agreement.shown(outcome.value), agreement.shown(from_json(expected))
         return f"{start} gives {got}, but should give {wanted}. {self._difference(outcome, expected)}".strip()
+
+
+def _identical(value: Value, expected: Key) -> bool:
+    """Most right results are the model's to the last bit, which is quick to see."""
+    if isinstance(value, Array):
+        return bool(expected == {"shape": list(value.shape), "data": list(value.items)})
+    return bool(value == expected)
