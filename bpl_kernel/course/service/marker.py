@@ -17,6 +17,8 @@ from bpl_kernel.interpreter.worker import Worker
 
 MAX_PROCESSES = 4
 BATCH = 50
+# Starting a process costs as much as marking several attempts.
+PER_PROCESS = 10
 POLL_SECONDS = 5
 Job = tuple[Identity, bytes]
 _current: list[tuple[Checks, Library]] = []
@@ -24,7 +26,7 @@ _current: list[tuple[Checks, Library]] = []
 
 def _adopt(checks: str, library: Library) -> None:
     # Receipts come before marks.
-    os.nice(10)
+    os.nice(19)
     _current[:] = [(checks_file.loads(checks), library)]
 
 
@@ -69,9 +71,9 @@ class Marker(threading.Thread):
         if not attempts or edition is not office.edition:
             return False
         jobs = ((Identity(attempt.student, personal), store.work(attempt)) for attempt in attempts)
-        arguments = (edition.checks.dumps(), Library(edition.chamber.folder))
+        arguments = (edition.text, Library(edition.chamber.folder))
         start = partial(pool.new_pool, setup=_adopt, arguments=arguments, fork=False)
-        processes = min(MAX_PROCESSES, pool.cores(), len(attempts))
+        processes = min(MAX_PROCESSES, pool.cores(), 1 + len(attempts) // PER_PROCESS)
         for results, attempt in zip(
             pool.in_order(_mark, jobs, start, processes, _crashed), attempts, strict=True
         ):

@@ -23,12 +23,14 @@ class Edition:
 
     chamber: Chamber
     checks: Checks
+    text: str
     version: str
 
 
 def read_edition(chamber: Chamber) -> Edition:
     checks = compile_checks(chamber)
-    return Edition(chamber, checks, digest(marking_version(chamber), checks.dumps()))
+    text = checks.dumps()
+    return Edition(chamber, checks, text, digest(marking_version(chamber), text))
 
 
 class Office:

@@ -76,10 +76,12 @@ class Store:
     def __init__(self, file: Path, chamber: str) -> None:
         self._file = file
         self._threads = threading.local()
+        # SQLite makes a second writer sleep and try again; waiting here instead keeps receipts quick.
+        self._writing = threading.Lock()
         try:
             file.touch(mode=0o600)
             self._migrate()
-            with self._db as db:
+            with self._writing, self._db as db:
                 db.execute("INSERT INTO chamber SELECT ? WHERE NOT EXISTS (SELECT 1 FROM chamber)", [chamber])
                 (name,) = db.execute("SELECT name FROM chamber").fetchone()
         except sqlite3.Error as error:
@@ -109,7 +111,7 @@ class Store:
         return {person for (person,) in self._db.execute("SELECT person FROM tokens")}
 
     def keep_tokens(self, tokens: dict[str, str]) -> None:
-        with self._db as db:
+        with self._writing, self._db as db:
             rows = [(person, token_hash(token)) for person, token in tokens.items()]
             db.executemany("INSERT OR REPLACE INTO tokens VALUES (?, ?)", rows)
 
@@ -122,7 +124,7 @@ class Store:
     ) -> tuple[Attempt, bool]:
         """The attempt that holds `packed`, and whether it was already there."""
         sha256 = hashlib.sha256(packed).hexdigest()
-        with self._db as db:
+        with self._writing, self._db as db:
             db.execute("BEGIN IMMEDIATE")
             earlier = self.attempts(student)
             if same := next((attempt for attempt in earlier if attempt.sha256 == sha256), None):
@@ -159,7 +161,7 @@ class Store:
         return [Attempt(*row) for row in self._db.execute(query, [version, limit])]
 
     def keep_result(self, attempt: Attempt, version: str, complete: str, visible: str) -> None:
-        with self._db as db:
+        with self._writing, self._db as db:
             db.execute(
                 "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", [attempt.id, version, complete, visible]
             )
@@ -175,6 +177,6 @@ class Store:
         return {exercise: Manual(score, comment) for exercise, score, comment in rows}
 
     def keep_manual(self, student: str, exercise: str, manual: Manual) -> None:
-        with self._db as db:
+        with self._writing, self._db as db:
             row = [student, exercise, manual.score, manual.comment]
             db.execute("INSERT OR REPLACE INTO manual VALUES (?, ?, ?, ?)", row)
