@@ -35,8 +35,8 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
 
 def _section(chamber: Chamber) -> str:
     links = [
-        f"{number}. [{_title(notebook)}]({quote(f'{chamber.name}/{notebook.name}')})"
-        for number, notebook in enumerate(chamber.notebooks, start=1)
+        f"- [{_title(notebook)}]({quote(f'{chamber.name}/{notebook.name}')})"
+        for notebook in chamber.notebooks
     ]
     return "\n".join([f"## {chamber.title}", "", chamber.summary, "", *links])
 

@@ -14,7 +14,7 @@ def run(call: Call) -> None:
     desk = desk_in(call.folder)
     checks = desk.checks()
     if checks is None:
-        call.markdown("In a student's copy, this cell shows the points earned so far.")
+        call.markdown("In a lesson of a student's copy, this shows the points earned so far.")
         return
     current, _ = desk.on_screen(call)
     saved = work_in_folder(call.folder)

@@ -12,7 +12,7 @@ from bpl_kernel.kernel.desk import desk_in
 def run(call: Call) -> None:
     desk = desk_in(call.folder)
     if desk.checks() is None:
-        call.markdown("In a student's copy, this cell packs the saved work for handing in.")
+        call.markdown("In a lesson of a student's copy, this packs the saved work for handing in.")
         return
     exercises = {name.lower(): exercise for name, exercise in desk.exercises().items()}
     notebooks = work_in_folder(call.folder).notebooks
