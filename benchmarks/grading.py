@@ -130,7 +130,8 @@ def nbgrader(root: Path, size: int, processes: int) -> tuple[float, dict[str, fl
     running = [subprocess.Popen(command, cwd=course, stderr=subprocess.DEVNULL) for course in courses]
     assert [process.wait() for process in running] == [0] * len(running)
     seconds = time.perf_counter() - began
-    query = """SELECT student_id, sum(auto_score) FROM grade JOIN submitted_notebook n ON n.id = grade.notebook_id
+    query = """SELECT student_id, sum(auto_score) FROM grade
+        JOIN submitted_notebook n ON n.id = grade.notebook_id
         JOIN submitted_assignment a ON a.id = n.assignment_id GROUP BY student_id"""
     return seconds, {
         s: n for course in courses for s, n in sqlite3.connect(course / "gradebook.db").execute(query)
