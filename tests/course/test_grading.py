@@ -295,10 +295,20 @@ def _dies_on_three(job):
 
 
 def test_a_job_that_kills_its_process_harms_no_other():
-    def start(processes):
-        return pool.new_pool(processes, int, (), fork=True)
+    with pool.Pool(2, int, fork=True) as processes:
+        assert list(processes.in_order(_dies_on_three, range(6), lambda _: None)) == [0, 1, 2, None, 4, 5]
 
-    assert list(pool.in_order(_dies_on_three, range(6), start, 2, lambda _: None)) == [0, 1, 2, None, 4, 5]
+
+def _process_id(job):
+    return os.getpid()
+
+
+def test_a_pool_keeps_its_process_between_batches_and_replaces_a_dead_one():
+    with pool.Pool(1, int, fork=True) as processes:
+        first, second = (list(processes.in_order(_process_id, [0], lambda _: None)) for _ in range(2))
+        assert first == second
+        os.kill(first[0], 9)
+        assert list(processes.in_order(_dies_on_three, [1, 2], lambda _: None)) == [1, 2]
 
 
 def test_missing_confinement_needs_a_flag(monkeypatch):

@@ -111,18 +111,18 @@ def grade(
     policy = read_policy(out, checks, Roster(tuple((people | enrolled).values())))
 
     batch = _Batch(checks, Library(chamber.folder), memory.marking_version(chamber), out, show_answers)
-    start = partial(pool.new_pool, setup=_adopt, arguments=(batch,), fork=True)
     queue = ((submission, policy.terms(submission.student.id)) for submission in submissions)
     processes = min(jobs or pool.cores(), len(submissions))
     summary, rows, afresh = Summary(checks), [], 0
     tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-    results = pool.in_order(_grade_one, queue, start, processes, batch.crashed)
-    for done, marked in tqdm(results, "Marking", len(submissions), unit=" students", disable=None):
-        if roster and done.student.id not in enrolled:
-            done = replace(done, notes=(*done.notes, STRANGER))
-        summary.add(done, quote(_feedback_path(done.student)))
-        rows.append(grades_row(done, checks))
-        afresh += marked
+    with pool.Pool(processes, partial(_adopt, batch), fork=True) as markers:
+        results = markers.in_order(_grade_one, queue, batch.crashed)
+        for done, marked in tqdm(results, "Marking", len(submissions), unit=" students", disable=None):
+            if roster and done.student.id not in enrolled:
+                done = replace(done, notes=(*done.notes, STRANGER))
+            summary.add(done, quote(_feedback_path(done.student)))
+            rows.append(grades_row(done, checks))
+            afresh += marked
     for person in enrolled.values():
         if person.id not in sent:
             nothing = Submission(Student(person.id, person.name), ())

@@ -3,13 +3,14 @@
 import logging
 import os
 import threading
+import time
 from functools import partial
 
 from bpl_kernel.course import checks as checks_file
 from bpl_kernel.course.checks import Checks
 from bpl_kernel.course.grading import pool
 from bpl_kernel.course.marking import Identity, Result, mark_work, without_hidden
-from bpl_kernel.course.service.office import Office
+from bpl_kernel.course.service.office import Edition, Office
 from bpl_kernel.course.service.store import dump_result
 from bpl_kernel.course.work import work_in_bytes
 from bpl_kernel.interpreter.library import Library
@@ -17,9 +18,8 @@ from bpl_kernel.interpreter.worker import Worker
 
 MAX_PROCESSES = 4
 BATCH = 50
-# Starting a process costs as much as marking several attempts.
-PER_PROCESS = 10
 POLL_SECONDS = 5
+IDLE_SECONDS = 120
 Job = tuple[Identity, bytes]
 _current: list[tuple[Checks, Library]] = []
 
@@ -56,26 +56,30 @@ class Marker(threading.Thread):
 
     def run(self) -> None:
         while True:
-            self.wake.clear()
             try:
-                if self._mark_waiting():
-                    continue
+                self._mark_until_idle(self._office.edition)
             except Exception:
                 logging.getLogger(__name__).exception("Marking failed, and will be tried again")
-            self.wake.wait(POLL_SECONDS)
+                self.wake.wait(POLL_SECONDS)
+                self.wake.clear()
 
-    def _mark_waiting(self) -> bool:
-        office, store = self._office, self._office.store
-        edition, personal, version = office.edition, office.policy.rules.personal, office.version
+    def _mark_until_idle(self, edition: Edition) -> None:
+        """Keep one pool while work comes in, since starting a process costs as much as many attempts."""
+        setup = partial(_adopt, edition.text, Library(edition.chamber.folder))
+        with pool.Pool(min(MAX_PROCESSES, pool.cores()), setup, fork=False) as markers:
+            busy = time.monotonic()
+            while edition is self._office.edition and time.monotonic() < busy + IDLE_SECONDS:
+                self.wake.clear()
+                if self._mark_waiting(edition, markers):
+                    busy = time.monotonic()
+                else:
+                    self.wake.wait(POLL_SECONDS)
+
+    def _mark_waiting(self, edition: Edition, markers: pool.Pool) -> bool:
+        store, personal = self._office.store, self._office.policy.rules.personal
+        version = edition.version_with(personal)
         attempts = store.unmarked(version, BATCH)
-        if not attempts or edition is not office.edition:
-            return False
         jobs = ((Identity(attempt.student, personal), store.work(attempt)) for attempt in attempts)
-        arguments = (edition.text, Library(edition.chamber.folder))
-        start = partial(pool.new_pool, setup=_adopt, arguments=arguments, fork=False)
-        processes = min(MAX_PROCESSES, pool.cores(), 1 + len(attempts) // PER_PROCESS)
-        for results, attempt in zip(
-            pool.in_order(_mark, jobs, start, processes, _crashed), attempts, strict=True
-        ):
+        for results, attempt in zip(markers.in_order(_mark, jobs, _crashed), attempts, strict=True):
             store.keep_result(attempt, version, *results)
-        return True
+        return bool(attempts)

@@ -26,6 +26,10 @@ class Edition:
     text: str
     version: str
 
+    def version_with(self, personal: bool) -> str:
+        """What a stored result depends on: the chamber, and whose variants it is marked on."""
+        return digest(self.version, personal)
+
 
 def read_edition(chamber: Chamber) -> Edition:
     checks = compile_checks(chamber)
@@ -65,7 +69,7 @@ class Office:
 
     @property
     def version(self) -> str:
-        return digest(self.edition.version, self.policy.rules.personal)
+        return self.edition.version_with(self.policy.rules.personal)
 
     def terms(self, student: str, submitted: datetime | None = None) -> Terms:
         terms = self.policy.terms(student if self._roster else plain(student))
