@@ -51,6 +51,10 @@ class NotComputable(NotationError):
     """A formula means something, but no finite computation gives it from what is known."""
 
 
+class NoJoint(NotComputable):
+    """Two variables have given distributions, and nothing says how they vary together."""
+
+
 class TooLarge(NotationError):
     """A formula is past one of the limits above."""
 

@@ -19,7 +19,7 @@ def items(field: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def setting_from(given: str, symbols: str) -> Setting:
+def setting_from(given: str, symbols: str, for_proof: bool = False) -> Setting:
     kinds: dict[str, str] = {}
     for item in items(symbols):
         *names, kind = item.replace(",", " ").replace(":", " ").split() or [""]
@@ -28,7 +28,7 @@ def setting_from(given: str, symbols: str) -> Setting:
                 f"“{item}” does not declare a symbol.", "Write a name and its kind: r variable."
             )
         kinds |= dict.fromkeys(names, kind)
-    return setting_of(items(given), kinds)
+    return setting_of(items(given), kinds, for_proof)
 
 
 def as_markdown(text: str) -> str:

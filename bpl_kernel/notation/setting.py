@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 
@@ -23,6 +24,7 @@ class Setting:
     functions: tuple[tuple[t.Apply, Node], ...] = ()  # f(x) = x²
     always: tuple[Node, ...] = ()  # events that are certain: A ∩ B = ∅, or X > 0
     conditions: tuple[t.Relation, ...] = ()  # a < b
+    values: tuple[tuple[Node, Node], ...] = ()  # E[X] = 0. Only a proof can use these.
 
     def read(self, text: str) -> Node:
         return parse(text, self.symbols)
@@ -38,7 +40,8 @@ class Setting:
 
     @property
     def facts(self) -> tuple[Node, ...]:
-        return (*self.draws, *self.independent, *self.always, *self.conditions)
+        sides = (self.expand(side) for pair in self.values for side in pair)
+        return (*self.draws, *self.independent, *self.always, *self.conditions, *sides)
 
     def draw_of(self, key: str) -> t.Draw | None:
         """The given that says how `key` is distributed. What is said of r_j is said of every r."""
@@ -48,6 +51,15 @@ class Setting:
                 if isinstance(name, Name) and (name.key == key or (general and name.stem == stem_of(key))):
                     return draw
         return None
+
+    def values_listed(self, key: str) -> list[Fraction]:
+        """The values that a given such as X ∈ {0, 1} lists for `key`."""
+        for fact in self.always:
+            match fact:
+                case t.Relation(("∈",), (Name() as name, t.Collection("{}", items))) if name.key == key:
+                    numbers = [item.value for item in items if isinstance(item, t.Number)]
+                    return sorted(set(numbers)) if len(numbers) == len(items) else []
+        return []
 
     def separates(self, a: str, b: str) -> frozenset[str] | None:
         """The names given which `a` and `b` are independent: None if nothing says that they are."""
@@ -65,6 +77,15 @@ class Setting:
 
 def stem_of(key: str) -> str:
     return key.partition("_")[0].partition("^")[0]
+
+
+def free_indices(node: Node) -> tuple[str, ...]:
+    """The i of E[X_i], which makes it a statement about every X."""
+    bound = {part.name.key for part in node.nodes if isinstance(part, t.Big)}
+    indexed = (name for name in node.names if name.role in ("random", "event"))
+    return tuple(
+        sorted({index.key for name in indexed for part in name.index for index in part.names} - bound)
+    )
 
 
 def _substitute(node: Node, key: str, meaning: Node) -> Node:
@@ -109,12 +130,14 @@ def function_defined(statement: Node) -> tuple[t.Apply, Node] | None:
     return None
 
 
-def setting_of(given: str | Iterable[str] = (), symbols: Mapping[str, str] | None = None) -> Setting:
-    return _setting((given,) if isinstance(given, str) else tuple(given), Symbols.of(symbols))
+def setting_of(
+    given: str | Iterable[str] = (), symbols: Mapping[str, str] | None = None, for_proof: bool = False
+) -> Setting:
+    return _setting((given,) if isinstance(given, str) else tuple(given), Symbols.of(symbols), for_proof)
 
 
 @lru_cache(maxsize=256)
-def _setting(given: tuple[str, ...], symbols: Symbols) -> Setting:
+def _setting(given: tuple[str, ...], symbols: Symbols, for_proof: bool) -> Setting:
     if len(given) > MAX_GIVENS:
         raise TooLarge(f"At most {MAX_GIVENS} things can be given.")
     for text in given:  # first find out which names are random
@@ -130,6 +153,11 @@ def _setting(given: tuple[str, ...], symbols: Symbols) -> Setting:
                 )
                 advice += "events (A ∩ B = ∅), an inequality (a > 0) or a definition (μ = E[X])."
                 raise NotationError(f"“{text}” cannot be used as a given.", advice)
+            if added.values and not for_proof:
+                raise NotationError(
+                    f"“{text}” cannot be used as a given, except in a proof, because it fixes a value.",
+                    "Give a distribution that has this value, as in X ∼ N(0, σ²) or r ∼ Bernoulli(p).",
+                )
             setting = added
     return setting
 
@@ -147,6 +175,8 @@ def random_names(statement: Node) -> dict[str, str]:
             return {name.stem: "variable" for name in statement.loose if name.role == "random"}
         case t.Relation(("=",), (Name(role="number") as name, meaning)) if meaning.loose:
             return {name.key: "variable"}
+        case t.Relation(("=",), (t.Moment(_, arguments, ()), _)):  # E[ε] = 0
+            return {name.stem: "variable" for name in arguments if isinstance(name, Name) and not name.loose}
     return {}
 
 
@@ -168,19 +198,30 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
         ]
         return replace(setting, always=(*setting.always, t.Not(t.Join("or", (*outside, t.Constant("∅"))))))
     if fact.operators == ("=",):
-        for name, meaning in ((left, right), (right, left)):
-            if isinstance(name, t.Power) and name.exponent == t.number(2):  # σ² = Var(X)
-                name, meaning = name.base, t.Call("sqrt", (meaning,))
-            if isinstance(name, Name) and not any(
-                n.key == name.key and n.role == name.role for n in meaning.names
-            ):
-                return replace(setting, definitions=(*setting.definitions, (name.key, meaning)))
-        return None
+        return _with_equation(setting, left, right)
     if "=" in fact.operators or not set(fact.operators) <= set("<>≤≥≠∈∉"):
         return None
     if fact.loose:
         return replace(setting, always=(*setting.always, fact))
     return replace(setting, conditions=(*setting.conditions, fact))
+
+
+def _with_equation(setting: Setting, left: Node, right: Node) -> Setting | None:
+    """An equation defines a name that is still free to be defined, or else gives a quantity its value."""
+    for name, meaning in ((left, right), (right, left)):
+        if isinstance(name, t.Power) and name.exponent == t.number(2):  # σ² = Var(X)
+            name, meaning = name.base, t.Call("sqrt", (meaning,))
+        if (
+            isinstance(name, Name)
+            and name.key not in dict(setting.definitions)
+            and not any(n.key == name.key and n.role == name.role for n in meaning.names)
+            and (meaning.loose or {*free_indices(meaning)} <= {index.key for index in name.names})
+        ):
+            return replace(setting, definitions=(*setting.definitions, (name.key, meaning)))
+    for quantity, value in ((left, right), (right, left)):
+        if isinstance(quantity, t.Moment | t.Probability) and not quantity.loose and not value.loose:
+            return replace(setting, values=(*setting.values, (quantity, value)))
+    return None
 
 
 def _independence(fact: Node) -> t.Independent | None:

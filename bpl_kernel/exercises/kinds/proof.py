@@ -11,6 +11,7 @@ from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import items, setting_from
 from bpl_kernel.notation.proving.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
 from bpl_kernel.notation.proving.rules import RULES
+from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.writing.latex import to_latex
 
 
@@ -19,6 +20,9 @@ class Proof(Kind):
     given: str = ""
     symbols: str = ""
     rules: str = ""
+
+    def setting(self) -> Setting:
+        return setting_from(self.given, self.symbols, for_proof=True)
 
     def check(self, proof: str) -> ProofCheck:
         return _check(self, proof)
@@ -31,7 +35,7 @@ class Proof(Kind):
         return self
 
     def instructions(self) -> str:
-        setting = setting_from(self.given, self.symbols)
+        setting = self.setting()
         facts = [f"${to_latex(setting.read(fact))}$" for fact in items(self.given)]
         rules = allowed_rules(items(self.rules) or None)
         return "\n\n".join(
@@ -45,7 +49,7 @@ class Proof(Kind):
         )
 
     def starter(self) -> str:
-        return left_side(self.claim, setting_from(self.given, self.symbols)) + "\n"
+        return left_side(self.claim, self.setting()) + "\n"
 
     def seal(self, answer: str, bench: Bench) -> Key:
         model = self.check(answer)
@@ -75,7 +79,7 @@ class Proof(Kind):
 
 @lru_cache(maxsize=64)
 def _check(kind: Proof, proof: str) -> ProofCheck:
-    setting = setting_from(kind.given, kind.symbols)
+    setting = kind.setting()
     return ProofCheck(
         read_claim(kind.claim, setting), proof, setting, allowed_rules(items(kind.rules) or None)
     )

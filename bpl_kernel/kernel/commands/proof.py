@@ -38,7 +38,7 @@ def run(call: Call) -> None:
     if not claim:
         raise CommandError("Say what is to be proved on the line under ]proof: claim: LEFT = RIGHT.")
     try:
-        setting = setting_from(fields["given"], fields["symbols"])
+        setting = setting_from(fields["given"], fields["symbols"], for_proof=True)
         rules = allowed_rules(items(fields["rules"]) or None)
         result = ProofCheck(read_claim(claim, setting), proof.lstrip("\n"), setting, rules)
     except NotationError as error:

@@ -10,7 +10,7 @@ from random import Random
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing.cast import SMOOTH, STEPPED, Cast
 from bpl_kernel.notation.comparing.choices import Choices, Trial, tidy
-from bpl_kernel.notation.errors import NotComputable, TooLarge, Undefined
+from bpl_kernel.notation.errors import NoJoint, TooLarge, Undefined
 from bpl_kernel.notation.setting import Setting, stem_of
 from bpl_kernel.notation.tree import Name
 from bpl_kernel.notation.values.arithmetic import Budget, Real, show
@@ -91,6 +91,8 @@ class TrialWorld(Choices):
     def support(self, key: str) -> Sequence[Value]:
         if masses := self.named_masses(key):
             return range(len(masses))
+        if listed := self.setting.values_listed(key):
+            return [tidy(value) for value in listed]
         cast, number = self.cast, self.trial.number
         rng = Random(self.choose(2**62, "support", self.twin(key)))
         crowd = len(cast.variables) + len(cast.events) * 2 / 3
@@ -193,7 +195,7 @@ class TrialWorld(Choices):
     def check_joint(self, keys: Sequence[str]) -> None:
         for a, b in combinations(sorted(set(keys)), 2):
             if (a in self.draws or b in self.draws) and self.setting.separates(a, b) is None:
-                raise NotComputable(
+                raise NoJoint(
                     f"Nothing says how {a} and {b} vary together.", f"Give {a} ⊥ {b}, if that is so."
                 )
 

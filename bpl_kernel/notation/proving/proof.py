@@ -27,7 +27,8 @@ _EXPLAINED = 3  # how many bad steps get a counterexample or a search for the ri
 class Mark:
     """The verdict on one line. `fault` is empty for a good line, and otherwise one of:
 
-    unreadable, start, reason (none given, or not known), withheld, false, wrong reason, too large, short.
+    unreadable, start, reason (none given, or not known), withheld, false, wrong reason, too large,
+    unproved (where a given fixes a value, and it is not known whether the step is true), short.
     """
 
     line: int
@@ -106,7 +107,7 @@ class ProofCheck:
             return fault
         rule = next((rule for rule in line.rules if rule is not ALGEBRA), ALGEBRA)
         for a, b in pairwise(chain):
-            if not (self._steps.follows(a, b, rule) and self._steps.is_true(a, b)):
+            if not self._steps.follows(a, b, rule):
                 return _Fault("step", step=(a, b, rule))
         return None
 
@@ -151,7 +152,8 @@ class ProofCheck:
 
     def _explain(self, a: Node, b: Node, rule: Rule, fully: bool) -> _Fault:
         comparison = self._steps.comparison(a, b)
-        if not comparison.equivalent:
+        # A counterexample would not have the given values, so with those no step is called false.
+        if not comparison.equivalent and not self._steps.setting.values:
             if stranger := self._stranger(b):
                 return _Fault("false", stranger)
             message = "This step is false."
@@ -173,6 +175,9 @@ class ProofCheck:
         if others:
             message = f"This step is true, but it needs “{others[0].name}”, which this proof may not use."
             return _Fault("too large", f"{message} Get there in smaller steps.")
+        if not comparison.equivalent:
+            advice = "Check it; and to use a given value, first reach a line that has that quantity in it."
+            return _Fault("unproved", f"This step does not follow by {rule.name} and what is given. {advice}")
         message = f"This step is true, but it does not follow by {rule.name} alone. {limit}"
         return _Fault("too large", f"{message} Break it into smaller steps, with one rule on each line.")
 
@@ -288,5 +293,5 @@ def check_proof(
     This is randomised testing, not formal proof. A line that cannot be read is a bad line; a claim, given or
     rule name that cannot be read raises `NotationError`.
     """
-    setting = setting_of(given or (), symbols)
+    setting = setting_of(given or (), symbols, for_proof=True)
     return ProofCheck(read_claim(claim, setting), proof, setting, allowed_rules(rules))

@@ -47,7 +47,7 @@ class Relaxed(RelaxedChance):
             return self.linear(quantities[0], law, given)
         if node.kind == "E" and self.rule == "expectation" and isinstance(law, str):
             return self.defined(quantities[0], law, given)
-        return 4 * self.unknown(node.kind, law, given, *map(_canonical, quantities))
+        return 4 * self.unknown(node.kind, law, given, *map(canonical, quantities))
 
     def halves(self, factors: list[Node]) -> list[Node]:
         """A product as two independent parts, if it has them. The reading says which takes the constants."""
@@ -174,7 +174,7 @@ def _factors(node: Node) -> list[Node]:
     return [node]
 
 
-def _canonical(quantity: Quantity) -> str:
+def canonical(quantity: Quantity) -> str:
     return " ".join(
         sorted(f"{probe}{level:x}:{members:x}" for (probe, level), (_, members) in quantity.items())
     )

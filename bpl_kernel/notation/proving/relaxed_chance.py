@@ -76,7 +76,9 @@ class RelaxedChance(Evaluator):
         return range(len(masses)) if masses else super().values_of(quantity)  # a sum skips the spare value
 
     def has_density(self, node: Node) -> bool:
-        return self.rule in ("expectation", "one") and any(n.key in self.world.true.draws for n in node.names)
+        return self.rule in ("expectation", "one") and any(
+            self.key(name) in self.world.true.draws for name in node.names
+        )
 
     def on_big(self, node: t.Big) -> Value:
         whole = self.rule == "expectation" or isinstance(node.body, t.Probability)

@@ -8,7 +8,8 @@ from bpl_kernel.notation.comparing.choices import Trial
 from bpl_kernel.notation.comparing.comparison import NOTHING, Comparison, OpenKey
 from bpl_kernel.notation.comparing.observe import Seen, see
 from bpl_kernel.notation.comparing.worlds import world_for
-from bpl_kernel.notation.errors import MAX_STEPS, NotationError, Undefined
+from bpl_kernel.notation.errors import MAX_STEPS, NoJoint, NotationError, Undefined
+from bpl_kernel.notation.proving.informed import Informed
 from bpl_kernel.notation.proving.relaxed import Relaxed
 from bpl_kernel.notation.proving.relaxed_world import relaxed_world
 from bpl_kernel.notation.proving.rules import Rule
@@ -18,6 +19,10 @@ from bpl_kernel.notation.values.arithmetic import Budget
 
 # Readings that are consequences of a rule. They may be used, except to prove themselves.
 _DERIVED = ("independence ", "total ", "bayes ")
+# The model in which each of a step's two lines is worked out. A given value may be put into either, or both.
+Models = tuple[type[Relaxed], type[Relaxed]]
+_PLAIN: Models = (Relaxed, Relaxed)
+_INFORMED: tuple[Models, ...] = ((Informed, Informed), (Informed, Relaxed), (Relaxed, Informed))
 
 
 class Steps:
@@ -41,17 +46,23 @@ class Steps:
         return self._casts[id(a), id(b)]
 
     def value(
-        self, formula: Node, cast: Cast, number: int, reading: str, home: tuple[str, ...] = ()
+        self,
+        formula: Node,
+        cast: Cast,
+        number: int,
+        reading: str,
+        home: tuple[str, ...] = (),
+        model: type[Relaxed] = Relaxed,
     ) -> Seen | None:
         """The formula's value in one model: a true one if `reading` is empty."""
         formula = self.expanded(formula)
-        key = id(formula), cast, number, reading, home
+        key = id(formula), cast, number, reading, home, model
         if key not in self._values:
             self._values[key] = None
             try:
                 if reading and (relaxed := relaxed_world(self.setting, cast, number)):
                     self._values[key] = see(
-                        formula, relaxed, self.budget, Relaxed(relaxed, self.budget, reading, home)
+                        formula, relaxed, self.budget, model(relaxed, self.budget, reading, home)
                     )
                 elif not reading and (
                     true := world_for(self.setting, cast, NOTHING, Trial("generic", number))
@@ -64,13 +75,15 @@ class Steps:
                 raise
         return self._values[key]
 
-    def agree(self, a: Node, b: Node, reading: str, wanted: int, home: tuple[str, ...] = ()) -> bool:
+    def agree(
+        self, a: Node, b: Node, reading: str, wanted: int, home: tuple[str, ...] = (), models: Models = _PLAIN
+    ) -> bool:
         """Whether the two are equal in the first `wanted` models where both have a value, if any."""
         cast, agreed = self.cast(a, b), 0
         # True worlds start from another trial, so that their constants are a second try.
         for number in range(0 if reading else 2, 4 * wanted + 17):
-            first = self.value(a, cast, number, reading, home)
-            if first and (second := self.value(b, cast, number, reading, home)):
+            first = self.value(a, cast, number, reading, home, models[0])
+            if first and (second := self.value(b, cast, number, reading, home, models[1])):
                 if not first.matches(second):
                     return False
                 agreed += 1
@@ -78,26 +91,34 @@ class Steps:
                     break
         return agreed > 0
 
-    def holds(self, a: Node, b: Node, reading: str) -> bool:
+    def holds(self, a: Node, b: Node, reading: str, models: Models = _PLAIN) -> bool:
         home = max(_summed(a, b), key=len, default=()) if reading.startswith("expectation") else ()
-        return self.agree(a, b, reading, 2 if self.cast(a, b).trials == SMOOTH else 6, home)
+        return self.agree(a, b, reading, 2 if self.cast(a, b).trials == SMOOTH else 6, home, models)
 
     def follows(self, a: Node, b: Node, rule: Rule) -> bool:
+        if self._by_rule(a, b, rule, _PLAIN):
+            return self._is_true(a, b)
+        return bool(self.setting.values) and any(self._by_rule(a, b, rule, models) for models in _INFORMED)
+
+    def _by_rule(self, a: Node, b: Node, rule: Rule, models: Models) -> bool:
         plain, *others = rule.readings
-        if self.holds(a, b, plain):
+        if self.holds(a, b, plain, models):
             return True
         for reading in others:
-            if _applies(reading, a, b) and self.holds(a, b, reading):
+            if _applies(reading, a, b) and self.holds(a, b, reading, models):
                 circular = reading.startswith(_DERIVED) and _applies(reading, *self.claim)
                 if not (circular and self.holds(*self.claim, reading) and not self.holds(*self.claim, plain)):
                     return True
         return False
 
-    def is_true(self, a: Node, b: Node) -> bool:
+    def _is_true(self, a: Node, b: Node) -> bool:
         """A second opinion on a step that followed from its rule, from worlds where every rule holds."""
-        return (
-            self.agree(a, b, "", 1) if self.cast(a, b).trials == SMOOTH else self.comparison(a, b).equivalent
-        )
+        try:
+            if self.cast(a, b).trials == SMOOTH:
+                return self.agree(a, b, "", 1)
+            return self.comparison(a, b).equivalent
+        except NoJoint:
+            return True
 
     def comparison(self, a: Node, b: Node) -> Comparison:
         key = OpenKey(self.expanded(a), self.setting, self.cast(a, b), self.budget)
