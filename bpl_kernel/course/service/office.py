@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bpl_kernel.course.chamber import Chamber, compile_checks, open_chamber
+from bpl_kernel.course.chamber import Chamber, open_chamber
 from bpl_kernel.course.checks import Checks
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.grading.memory import marking_version
+from bpl_kernel.course.grading.memory import marking_version, remembered_checks
 from bpl_kernel.course.grading.record import Grade, Student, finish
 from bpl_kernel.course.grading.rules import DATES, MANUAL, RULES, Policy, Terms, read_policy
 from bpl_kernel.course.roster import Roster, plain
@@ -31,8 +31,9 @@ class Edition:
         return digest(self.version, personal)
 
 
-def read_edition(chamber: Chamber) -> Edition:
-    checks = compile_checks(chamber)
+def read_edition(chamber: Chamber, folder: Path) -> Edition:
+    # Students wait while the service restarts, so an unchanged chamber is not sealed again.
+    checks = remembered_checks(chamber, folder)
     text = checks.dumps()
     return Edition(chamber, checks, text, digest(marking_version(chamber), text))
 
@@ -40,7 +41,7 @@ def read_edition(chamber: Chamber) -> Edition:
 class Office:
     def __init__(self, chamber: Chamber, folder: Path, store: Store, roster: Roster | None) -> None:
         self.store = store
-        self.edition = read_edition(chamber)
+        self.edition = read_edition(chamber, folder)
         self.names = {person.id: person.name for person in roster.people} if roster else {}
         self.problem = ""
         self._folder, self._roster = folder, roster
@@ -49,7 +50,7 @@ class Office:
 
     def reread(self) -> None:
         """Take up a corrected chamber."""
-        self.edition = read_edition(open_chamber(self.edition.chamber.folder))
+        self.edition = read_edition(open_chamber(self.edition.chamber.folder), self._folder)
 
     def _file_stamps(self) -> list[int]:
         files = [self._folder / name for name in (RULES, DATES, MANUAL)]

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import signal
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +82,7 @@ def serve(chamber: Chamber, options: Options) -> None:
         )
         await asyncio.Event().wait()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         asyncio.run(listen())
 
