@@ -130,3 +130,26 @@ def test_large_arrays_keep_their_axes_in_order_through_arithmetic():
     )
     e = np.exp(bias[..., None] + np.einsum("btj,buj->utb", q, k) / 2)
     np.testing.assert_allclose(found.np, e / e.sum(0))
+
+
+def test_a_kept_plan_serves_only_arrays_that_would_get_the_same_plan():
+    """Every array here is 2 by 2, so they differ only in their names, keys and pairing."""
+    setup = 'm←[2 2]⍴2 3 5 7 ⋄ [i j h]←•index 2 2 2 ⋄ r←⍳["r":2] ⋄ c←⍳["c":2]\n'
+    arrays = ["m", "m.[i j]", "m.[i h]", "m.[r c]", "m.[c r]", "m.[i r]", '(["r":2 2]⍴m)']
+    arrays += ['(["r":"a" "b";"c":"x" "y"]:m)', '(["r":"b" "a";"c":"x" "y"]:m)']
+    formulas = [f"{x}+.×⍠{k}⁝{y}" for x in arrays for y in arrays for k in ("i", "r", "[r c]")]
+    formulas += [f"{x}-+/⍠i⁝i+{y}" for x in arrays for y in arrays]
+
+    def outcome(formula):
+        return run(setup + '∞::"fails" ⋄ •literal⁻¹:' + formula).py
+
+    def afresh(formula):
+        bpl("_·kept←[⍬ ⍬]")
+        return outcome(formula)
+
+    bpl("_·large←{0<≢⍴⍵}")
+    expected = {formula: afresh(formula) for formula in formulas}
+    assert len(set(expected.values())) > 10
+    for formula in map(str, np.random.default_rng(0).choice(formulas, 2000)):
+        assert outcome(formula) == expected[formula], formula
+    assert bpl("≢↑_·kept") == 64

@@ -10,14 +10,15 @@ _·axes←⍳⍠0∘⍴
 ⍝ Which items of ⍵ are names, and not positions?
 _·areNames←1=≢¨∘(⍴¨)
 _·keyless←{(2⌊≢⍴⍵)=≡⍳⍠(⍳≢⍴⍵)⍵}
+_·bare←{0=≢⍴⍵?0=≡⍵;_·keyless⍵}
 ⍝ Are the names ⍵ all hidden or all visible? A hidden name meets a visible one by position.
 _·alike←{2>≢∪'_'=↑¨⍵}
 ⍝ Can ⍵ go into a matrix product? An atom can, and a named array with items and no keys to pair by.
-_·regular←{0=≢⍴⍵?0=≡⍵;0∊⍴⍵?$f;∧/_·areNames(_·axes⍵)?_·keyless⍵;$f}
+_·regular←{0=≢⍴⍵?_·bare⍵;0∊⍴⍵?$f;∧/_·areNames(_·axes⍵)?_·bare⍵;$f}
 _·allRegular←{~_·regular↑⍵?$f;1=≢⍵?$t;∇1↓⍵}
 ⍝ Do the arrays ⍵ pair by name alone? They do not where a length of 1 expands.
 _·agree←{names←,/_·axes¨⍵ ⋄ lengths←∊⍴¨⍵ ⋄ (lengths≡lengths.[names⍳names])∧_·alike(names)}
-_·fits←{(_·regular⍺)∧_·regular⍵?_·agree[⍺ ⍵];$f}
+_·fits←{_·allRegular⍵?_·agree⍵;$f}
 ⍝ The axis names that ⍵ gives as an operand of ⍠, with 0 for an item that names no axis.
 _·name←{1≠≢⍴⍵?0;n←↑_·axes⍵ ⋄ 1=≢⍴n?n;"character"≡(•storage⍵).kind?⍵;0}
 _·names←{n←_·name⍵ ⋄ 1=≢⍴n?[n];1≠≢⍴⍵?[0];0=≢⍵?[0];:_·name¨⍵}
@@ -89,29 +90,46 @@ _·shape←{
   ⍬
 }
 
+⍝ ── Plans ──
+
+⍝ A plan says how to call a function on two named arrays without their names: the axis order and the shape
+⍝ for each argument, then the result's names, its shape, and the order to put its axes in. ⍬ is no plan.
+_·follow←{
+  [left right names shape order]←⍹
+  z←((left)_·laidOut⍺)⍶(right)_·laidOut⍵
+  0=≢shape?z;order⍉⁻¹(names:⍠0⊢shape)⍴z
+}
+_·laidOut←{0=≢⍴⍵?⍵;[order shape]←⍺ ⋄ shape⍴order⍉⁻¹⍵}
+⍝ The plan that the planner ⍶ makes for ⍺, ⍵ and the axes ⍹. Planning costs more than a small product, so
+⍝ the last 64 plans are kept. •index gives new names at each call, so a key holds all that a planner may
+⍝ read except the names themselves, and a kept plan gives each name by its place.
+_·kept←[⍬ ⍬]
+_·planned←{
+  names←(_·axes⍺),(_·axes⍵),⍹,_·layout
+  key←[≢⍹ ≢⍴⍺ ≢⍴⍵ _·bare⍺ _·bare⍵],(:⍴⍺),(:⍴⍵),(names⍳names,⍳≢names),'_'=↑¨names
+  [keys plans]←_·kept ⋄ at←↑keys⍳[key]
+  at=≢keys?plan←⍹⍶[⍺ ⍵] ⋄ _·kept⊢←(64⌊1+at)↑¨[[key],keys;[(names↣⍳)_·renamed(plan)],plans] ⋄ plan;
+  {[⍵]⌷names}_·renamed(at⊃plans)
+}
+_·renamed←{0=≢⍵?⍬;[left right names shape order]←⍵ ⋄ [left right ⍶names shape order]}
+⍝ The axes of the last product, in the order that it has in memory. A transpose waits until it is read, so
+⍝ arithmetic in this order never moves an item. The order affects speed alone.
+_·layout←⍬
+_·order←{∧/⍵∊_·layout?_·layout∩⍵;⍵}
+
 ⍝ ── X f.g⍠k Y ──
 
 _·along←«⍠ ⊢⍺(⍶⍠⍹)⊘(⍶_·inner⍹)⍵»
 _·inner←{
   2≠•nc"⍹"?⍺⍶⍠⍹⊢⍵;
-  ([⍶]≡[+.×])∧⍹_·linedUp[⍺ ⍵]?⍺_·asTheyAre⍵;
   k←_·names⍹
   ~∨/_·areNames(k)?⍺⍶⍠⍹⊢⍵;
   ~_·isInner[⍶]?⍺⍶⍠⍹⊢⍵;
-  ((k)_·among(_·axes⍺)∩_·axes⍵)∧⍺_·fits⍵?⍺⍶_·product(k)⍵;
+  plan←⍺(_·asMatrices)_·planned(k)⍵
+  0<≢plan?⍺⍶_·product(plan)⍵;
   [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
   (⍺⊣¨⍵)⍶_·onCells⍠⍹⊢⍺⊢¨⍵
 }
-⍝ The usual case, checked in few steps: the index ⍺ is the last axis of one factor and the first of the
-⍝ other, which have nothing else in common, and every axis is from •index.
-_·linedUp←{
-  (2≠≢⍵)∨1≠≢⍴⍺?$f;
-  [x y]←⍵ ⋄ names←(_·axes(x)),_·axes(y) ⋄ at←≢⍴x
-  (at=0)∨(at=≢names)∨~∧/'_'=↑¨names?$f;
-  ~(names.[[at-1 at]]≡2⍴_·axes⍺)∧(≢names)=1+≢∪names?$f;
-  ((⊢/⍴x)=≢y)∧(_·keyless(x))∧_·keyless(y)
-}
-_·asTheyAre←{shape←(¯1↓⍴⍺),1↓⍴⍵ ⋄ _·layout⊢←⍳⍠0⊢shape ⋄ z←⍺+.×⍵ ⋄ 0=≢shape?z;shape⍴z}
 _·onCells←{(,⍺)⍶,⍵}
 ⍝ For a name beside ⍠: the operator that suits its value.
 _·axisFor←{_·isInner⍵?[_·along];[⍠]}
@@ -129,20 +147,18 @@ _·isInner←{
   chain←"^",operand,"([¨ᵇ⍨⊗⌸⇄∂/⌿\\⍀⁻¹ₓ²]|[",dyadic,"]",operand,")*\.(•[a-z]+|[^\w\[]|π)$"
   0<≢((•r chain).matches(outer)).text
 }
-⍝ The inner product ⍶ along the shared axes ⍹, as one matrix product for each position on the other
-⍝ shared axes. The result's axes come in the order that arithmetic on ⍺ and ⍵ would give.
-_·product←{
-  x←_·axes⍺ ⋄ y←_·axes⍵ ⋄ batch←_·order(x∩y)~⍹ ⋄ rows←_·order(x~y) ⋄ columns←y~x
-  got←batch,rows,columns
-  left←(x⍳batch,rows,⍹)⍉⁻¹(:⍴⍺)⍴⍺
-  right←(y⍳batch,⍹,columns)⍉⁻¹(:⍴⍵)⍴⍵
-  0=≢got?(,left)⍶,right;
-  B←(≢batch)↑⍴left ⋄ M←(≢batch)↓(-≢⍹)↓⍴left ⋄ N←(-≢columns)↑⍴right ⋄ K←×/(-≢⍹)↑⍴left
-  z←left⍶_·matrices[B ×/M K ×/N]right
-  _·layout⊢←got
-  ((x,columns)~⍹)⍉⁻¹(got:⍠0⊢B,M,N)⍴z
+⍝ The plan for an inner product of the two arrays ⍵ along their shared axes ⍺: one matrix product for each
+⍝ position on the other shared axes. The result's axes come in the order that arithmetic would give.
+_·asMatrices←{
+  [x y]←_·axes¨⍵
+  ~(⍺_·among(x∩y))∧_·fits⍵?⍬;
+  batch←_·order(x∩y)~⍺ ⋄ rows←_·order(x~y) ⋄ columns←y~x ⋄ got←batch,rows,columns
+  all←∊⍴¨⍵ ⋄ lengths←{all.[(x,y)⍳⍵]} ⋄ merged←{0=≢batch,⍵?⍬;[×/lengths⍵]}
+  left←[x⍳batch,rows,⍺;(lengths(batch)),(merged(rows)),merged⍺]
+  right←[y⍳batch,⍺,columns;(lengths(batch)),(merged⍺),merged(columns)]
+  [left right got lengths(got) got⍳(x,columns)~⍺]
 }
-_·matrices←{[B M K N]←⍹ ⋄ 0=≢B?([M K]⍴⍺)⍶[K N]⍴⍵;((B,[M K])⍴⍺)⍶⍤2⊢(B,[K N])⍴⍵}
+_·product←{_·layout⊢←2⊃⍹ ⋄ 2<≢1⊃↑⍹?⍺(⍶⍤2)_·follow⍹⊢⍵;⍺⍶_·follow⍹⊢⍵}
 
 ⍝ ── +/⍠k⁝a×b ──
 
@@ -162,8 +178,9 @@ _·collect←{
 _·sum←«⍠ ⊢⍺(⍶_·fold⍹)⊘(⍶⍠⍹↢_·force)⍵»
 _·fold←{
   ~(2=•nc"⍹")∧(∨/[⍶]≡¨[+/ +⌿])∧_·waits⍵?⍶⍠⍹⊢_·force⍵;
-  ⍹_·linedUp↑⍵?_·asTheyAre/↑⍵;
-  k←_·names⍹ ⋄ all←∪,/_·axes¨↑⍵
+  k←_·names⍹ ⋄ plan←(k)_·forPair↑⍵
+  0<≢plan?[x y]←↑⍵ ⋄ x+.×_·product(plan)y;
+  all←∪,/_·axes¨↑⍵
   ~((k)_·among(all))∧_·allRegular↑⍵?⍶⍠⍹⊢_·force⍵;
   z←(k)_·contract↑⍵
   (2=≢↑⍵)∨2>≢all~k?z;
@@ -175,7 +192,8 @@ _·contract←{
   pair←⍺_·cheapest⍵ ⋄ k←⍺_·finished[⍵ pair]
   (⍺~k)∇[(k)_·join⍵.[pair]],⍵.[(⍳≢⍵)~pair]
 }
-_·join←{0=≢⍺?(↑⍵)×1⊃⍵;(↑⍵)+.×_·product⍺⊢1⊃⍵}
+_·join←{[x y]←⍵ ⋄ 0=≢⍺?x×y;x+.×_·product(⍺_·forPair⍵)y}
+_·forPair←{2≠≢⍵?⍬;(↑⍵)(_·asMatrices)_·planned⍺⊢1⊃⍵}
 _·total←{0=≢⍺?⍵;+/⍠⍺⊢⍵}
 ⍝ The axes among ⍺ that both factors of a pair have, and no other factor has.
 _·finished←{[factors pair]←⍵ ⋄ a←_·axes¨factors ⋄ ⍺∩(∩/a.[pair])~,/[⍬],a.[(⍳≢a)~pair]}
@@ -191,27 +209,22 @@ _·cheapest←{
 ⍝ The interpreter fuses a chain of arithmetic into one pass only where the axes have no names. So on large
 ⍝ arrays, the names come off for the call and go back on its result. Neither step copies.
 _·large←{16384≤×/⍴⍵}
-⍝ The axes of the last product, in the order that it has in memory. A transpose waits until it is read, so
-⍝ arithmetic in this order never moves an item. The order affects speed alone.
-_·layout←⍬
-_·order←{∧/⍵∊_·layout?_·layout∩⍵;⍵}
-_·monad←{
-  ~_·large⍵?⍶⍵;
-  ~_·regular⍵?⍶⍵;
-  all←_·axes⍵ ⋄ order←_·order(all) ⋄ z←⍶(order)_·spread⍵
-  all⍉⁻¹(order:⍠0⊢⍴z)⍴z
-}
+_·monad←{_·large⍵?0(⍶∘⊢)_·dyad⍵;⍶⍵}
 _·dyad←{
   ~(_·large⍺)∨_·large⍵?⍺⍶⍵;
-  ~⍺_·fits⍵?⍺⍶⍵;
-  all←∪(_·axes⍺),_·axes⍵ ⋄ order←_·order(all) ⋄ z←((order)_·spread⍺)⍶(order)_·spread⍵
-  all⍉⁻¹(order:⍠0⊢⍴z)⍴z
+  plan←⍺(_·itemByItem)_·planned⍬⊢⍵
+  0=≢plan?⍺⍶⍵;⍺⍶_·follow(plan)⍵
 }
-⍝ ⍵ without names, with its axes in the order ⍺, and an axis of length 1 for each that it lacks.
-_·spread←{
-  0=≢⍴⍵?⍵;
-  own←_·axes⍵ ⋄ shape←((:⍴⍵),1ₓ).[own⍳⍺]
-  ((1+⊢/⍸⍺∊own)↑shape)⍴(⍺∩own)⍉⁻¹⍵
+⍝ The plan for arithmetic on the two arrays ⍵: each gets an axis of length 1 for each that it lacks.
+_·itemByItem←{
+  ~_·fits⍵?⍬;
+  names←,/_·axes¨⍵ ⋄ order←_·order∪names
+  spread←{
+    0=≢⍴⍵?⍬;
+    own←_·axes⍵
+    [own⍳order∩own;(1+⊢/⍸order∊own)↑((:⍴⍵),1ₓ).[own⍳order]]
+  }
+  [spread↑⍵ spread(1⊃⍵) order (∊⍴¨⍵).[names⍳order] order⍳∪names]
 }
 _·fused←« ⊢⍺(⍶_·monad)⊘(⍶_·dyad)⍵»
 
