@@ -150,6 +150,21 @@ def test_named_distributions_agree_with_scipy_and_so_does_their_bpl(text, expect
     assert basedpl.bpl(f"{{{' ⋄ '.join(lines)}}}⍬").py == pytest.approx(expected, rel=2e-3)
 
 
+@pytest.mark.parametrize(
+    ("record", "p", "q"),
+    [
+        ('["p":0.5 0.5 ; "q":0.75 0.25]', [0.5, 0.5], [0.75, 0.25]),
+        ('["p":0 0.5 0.5 ; "q":0.5 0.25 0.25]', [0, 0.5, 0.5], [0.5, 0.25, 0.25]),
+        ('["p":0.2 0.3 0.5 ; "q":0.7 0.1 0.2 ; "X":3 3 4]', [0.5, 0.5], [0.8, 0.2]),
+    ],
+)
+def test_the_bpl_of_a_divergence_copes_with_zeros_and_with_outcomes_that_share_a_value(record, p, q):
+    fields = {key: value.tolist() for key, value in basedpl.bpl(record).py.items()}
+    for text, expected in (("KL(p||q)", stats.entropy(p, q)), ("H(p)", stats.entropy(p))):
+        lines = explain(text, "s", fields)[0].code.splitlines()
+        assert basedpl.bpl(f"{{s←{record} ⋄ {' ⋄ '.join(lines)}}}⍬").py == pytest.approx(expected)
+
+
 def test_an_integral_that_is_infinite_has_no_value():
     assert explain("X ~ U(0,1)\nE[1/X]")[-1].values == ()
 
@@ -157,6 +172,9 @@ def test_an_integral_that_is_infinite_has_no_value():
 def test_the_bpl_reads_like_the_formula():
     assert explain("P(A|B)", "die", DIE)[0].code == "P←{+/die.p×⍵}\nP(die.A∧die.B) ÷ P(die.B)"
     assert explain(r"\frac1n \sum_{i=1}^n x_i")[0].code == "1ₓ÷n × +/x"
+    assert explain("sum_{i=1}^4 i^2")[0].code == "+/(1ₓ↦4ₓ)²"
+    assert explain("E_{x~p}[1/x]", "die", DIE)[0].code.endswith("\nE(1ₓ÷die.X)")
+    assert explain("KL(p||q)", "c", COINS)[0].code == "+/c.p×⍟c.p÷c.q"
     assert explain(r"\mathbf{w}\mathbf{y} + b")[0].code == "w+.×y + b"
     assert explain("Var_{r~Bernoulli(p)}(r)")[0].code.splitlines()[:2] == ["r←[0 1]ₓ", "prob←[1ₓ-p ; p]"]
     assert "takes the standard deviation" in explain("z ~ N(μ, σ²)")[0].notes[0]

@@ -19,6 +19,7 @@ from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.distributions import FAMILIES
 from bpl_kernel.notation.values.space import Space
 from bpl_kernel.notation.writing.bpl_arithmetic import GRID, ONE, ArithmeticWriter
+from bpl_kernel.notation.writing.bpl_idioms import compares_vectors, over_outcomes
 from bpl_kernel.notation.writing.bpl_text import (
     Code,
     call,
@@ -111,6 +112,12 @@ class _Writer(ArithmeticWriter):
                 return self.density(distribution, at)
             case t.Entropy():
                 return self.code(entropy_definition(node))
+            case t.Information(kind, laws) if compares_vectors(node, self.space):
+                p, *others = (self.weights(law.name) for law in laws if isinstance(law, t.Law))
+                q = others[0] if others else p
+                if not self.space.name:
+                    self.note(f"Leave out any outcome where {p} is 0, since 0 log 0 counts as 0.")
+                return Code(f"+/{p}×⍟{p}÷{q}" if kind == "KL" else f"-+/{p}×⍟{q}", "run")
             case t.Information(_, laws):
                 return self.code(information_definition(node, all(isinstance(law, t.Law) for law in laws)))
         raise NotComputable("This has no finite computation.")
@@ -176,6 +183,10 @@ class _Writer(ArithmeticWriter):
             for name in draw.targets if isinstance(draw.source, t.Law) else ():
                 if isinstance(name, Name) and name.text.isupper():
                     node = node.map(partial(_lowered, name))
+        if found := over_outcomes(node, self.symbols):
+            body, variable, law = found
+            if variable.key not in self.drawn and variable.key not in self.space.draws:
+                return self.mean(body, (), law, "E" if law == t.P else f"E_{identifier(law)}")
         first, last = node.arguments[0], node.arguments[-1]
         if node.kind == "E" and node.given:
             condition = t.Join("and", node.given)
@@ -190,7 +201,7 @@ class _Writer(ArithmeticWriter):
             return self.code(moment_definition(node))
         self.helper("E", f"+/{self.weights(t.P)}×⍵")
         if node.kind == "Var":
-            return call(self.helper("Var", "E((⍵-E(⍵))*2ₓ)"), self.code(first))
+            return call(self.helper("Var", "E((⍵-E(⍵))²)"), self.code(first))
         self.helper("Cov", "E((⍺-E(⍺))×(⍵-E(⍵)))")
         return Code(f"({self.code(first).text})Cov({self.code(last).text})", "run")
 

@@ -8,6 +8,7 @@ from bpl_kernel.notation.errors import NotComputable, TooLarge
 from bpl_kernel.notation.symbols import Symbols
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.space import Space
+from bpl_kernel.notation.writing.bpl_idioms import takes_its_range_whole, without_subscripts
 from bpl_kernel.notation.writing.bpl_text import (
     Code,
     call,
@@ -17,6 +18,7 @@ from bpl_kernel.notation.writing.bpl_text import (
     fold,
     identifier,
     monad,
+    power,
     vector,
 )
 
@@ -49,6 +51,7 @@ class ArithmeticWriter(ABC):
         self.definitions: dict[str, str] = {}
         self.notes: dict[str, None] = {}
         self.bound: set[str] = set()
+        self.ranges: dict[str, Code] = {}  # counters that stand for all of their values at once
         self.drawn: dict[str, t.Draw] = {}
         self.room = 5000
 
@@ -95,7 +98,7 @@ class ArithmeticWriter(ABC):
             case t.Power(t.Constant("e"), exponent):
                 return monad("*", self.code(exponent))
             case t.Power(base, exponent):
-                return dyad(self.code(base), "*", self.code(exponent))
+                return power(self.code(base), self.code(exponent))
             case t.Call():
                 return self.call(node)
             case t.Apply(function, arguments):
@@ -124,6 +127,8 @@ class ArithmeticWriter(ABC):
         return self.uncertain(node)
 
     def name(self, name: Name) -> Code:
+        if name.key in self.ranges:
+            return self.ranges[name.key]
         if name.key in (self.drawn if name.role == "random" else self.bound):
             return Code(identifier(name))
         if (
@@ -163,7 +168,7 @@ class ArithmeticWriter(ABC):
         if node.function == "indicator":
             return parts[0]
         if node.function == "norm":
-            return monad("√+/", dyad(parts[0], "*", Code("2")))
+            return monad("√+/", power(parts[0], Code("2ₓ")))
         if node.function in ("min", "max"):
             return fold("⌊" if node.function == "min" else "⌈", parts)
         if len(parts) == 2:
@@ -172,9 +177,13 @@ class ArithmeticWriter(ABC):
 
     def big(self, node: t.Big) -> Code:
         name, body = identifier(node.name), node.body
-        if whole := _on_whole_vectors(node):
+        if whole := without_subscripts(node):
             return monad(_FOLDS[node.operator], self.code(whole))
         values = self.domain(node)
+        if takes_its_range_whole(node):
+            self.ranges = {node.name.key: values}
+            terms, self.ranges = self.code(body), {}
+            return monad(_FOLDS[node.operator], terms)
         outer, self.bound = self.bound, self.bound | {node.name.key}
         text = self.code(body).text
         if isinstance(body, t.Multiply) and any(getattr(f, "function", "") == "log" for f in body.factors):
@@ -240,19 +249,3 @@ class ArithmeticWriter(ABC):
     def source_of(self, quantity: Node) -> t.Distribution | None:
         draw = self.space.draws.get(quantity.key) if isinstance(quantity, Name) else None
         return draw.source if draw and isinstance(draw.source, t.Distribution) else None
-
-
-def _on_whole_vectors(node: t.Big) -> Node | None:
-    """The body of Σ_i x_i y_i without its subscripts, where BPL can work on all of the items at once."""
-    whole_range = node.domain in (None, t.Span(ONE, Name("n")))
-    plain = not any(isinstance(part, t.Big | t.Probability | t.Moment | t.Apply) for part in node.body.nodes)
-    if (
-        node.operator not in ("sum", "product")
-        or not (node.counts and whole_range and plain)
-        or node.body.loose
-    ):
-        return None
-    body = t.rewrite(
-        node.body, lambda n: replace(n, index=()) if isinstance(n, Name) and n.index == (node.name,) else None
-    )
-    return None if node.name in body.names else body

@@ -31,6 +31,12 @@ def dyad(left: Code, glyph: str, right: Code) -> Code:
     return Code(f"{left.run} {glyph} {right.run}", "spaced", glyph in ("+", "-"))
 
 
+def power(base: Code, exponent: Code) -> Code:
+    if raised := {"2ₓ": "²", "3ₓ": "³"}.get(exponent.text):
+        return Code((f"({base.text})" if base.text[-1] in "²³" else base.atom) + raised)
+    return dyad(base, "*", exponent)
+
+
 def monad(glyph: str, operand: Code) -> Code:
     return Code(glyph + (operand.atom if operand.additive else operand.run), "run")
 
