@@ -21,7 +21,7 @@ class Glyph:
 
 # Marks that the interpreter reads but leaves out of its own table, and the dialect's separator.
 _UNLISTED = (
-    Glyph("⁝", "tricolon", "syntax", ("separator",)),
+    Glyph("⁝", "tricolon", "syntax", ("token-separator",)),
     Glyph("ₓ", "subscript-x", "syntax", ("exact",)),
     Glyph("ᵣ", "subscript-r", "syntax", ("ratio",)),
     Glyph("²", "superscript-two", "syntax", ("squared",)),

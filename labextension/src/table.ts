@@ -99,7 +99,7 @@ export const TABLE = [
   {"glyph": "⌿", "name": "slash-bar", "kind": "monadic-operator", "meanings": ["reduce-first"]},
   {"glyph": "\\", "name": "backslash", "kind": "monadic-operator", "meanings": ["scan"]},
   {"glyph": "⍀", "name": "backslash-bar", "kind": "monadic-operator", "meanings": ["scan-first"]},
-  {"glyph": "⁝", "name": "tricolon", "kind": "syntax", "meanings": ["separator"]},
+  {"glyph": "⁝", "name": "tricolon", "kind": "syntax", "meanings": ["token-separator"]},
   {"glyph": "ₓ", "name": "subscript-x", "kind": "syntax", "meanings": ["exact"]},
   {"glyph": "ᵣ", "name": "subscript-r", "kind": "syntax", "meanings": ["ratio"]},
   {"glyph": "²", "name": "superscript-two", "kind": "syntax", "meanings": ["squared"]},
