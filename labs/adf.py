@@ -12,7 +12,7 @@ THROUGH = {
     "leaky": "[M V]←0.2 leaky [μ σ²] ⋄ a←μ+σ×ε₀ ⋄ y←a⌈0.2×a",
     "max": "[M V]←[μ σ²] max [μ_2 σ_2²] ⋄ y←(μ+σ×ε₀)⌈μ_2+σ_2×ε₁",
 }
-MEASURE = '["M":M "V":V "mean":mean(y) "variance":mean((y-mean(y))²) "zero":mean(1×y=0) "y":y]'
+MEASURE = "observed←[mean(y) mean((y-mean(y))²)] ⋄ zeros←mean(1×y=0)"
 
 
 class Adf(Lab):
@@ -36,8 +36,9 @@ class Adf(Lab):
     def frame(self) -> Frame:
         layer, mu, sigma = self["layer"], float(self["mu"]), float(self["sigma"])
         second = {"μ_2": self["mu2"], "σ_2": self["sigma2"]}
-        result = self.run(f"{THROUGH[layer]}\n{MEASURE}", μ=mu, σ=sigma, ε=self.noise, **second)
-        mean, variance = result["M"], result["V"]
+        mean, variance, y, observed, zeros = self.run(
+            f"{THROUGH[layer]}\n{MEASURE}", "M V y observed zeros", μ=mu, σ=sigma, ε=self.noise, **second
+        )
 
         before = Panel("Into the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
         self._normal(before, mu, sigma**2, BLUE, "a")
@@ -47,13 +48,11 @@ class Adf(Lab):
         after = Panel("Out of the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
         edges = np.arange(-REACH, REACH + WIDTH, WIDTH)
         # A ReLU's zeros have no density, so they get a spike of their own.
-        counts, _ = np.histogram(result["y"][result["y"] != 0], edges)
+        counts, _ = np.histogram(y[y != 0], edges)
         after.bars(edges[:-1] + WIDTH / 2, counts / (SAMPLES * WIDTH), BLUE, width=WIDTH, label="samples")
-        if result["zero"]:
-            after.line([0, 0], [0, 0.9 * result["zero"]], BLUE, width=4)
-            after.text(
-                -0.4, 0.9 * result["zero"] + 0.03, f"{result['zero']:.0%} exactly 0", BLUE, align="right"
-            )
+        if zeros:
+            after.line([0, 0], [0, 0.9 * zeros], BLUE, width=4)
+            after.text(-0.4, 0.9 * zeros + 0.03, f"{zeros:.0%} exactly 0", BLUE, align="right")
         self._normal(after, mean, variance, ORANGE, "what ADF assumes")
         if self.student:
             truth = self.scope.run("↑ relu [μ v]", μ=mu, v=sigma**2)
@@ -61,17 +60,30 @@ class Adf(Lab):
             if yours is not None and layer == "relu":
                 after.dots(yours, 0.03, PURPLE, marker="x", size=9, label=self.student.name)
 
-        formula = {
-            "relu": "M = μΦ(z) + σφ(z), where z = μ/σ",
-            "leaky": "M = 0.2μ + 0.8(μΦ(z) + σφ(z)), where z = μ/σ",
-            "max": "M = μ_{1}Φ(z) + μ_{2}Φ(−z) + θφ(z), where θ² = σ_{1}² + σ_{2}² and z = (μ_{1} − μ_{2})/θ",
-        }[layer]
         description = (
             f"ADF gives mean {number(mean, 3)} and variance {number(variance, 3)}. "
-            f"The {SAMPLES:,} samples have mean {number(result['mean'], 3)} "
-            f"and variance {number(result['variance'], 3)}."
+            f"The {SAMPLES:,} samples have mean {number(observed[0], 3)} "
+            f"and variance {number(observed[1], 3)}."
         )
-        return Frame([before, after], [formula], description)
+        return Frame([before, after], self._formulas(mean), description)
+
+    def _formulas(self, mean: float) -> list[str]:
+        is_max = self["layer"] == "max"
+        mu, mu2 = self["mu"], self["mu2"] * is_max
+        terms = self.scope.run(
+            "θ←√+/σ² ⋄ z←μ÷θ ⋄ [θ z Φ(z) Φ(-z) φ(z)]",
+            μ=mu - mu2,
+            σ=np.array([self["sigma"], self["sigma2"] * is_max]),
+        )
+        theta, z, above, below, density = (number(term, 3) for term in terms)
+        first, bonus = f"{number(mu)} × {above}", f"{theta} × {density}"
+        formula = {
+            "relu": f"μΦ(z) + σφ(z) = {first} + {bonus}",
+            "leaky": f"0.2μ + 0.8(μΦ(z) + σφ(z)) = 0.2 × {number(mu)} + 0.8({first} + {bonus})",
+            "max": f"μ_{{1}}Φ(z) + μ_{{2}}Φ(−z) + θφ(z) = {first} + ({number(mu2)} × {below}) + {bonus}",
+        }[self["layer"]]
+        where = f"θ = √(σ_{{1}}² + σ_{{2}}²) = {theta} and z = (μ_{{1}} − μ_{{2}})/θ" if is_max else "z = μ/σ"
+        return [f"{where} = {z}", f"M = {formula} = {number(mean, 3)}"]
 
     def _normal(self, panel: Panel, mean: float, variance: float, colour: str, label: str) -> None:
         x, density = self.scope.run("z←¯5+(⍳201)÷20 ⋄ σ←√v+1E¯12 ⋄ [μ+σ×z ⋄ (φ z)÷σ]", μ=mean, v=variance)

@@ -7,8 +7,8 @@ from bpl_kernel.widgets import BLUE, GREY, INK, ORANGE, Frame, Lab, Panel, Slide
 CLOUD = """\
 m←weights÷+/weights ⋄ alpha←m÷s
 g←⊃{stream ([⍵ 1] •distribution "gamma").sample 1500}¨alpha
-label←0.001 smooth 3 onehot 0
-["m":m "alpha":alpha "t":g÷⍤1+⌿g "label":label "loss":(label dirichlet [⍟m s])]"""
+t←g÷⍤1+⌿g
+label←0.001 smooth 3 onehot 0 ⋄ loss←label dirichlet [⍟m s]"""
 CORNERS = np.array([[0.5, 0.866], [0, 0], [1, 0]])
 BINS = 25
 
@@ -28,9 +28,10 @@ class Dirichlet(Lab):
         self.reseed()
         s = float(self["s"])
         weights = np.array([self["m1"], self["m2"], self["m3"]], float)
-        cloud = self.run(CLOUD, weights=weights, s=s, stream=self.stream)
-        m, alpha, samples = cloud["m"], cloud["alpha"], cloud["t"]
-        self.yours(cloud["loss"], t=cloud["label"], alpha=alpha)
+        m, alpha, samples, label, loss = self.run(
+            CLOUD, "m alpha t label loss", weights=weights, s=s, stream=self.stream
+        )
+        self.yours(loss, t=label, alpha=alpha)
 
         simplex = Panel("The simplex", x=(-0.25, 1.25), y=(-0.12, 0.98), bare=True)
         across, up = CORNERS.T
@@ -50,7 +51,7 @@ class Dirichlet(Lab):
         centre, alphas = (", ".join(number(item, 3) for item in vector) for vector in (m, alpha))
         formulas = [
             rf"α = \frac{{m}}{{s}} = \frac{{({centre})}}{{{number(s)}}} = ({alphas})",
-            f"If the label is class 1, the loss is −log Dir(t | α) = {number(cloud['loss'], 3)}",
+            f"If the label is class 1, the loss is −log Dir(t | α) = {number(loss, 3)}",
         ]
         if (alpha < 1).all():
             shape = "Every α is below 1, so the samples flee the middle for the edges and corners."

@@ -19,7 +19,8 @@ def points(number: float, places: int = 2) -> str:
 
 def headline(mark: Mark) -> str:
     sign, word, _ = STATES[mark.state]
-    return f"{sign} {word}: {points(mark.score)} of {points(mark.points)} point{'s' * (mark.points != 1)}"
+    earned = "it is worth" if mark.state == "unmarked" else f"{points(mark.score)} of"
+    return f"{sign} {word}: {earned} {points(mark.points)} point{'s' * (mark.points != 1)}"
 
 
 def _paragraphs(mark: Mark, footer: str) -> tuple[str, str]:

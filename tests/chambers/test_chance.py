@@ -1,90 +1,28 @@
-"""The primer and Chamber 8 teach what they use, and what they say is true."""
+"""What the primer and Chamber 8 say is true."""
 
 import math
 import re
 from collections import Counter
 from functools import cache
-from pathlib import Path
 
-import nbformat
 import numpy as np
 import pytest
+from lessons import CHANCE, PRIMER, cells, commands, exercises
 from scipy import integrate, optimize, stats
 from scipy.spatial.distance import jensenshannon
 
 from bpl_kernel.exercises.cells import command_of
-from bpl_kernel.exercises.draft import read_drafts
-from bpl_kernel.interpreter.glyphs import GLYPHS, named
 from bpl_kernel.interpreter.values import Array
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.notation import check_proof, read_number
 from bpl_kernel.notation.explain import explain
 
-CHAMBERS = Path(__file__).parents[2] / "chambers"
-PRIMER = sorted((CHAMBERS / "00_primer").glob("*.ipynb"))
-CHANCE = sorted((CHAMBERS / "08_chance").glob("*.ipynb"))
 CODE_SPAN = re.compile(r"`` (.+?) ``|`([^`\n]+)`")
 each_notebook = pytest.mark.parametrize("path", PRIMER + CHANCE, ids=lambda path: path.stem)
 
 
-@cache
-def cells(path):
-    return nbformat.read(path, 4).cells
-
-
-def commands(paths, name):
-    found = (command_of(cell.source) for path in paths for cell in cells(path) if cell.cell_type == "code")
-    return [command for command in found if command and command.name == name]
-
-
-def exercises(paths):
-    return [read_drafts(command)[0] for command in commands(paths, "exercise")]
-
-
 def kind_of(exercise):
     return type(exercise.kind).__name__.lower()
-
-
-def bpl_in(cell):
-    """The BPL that a student reads in a code cell, or has to write for it."""
-    command = command_of(cell.source)
-    if command is None:
-        return cell.source
-    if command.name == "exercise" and (draft := read_drafts(command)[0]).kind.is_code:
-        return "\n".join([draft.kind.given, draft.starter, draft.answer])
-    return ""
-
-
-def glyphs_used_too_soon(all_cells):
-    """A code span introduces a glyph. If no key has it, a name that types it must follow."""
-    known = set("()")
-    needing = {glyph.glyph for glyph in GLYPHS} | set("{}[];")
-    for cell in all_cells:
-        if cell.cell_type == "markdown":
-            for span in re.findall(r"`([!-_a-~ ]{1,4})`", cell.source):
-                known |= set(span) if not re.search(r"\w", span) else set()
-            for glyph, name in re.findall(r"`(\S)` \(type `` `([\w-]+) ``\)", cell.source):
-                known |= {glyph} & {found.glyph for key, found in named(name).items() if key == name}
-        else:
-            code = re.sub(r'"[^"]*"|(?<=⍝).*|(?<=\d)\.(?=\d)', "", bpl_in(cell))
-            for glyph in sorted(set(code) - known):
-                if glyph in needing or not glyph.isascii():
-                    yield cell.id, glyph
-
-
-def test_every_glyph_is_introduced_before_it_is_used():
-    assert list(glyphs_used_too_soon(cell for path in PRIMER + CHANCE for cell in cells(path))) == []
-
-
-def test_chamber_8_would_be_too_soon_without_the_primer():
-    assert {"←", "⍵", "/"} <= {glyph for _, glyph in glyphs_used_too_soon(cells(CHANCE[0]))}
-
-
-def test_the_table_of_glyphs_gives_names_that_type_them():
-    table = next(cell.source for cell in cells(PRIMER[-1]) if "| glyph | name |" in cell.source)
-    rows = re.findall(r"`(\S)` \| ([\w-]+)", table)
-    assert len(rows) > 30
-    assert [named(name)[name].glyph for _, name in rows] == [glyph for glyph, _ in rows]
 
 
 @each_notebook
@@ -93,15 +31,6 @@ def test_every_formula_can_be_read_and_said(path):
         prose = CODE_SPAN.sub("", cell.source)
         for block, inline in re.findall(r"\$\$(.+?)\$\$|\$(.+?)\$", prose):
             assert explain(block or inline)[0].words, cell.id
-
-
-@each_notebook
-def test_a_notebook_ends_with_progress_and_its_links_lead_somewhere(path):
-    assert cells(path)[-2].source == "]progress"
-    assert ".ipynb)" in cells(path)[-1].source
-    text = "\n".join(cell.source for cell in cells(path))
-    assert all((path.parent / link).is_file() for link in re.findall(r"\]\(([^):]+\.ipynb)\)", text))
-    assert set(re.findall(r"Chamber (\d+)", text)) <= {"8", "9", "10"}
 
 
 def test_chamber_8_has_enough_exercises_of_every_kind_that_is_marked_automatically():

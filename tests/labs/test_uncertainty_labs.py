@@ -8,6 +8,7 @@ from scipy import stats
 
 from bpl_kernel import datasets
 from bpl_kernel.interpreter.workspace import Workspace
+from bpl_kernel.notation import read_number
 from bpl_kernel.widgets import LabError, Picture, Slider, open_lab
 
 
@@ -37,6 +38,15 @@ def test_matched_moments_agree_with_the_samples(workspace, layer):
     frame = open_lab("adf", workspace, {"layer": layer, "mu": "-0.5", "sigma": "1.5"}).show()
     mean, variance, _, sample_mean, sample_variance = numbers(frame.description)
     assert (mean, variance) == pytest.approx((sample_mean, sample_variance), abs=0.06)
+
+
+@pytest.mark.parametrize("layer", ["relu", "leaky", "max"])
+def test_the_adf_labs_formula_adds_up_with_its_live_numbers(workspace, layer):
+    options = {"layer": layer, "mu": "-0.5", "sigma": "1.5", "mu2": "-1"}
+    frame = open_lab("adf", workspace, options).show()
+    *_, working, result = frame.formulas[-1].split(" = ")
+    assert float(read_number(working)) == pytest.approx(numbers(result)[0], abs=0.005)
+    assert numbers(result)[0] == numbers(frame.description)[0]
 
 
 def test_the_adf_lab_judges_a_students_mean(workspace):

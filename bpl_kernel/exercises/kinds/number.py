@@ -67,5 +67,7 @@ def _written(number: Real) -> str:
     if max(abs(number.numerator), number.denominator) < 10**9:
         decimal = f"{float(number):.4g}"
         about = "" if Fraction(decimal) == number else "about "
+        if not about and number.denominator > 1000:
+            return decimal
         return str(number) if number.denominator == 1 else f"{number} ({about}{decimal})"
     return f"about {Decimal(number.numerator) / Decimal(number.denominator):.10g}"

@@ -31,7 +31,11 @@ def run(call: Call) -> None:
             todo = ", ".join(f"{STATES[mark.state][0]}\xa0{mark.exercise}" for mark in left)
         else:
             todo = f"{len(left)} exercise{'s' * (len(left) != 1)}"
-        todo, name = todo if left else "✓ all done", notebook.removesuffix(".ipynb")
+        waiting = sum(mark.points for mark in marks if mark.state == "unmarked")
+        todo = (todo if left else "✓ all done") + f"; ✎ {points(waiting)} for a person to mark" * bool(
+            waiting
+        )
+        name = notebook.removesuffix(".ipynb")
         lines.append(f"{name}: {_total(marks)}; {todo}")
         cells = f'<th scope="row" {_LEFT}>{escape(name)}</th>'
         cells += f"<td {_UNBROKEN}>{_bar(marks, name)} {_total(marks)}</td>"
