@@ -9,6 +9,7 @@ from bpl_kernel.notation.comparing.choices import Trial
 from bpl_kernel.notation.comparing.trials import TrialWorld
 from bpl_kernel.notation.errors import Undefined
 from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.tree import Distribution
 from bpl_kernel.notation.values.arithmetic import Budget
 from bpl_kernel.notation.values.expect import Evaluator
 from bpl_kernel.notation.values.world import Value, World
@@ -73,6 +74,9 @@ def _build(setting: Setting, cast: Cast, extra: Cast, trial: Trial) -> TrialWorl
     try:
         world = (DieWorld if trial.style == "die" else TrialWorld)(setting, cast, extra, trial)
         evaluator = Evaluator(world, setting.symbols, Budget())
+        for draw in setting.draws:  # given X ∼ U(a, b), a is below b, whether or not a formula uses X
+            if isinstance(draw.source, Distribution) and not draw.source.loose:
+                evaluator.parameters(draw.source)
         return world if all(evaluator.guarded(setting.expand(c)) for c in setting.conditions) else None
     except Undefined:
         return None

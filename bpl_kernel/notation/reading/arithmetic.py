@@ -233,6 +233,8 @@ class ArithmeticReader(EventReader):
                 if raised:
                     raise script.error("Which power comes first?", "Add brackets: write a^(b^c) or (a^b)^c.")
                 node, raised = t.Power(node, self.exponent(script)), True
+            elif script.is_("script", "_") and node == t.number(1) and not script.children[-1].is_("NUMBER"):
+                node = t.Call("indicator", (self.event(script.children[-1]),))
             elif script.is_("POSTFIX", "!"):
                 node = t.Call("factorial", (node,))
             elif script.is_("POSTFIX", "%", "‰"):
