@@ -244,6 +244,8 @@ class ArithmeticReader(EventReader):
                     if isinstance(node, t.Number)
                     else t.Divide(node, whole)
                 )
+            elif script.is_("script", "_"):
+                raise script.error("A number cannot take a subscript.", "Only a name can, as in x_1.")
             else:
                 raise script.error(
                     "A number cannot take this mark.", "A complement goes inside P, as in P(A')."
