@@ -44,6 +44,14 @@ def replace_leaves(value: Value, change: Callable[[Number | str], Value]) -> Val
     return Array(value.shape, tuple(replace_leaves(item, change) for item in value.items), value.keys)
 
 
+def transposed(value: Value | None) -> Value | None:
+    """A plain matrix with its rows and columns swapped; anything else as it is."""
+    if not isinstance(value, Array) or len(value.shape) != 2 or any(value.keys):
+        return value
+    rows, columns = value.shape
+    return Array((columns, rows), tuple(x for at in range(columns) for x in value.items[at::columns]))
+
+
 def is_exact(value: Value) -> bool:
     return not any(isinstance(leaf, float | complex) and cmath.isfinite(leaf) for leaf in leaves(value))
 

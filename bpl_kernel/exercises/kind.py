@@ -20,13 +20,17 @@ class ExerciseError(Exception):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`message` and `read` are Markdown, `html` is trusted, and `meaning` is equal for answers that agree."""
+    """`message` and `read` are Markdown, `html` is trusted, and `meaning` is equal for answers that agree.
+
+    `advice` is Markdown that guesses at the mistake. It leads the message, unless the author has named one.
+    """
 
     credit: float
     message: str = ""
     read: str = ""
     meaning: str = ""
     html: str = ""
+    advice: str = ""
 
 
 @dataclass(frozen=True)

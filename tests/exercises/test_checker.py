@@ -117,6 +117,18 @@ def test_functions(mark, answer, score, said):
     assert said in result.message
 
 
+def test_a_transposed_result_is_named_and_earns_nothing(mark):
+    table = "kind: function\nname: f\ncall: f x\nanswer: f←{⍵-⊗1 2}\nrandom: x←¿size⍴9"
+    swapped = mark(table, "f←{⍉⍵-⊗1 2}")
+    assert (swapped.score, "swapped" in swapped.message) == (0, True)
+    assert "swapped" not in mark(table, "f←{1 2-⊗⍵}").message
+
+
+def test_the_authors_reason_replaces_the_general_advice(mark):
+    assert mark("kind: number\nanswer: -2", "2").message == "Check the sign."
+    assert mark("kind: number\nanswer: -2\nwrong: 2\nwhy: It falls.", "2").message == "It falls."
+
+
 def test_feedback_shows_the_smallest_input_that_differs(mark):
     message = mark(MEAN, "mean←{3>≢⍵?(+/⍵)÷1⌈≢⍵;0}").message
     assert len(message.split("`")[1].split()) == 3

@@ -79,7 +79,7 @@ def _mark(kind: Formula, key: str, answer: str) -> Verdict:
         *before, formula = _sides(key, formula, setting)
         comparison = compare_sealed(key, formula, setting)
         if not comparison.equivalent:
-            return Verdict(0, _why(comparison), read, digest(comparison.meaning))
+            return _different(comparison, read)
         for side in before[1:] if before and _is_label(before[0], formula, kind) else before:
             if not compare_sealed(key, side, setting).equivalent:
                 message = f"${to_latex(side)}$ is not what was asked for, so the equation does not hold."
@@ -116,9 +116,11 @@ def _is_label(left: Node, right: Node, kind: Formula) -> bool:
     return name.key not in taken and all(argument in right.names for argument in arguments)
 
 
-def _why(comparison: Comparison) -> str:
+def _different(comparison: Comparison, read: str) -> Verdict:
+    meaning = digest(comparison.meaning)
     if comparison.bare_law:
-        return as_markdown(comparison.bare_law)
-    mistake, example = comparison.mistake, comparison.counterexample
-    parts = [comparison.wrong_kind, mistake.advice if mistake else "", str(example or "")]
-    return "\n\n".join(map(as_markdown, filter(None, parts))) or "That does not mean the same as the answer."
+        return Verdict(0, as_markdown(comparison.bare_law), read, meaning)
+    advice = as_markdown(comparison.mistake.advice) if comparison.mistake else ""
+    parts = filter(None, [comparison.wrong_kind, str(comparison.counterexample or "")])
+    message = "\n\n".join(map(as_markdown, parts)) or "That does not mean the same as the answer."
+    return Verdict(0, message, read, meaning, advice=advice)

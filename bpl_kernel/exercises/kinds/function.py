@@ -18,6 +18,7 @@ SIZES = (1, 2, 3, 4, 5, 6)
 DRAWS = 2
 MAX_INPUT_SHOWN = 400
 EDGE_CREDIT = 0.5
+TRANSPOSED = "The numbers are right, but the rows and the columns are swapped."
 
 
 class Function(Program):
@@ -144,7 +145,10 @@ class Function(Program):
         only_edges = min(failures) >= len(trials) - len(self.case)
         if only_edges:
             message = "It is right on ordinary inputs, but not on an edge case. " + message
-        return Verdict(EDGE_CREDIT if only_edges else 0, message, meaning=meaning)
+        turned = [Outcome(agreement.transposed(probe.value)) for probe in run.probes]
+        drawn = len(self.drawn)
+        advice = TRANSPOSED if min(failures) < drawn and not self._failures(key, turned[:drawn]) else ""
+        return Verdict(EDGE_CREDIT if only_edges else 0, message, meaning=meaning, advice=advice)
 
     def _counterexample(self, inputs: str, call: str, outcome: Outcome, expected: Key) -> str:
         inputs = inputs if len(inputs) <= MAX_INPUT_SHOWN else inputs[:MAX_INPUT_SHOWN] + " …"

@@ -48,17 +48,17 @@ class Number(Kind):
         if fits(number, key["right"], bench.salt):
             return Verdict(1, read=read, meaning=read)
         if fits(number / 100, key["right"], bench.salt) or fits(number * 100, key["right"], bench.salt):
-            message = "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
+            advice = "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
         elif fits(-number, key["right"], bench.salt):
-            message = "Check the sign."
+            advice = "Check the sign."
         elif fits(number, key["near"], bench.salt):
             wanted = (
                 f"to within {self.tolerance:f}" if self.tolerance else "exactly; a fraction needs no rounding"
             )
-            message = f"That is close, but it is wanted {wanted}."
+            advice = f"That is close, but it is wanted {wanted}."
         else:
-            message = ""
-        return Verdict(0, message, read, read)
+            advice = ""
+        return Verdict(0, read=read, meaning=read, advice=advice)
 
 
 def _written(number: Real) -> str:

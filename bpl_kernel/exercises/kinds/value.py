@@ -14,7 +14,10 @@ from bpl_kernel.exercises.sealed import allowance, fits, seal_number
 from bpl_kernel.interpreter.values import Number, from_json, to_json
 
 MAX_ITEMS = 5000
-NOT_EXACT = "The numbers are right, but they should be exact: start from numbers such as `1r6` or `3ₓ`."
+NOT_EXACT = (
+    "The numbers are right, but they should be exact. One plain number in a calculation makes decimals, "
+    "so write each as `1r6` or `3ₓ`."
+)
 
 
 class Value(Program):
