@@ -1,13 +1,13 @@
 """A mark as a student reads it."""
 
 from bpl_kernel.exercises.checker import Mark
-from bpl_kernel.exercises.markup import render
+from bpl_kernel.exercises.markup import AMBER, GREEN, RED, render
 
 # Each state has a sign and a word as well as a colour.
 STATES = {
-    "right": ("✓", "Right", "#2e8540"),
-    "partly": ("◐", "Partly right", "#c77700"),
-    "wrong": ("✗", "Not yet", "#d1453b"),
+    "right": ("✓", "Right", GREEN),
+    "partly": ("◐", "Partly right", AMBER),
+    "wrong": ("✗", "Not yet", RED),
     "blank": ("○", "No answer yet", "#888888"),
     "unmarked": ("✎", "A person will mark this", "#3b7fd1"),
 }
@@ -30,6 +30,11 @@ def _paragraphs(mark: Mark, footer: str) -> tuple[str, str]:
 
 def as_text(mark: Mark, footer: str = "") -> str:
     return "\n\n".join(filter(None, [headline(mark), *_paragraphs(mark, footer)]))
+
+
+def as_bundle(mark: Mark, footer: str) -> dict[str, str]:
+    """The mark as a notebook displays it."""
+    return {"text/html": as_html(mark, footer), "text/plain": as_text(mark, footer)}
 
 
 def as_html(mark: Mark, footer: str = "", offline: bool = False, title: str | None = None) -> str:

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
+GREEN, AMBER, RED = "#2e8540", "#c77700", "#d1453b"
+
 
 def code(text: str) -> str:
     """`text` as a Markdown code span, or as a block if it has several lines."""

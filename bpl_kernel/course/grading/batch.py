@@ -69,9 +69,7 @@ class _Batch:
         write(self.out / _feedback_path(grade.student), html)
         return replace(grade, marks=tuple(replace(mark, html="", read="") for mark in grade.marks))
 
-    def crashed(
-        self, job: Job, cause: str = "it stopped the process that was marking it"
-    ) -> tuple[Grade, bool]:
+    def crashed(self, job: Job, cause: str = pool.CRASHED) -> tuple[Grade, bool]:
         return self.conclude(job, Result(unreadable=cause)), True
 
 

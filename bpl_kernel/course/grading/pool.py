@@ -15,6 +15,7 @@ from typing import Self, TypeVar
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
+CRASHED = "it stopped the process that was marking it"
 _AHEAD = 32
 
 

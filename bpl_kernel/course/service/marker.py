@@ -43,7 +43,7 @@ def _mark(job: Job) -> tuple[str, str]:
         return _crashed(job, f"marking it failed ({type(error).__name__})")
 
 
-def _crashed(job: Job, cause: str = "it stopped the process that was marking it") -> tuple[str, str]:
+def _crashed(job: Job, cause: str = pool.CRASHED) -> tuple[str, str]:
     result = dump_result(Result(unreadable=cause))
     return result, result
 

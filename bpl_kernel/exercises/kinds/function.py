@@ -119,6 +119,10 @@ class Function(Program):
     def _failures(self, key: Key, outcomes: Sequence[Outcome]) -> list[int]:
         return [i for i, outcome in enumerate(outcomes) if self._difference(outcome, key[i]) is not None]
 
+    def _is_transposed(self, key: Key, outcomes: Sequence[Outcome]) -> bool:
+        turned = (Outcome(agreement.transposed(outcome.value)) for outcome in outcomes[: len(self.drawn)])
+        return all(self._difference(outcome, key[i]) is None for i, outcome in enumerate(turned))
+
     def matches(self, key: Key, answer: str, bench: Bench) -> bool:
         run = self.run(answer, self._probes(), bench, self.name)
         if run.failure or isinstance(key, str):
@@ -145,9 +149,9 @@ class Function(Program):
         only_edges = min(failures) >= len(trials) - len(self.case)
         if only_edges:
             message = "It is right on ordinary inputs, but not on an edge case. " + message
-        turned = [Outcome(agreement.transposed(probe.value)) for probe in run.probes]
-        drawn = len(self.drawn)
-        advice = TRANSPOSED if min(failures) < drawn and not self._failures(key, turned[:drawn]) else ""
+        advice = (
+            TRANSPOSED if min(failures) < len(self.drawn) and self._is_transposed(key, run.probes) else ""
+        )
         return Verdict(EDGE_CREDIT if only_edges else 0, message, meaning=meaning, advice=advice)
 
     def _counterexample(self, inputs: str, call: str, outcome: Outcome, expected: Key) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
-from bpl_kernel.exercises.markup import mathml
+from bpl_kernel.exercises.markup import AMBER, GREEN, RED, mathml
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import items, setting_from
 from bpl_kernel.notation.proving.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
@@ -21,6 +21,7 @@ class Proof(Kind):
     symbols: str = ""
     rules: str = ""
 
+    @property
     def setting(self) -> Setting:
         return setting_from(self.given, self.symbols, for_proof=True)
 
@@ -35,7 +36,7 @@ class Proof(Kind):
         return self
 
     def instructions(self) -> str:
-        setting = self.setting()
+        setting = self.setting
         facts = [f"${to_latex(setting.read(fact))}$" for fact in items(self.given)]
         rules = allowed_rules(items(self.rules) or None)
         return "\n\n".join(
@@ -49,7 +50,7 @@ class Proof(Kind):
         )
 
     def starter(self) -> str:
-        return left_side(self.claim, self.setting()) + "\n"
+        return left_side(self.claim, self.setting) + "\n"
 
     def seal(self, answer: str, bench: Bench) -> Key:
         model = self.check(answer)
@@ -79,10 +80,8 @@ class Proof(Kind):
 
 @lru_cache(maxsize=64)
 def _check(kind: Proof, proof: str) -> ProofCheck:
-    setting = kind.setting()
-    return ProofCheck(
-        read_claim(kind.claim, setting), proof, setting, allowed_rules(items(kind.rules) or None)
-    )
+    setting, rules = kind.setting, allowed_rules(items(kind.rules) or None)
+    return ProofCheck(read_claim(kind.claim, setting), proof, setting, rules)
 
 
 def _as_mathml(latex: str) -> str:
@@ -99,9 +98,7 @@ def typeset(marks: Sequence[Mark], formula: Callable[[str], str]) -> str:
     cell = "text-align:left;padding:.3em .6em;border:0;vertical-align:baseline;max-width:none"
     rows = []
     for mark in marks:
-        colour, said = {"✓": ("#2e8540", "holds"), "✗": ("#d1453b", "fails"), "…": ("#c77700", "unfinished")}[
-            sign(mark)
-        ]
+        colour, said = {"✓": (GREEN, "holds"), "✗": (RED, "fails"), "…": (AMBER, "unfinished")}[sign(mark)]
         written = formula(mark.latex) if mark.latex else f"<code>{html.escape(mark.text[:200])}</code>"
         reason = f"by {html.escape(mark.reason[:80])}" if mark.reason else ""
         rows.append(

@@ -18,7 +18,7 @@ def run(call: Call) -> None:
     footer = _footer(exercise, mark)
     if mark.program:
         footer += _define(mark.program, call)
-    call.display({"text/html": feedback.as_html(mark, footer), "text/plain": feedback.as_text(mark, footer)})
+    call.display(feedback.as_bundle(mark, footer))
 
 
 def _define(program: str, call: Call) -> str:

@@ -33,10 +33,7 @@ def run(call: Call) -> None:
     call.markdown(f"{exercise.statement}\n\n*A student sees the text above.{also} Each answer gets:*")
     for answer in (exercise.model, *(wrong.answer for wrong in draft.wrongs)):
         mark = check(exercise, answer, bench)
-        footer = f"Answer: {code(answer)}"
-        call.display(
-            {"text/html": feedback.as_html(mark, footer), "text/plain": feedback.as_text(mark, footer)}
-        )
+        call.display(feedback.as_bundle(mark, f"Answer: {code(answer)}"))
     if kind.is_code:
         # Later cells see what they would in a student's copy with this exercise answered.
         for source in (*kind.preamble(), exercise.model):

@@ -13,11 +13,12 @@ Alone, ]proof lists the rules.
 import html
 import re
 
-from bpl_kernel.exercises.kinds.proof import sign, typeset
+from bpl_kernel.exercises.kinds.proof import Proof, sign, typeset
+from bpl_kernel.exercises.markup import AMBER, GREEN, RED
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.proving.proof import ProofCheck, allowed_rules, read_claim
+from bpl_kernel.notation.fields import as_markdown, items
+from bpl_kernel.notation.proving.proof import ProofCheck
 from bpl_kernel.notation.proving.rules import RULES
 from bpl_kernel.notation.writing.latex import to_latex
 
@@ -37,10 +38,9 @@ def run(call: Call) -> None:
     claim = fields["claim"].strip()
     if not claim:
         raise CommandError("Say what is to be proved on the line under ]proof: claim: LEFT = RIGHT.")
+    kind = Proof(**fields | {"claim": claim})
     try:
-        setting = setting_from(fields["given"], fields["symbols"], for_proof=True)
-        rules = allowed_rules(items(fields["rules"]) or None)
-        result = ProofCheck(read_claim(claim, setting), proof.lstrip("\n"), setting, rules)
+        setting, result = kind.setting, kind.check(proof.lstrip("\n"))
     except NotationError as error:
         raise CommandError(str(error)) from None
     facts = " and ".join(_inline(to_latex(setting.read(fact))) for fact in items(fields["given"]))
@@ -67,7 +67,7 @@ def _inline(latex: str) -> str:
 
 def _verdict(result: ProofCheck) -> tuple[str, str]:
     if result.valid:
-        return "Every step holds, and the claim follows.", "#2e8540"
+        return "Every step holds, and the claim follows.", GREEN
     if next(mark.fault for mark in result.marks if mark.fault) == "short":
-        return "Every step holds so far, but the proof is not finished.", "#c77700"
-    return f"Line {result.line} is the first to fail.", "#d1453b"
+        return "Every step holds so far, but the proof is not finished.", AMBER
+    return f"Line {result.line} is the first to fail.", RED
