@@ -43,7 +43,7 @@ class Adf(Lab):
         before = Panel("Into the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
         self._normal(before, mu, sigma**2, BLUE, "a")
         if layer == "max":
-            self._normal(before, self["mu2"], self["sigma2"] ** 2, GREEN, "b")
+            self._normal(before, self["mu2"], self["sigma2"] ** 2, GREEN, "b", dashed=True)
 
         after = Panel("Out of the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
         edges = np.arange(-REACH, REACH + WIDTH, WIDTH)
@@ -85,6 +85,8 @@ class Adf(Lab):
         where = f"θ = √(σ_{{1}}² + σ_{{2}}²) = {theta} and z = (μ_{{1}} − μ_{{2}})/θ" if is_max else "z = μ/σ"
         return [f"{where} = {z}", f"M = {formula} = {number(mean, 3)}"]
 
-    def _normal(self, panel: Panel, mean: float, variance: float, colour: str, label: str) -> None:
+    def _normal(
+        self, panel: Panel, mean: float, variance: float, colour: str, label: str, dashed: bool = False
+    ) -> None:
         x, density = self.scope.run("z←¯5+(⍳201)÷20 ⋄ σ←√v+1E¯12 ⋄ [μ+σ×z ⋄ (φ z)÷σ]", μ=mean, v=variance)
-        panel.line(x, np.minimum(density, 2), colour, width=2, label=label)
+        panel.line(x, np.minimum(density, 2), colour, width=2, style="--" if dashed else "-", label=label)
