@@ -47,17 +47,21 @@ def packed(chamber, folder, **answers):
 
 
 class Service:
-    def __init__(self, chamber, folder, students=("s1", "s2")):
-        self.data, self.address = folder / "data", f"http://127.0.0.1:{(port := free_port())}"
-        (folder / "roster.csv").write_text("id,name\n" + "".join(f"{s},<i>{s}\n" for s in students))
-        options = ["--data", self.data, "--roster", folder / "roster.csv", "--port", str(port)]
+    def __init__(self, chamber, folder, students=("s1", "s2"), data="data", roster="", tokens=None):
+        self.data, self.address = folder / data, f"http://127.0.0.1:{(port := free_port())}"
+        self.tokens = tokens
+        if not roster:
+            roster = "roster.csv"
+            (folder / roster).write_text("id,name\n" + "".join(f"{s},<i>{s}\n" for s in students))
+        options = ["--data", self.data, "--roster", folder / roster, "--port", str(port)]
         self._command = [CHAMBERS, "serve", chamber, *options]
 
     def __enter__(self):
         self.process = subprocess.Popen(self._command, stdout=subprocess.PIPE, text=True)
         assert any(line.startswith("Taking") for line in self.process.stdout)
-        with (self.data / "tokens.csv").open() as file:
-            self.tokens = {row["student"]: row["token"] for row in csv.DictReader(file)}
+        if self.tokens is None:
+            with (self.data / "tokens.csv").open() as file:
+                self.tokens = {row["student"]: row["token"] for row in csv.DictReader(file)}
         return self
 
     def __exit__(self, *_):
