@@ -11,10 +11,10 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.files import check_format, read_text
 from bpl_kernel.course.notebooks import Notebook, SourceCell, read_notebook
 from bpl_kernel.exercises.cells import command_of
+from bpl_kernel.exercises.compiling import compile_exercise, faults
 from bpl_kernel.exercises.draft import Draft, read_drafts
 from bpl_kernel.exercises.helpers import Surroundings
-from bpl_kernel.exercises.kind import Bench, ExerciseError
-from bpl_kernel.exercises.sealing import faults, seal
+from bpl_kernel.exercises.kind import Context, ExerciseError
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
 
@@ -81,7 +81,7 @@ class _Located:
 
 
 def compile_checks(chamber: Chamber, prove: bool = False) -> Checks:
-    """Seal every exercise, and with `prove` try its answers too. The error lists every fault found."""
+    """Compile every exercise, and with `prove` try its answers too. The error lists every fault found."""
     entries: list[Entry] = []
     problems: list[str] = []
     first_seen: dict[str, str] = {}
@@ -104,7 +104,7 @@ def compile_checks(chamber: Chamber, prove: bool = False) -> Checks:
                         f"{exercise.where}: its ID is also used in {first_seen[identity]}; rename one"
                     )
                 elif entry := _entry(
-                    file.name, exercise, Bench(worker, surroundings, exercise.position), prove, problems
+                    file.name, exercise, Context(worker, surroundings, exercise.position), prove, problems
                 ):
                     entries.append(entry)
     if problems:
@@ -134,17 +134,19 @@ def _as_solved(notebook: Notebook, located: list[_Located]) -> Notebook:
     return Notebook(notebook.name, tuple(cells))
 
 
-def _entry(notebook: str, exercise: _Located, bench: Bench, prove: bool, problems: list[str]) -> Entry | None:
+def _entry(
+    notebook: str, exercise: _Located, context: Context, prove: bool, problems: list[str]
+) -> Entry | None:
     variants = []
     for number, draft in enumerate(exercise.drafts, start=1):
         where = exercise.where + (f", variant {number}" if len(exercise.drafts) > 1 else "")
         try:
-            variants.append(seal(draft, bench))
+            variants.append(compile_exercise(draft, context))
         except ExerciseError as error:
             problems.append(f"{where}: {error}")
             return None
         if draft.points != exercise.drafts[0].points:
             problems.append(f"{where}: give every variant the same `points:`")
         if prove:
-            problems.extend(f"{where}: {fault}" for fault in faults(draft, variants[-1], bench))
+            problems.extend(f"{where}: {fault}" for fault in faults(draft, variants[-1], context))
     return Entry(notebook, tuple(variants))

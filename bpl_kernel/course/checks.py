@@ -9,7 +9,7 @@ from pathlib import Path
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.files import check_format, read_text
 from bpl_kernel.exercises.exercise import Exercise
-from bpl_kernel.exercises.kind import ExerciseError, digest
+from bpl_kernel.exercises.kind import ExerciseError, short_hash
 
 CHECKS_FILE = "checks.json"
 FORMAT = 1
@@ -39,7 +39,7 @@ class Entry:
 
     @cached_property
     def fingerprints(self) -> list[str]:
-        return [digest(json.dumps(variant.to_json())) for variant in self.variants]
+        return [short_hash(json.dumps(variant.to_json())) for variant in self.variants]
 
 
 def tag_of(student: str) -> str:

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from bpl_kernel.course.checks import Checks, Entry, tag_of
 from bpl_kernel.course.notebooks import Answer, Notebook
 from bpl_kernel.course.work import Work
-from bpl_kernel.exercises.checker import Mark, check, is_blank
+from bpl_kernel.exercises.checker import Mark, is_blank, mark_answer
 from bpl_kernel.exercises.helpers import Surroundings
-from bpl_kernel.exercises.kind import Bench, digest
+from bpl_kernel.exercises.kind import Context, short_hash
 from bpl_kernel.interpreter.worker import Worker
 
 NO_CELL = "no answer cell for"
@@ -66,7 +66,10 @@ def mark_work(
     known = {} if known is None else known
     notes = [f"{name} was left out: {cause}" for name, cause, _ in work.broken] + _strays(checks, found)
     contexts = {
-        id(notebook): (Surroundings(notebook.for_helpers(), worker.library), digest(*notebook.for_helpers()))
+        id(notebook): (
+            Surroundings(notebook.for_helpers(), worker.library),
+            short_hash(*notebook.for_helpers()),
+        )
         for notebook in work.notebooks
     }
     marks, variants = [], []
@@ -77,11 +80,11 @@ def mark_work(
             marks.append(Mark(entry.id, "blank", 0, entry.points))
             continue
         (notebook, answer), exercise = chosen, entry.variants[variants[-1]]
-        surroundings, context = contexts[id(notebook)]
-        around = (context, answer.position) if exercise.check.kind.is_code else ()
-        key = digest(entry.fingerprints[variants[-1]], answer.body, *around)
+        surroundings, cells = contexts[id(notebook)]
+        around = (cells, answer.position) if exercise.check.kind.is_code else ()
+        key = short_hash(entry.fingerprints[variants[-1]], answer.body, *around)
         if key not in known:
-            known[key] = check(exercise, answer.body, Bench(worker, surroundings, answer.position))
+            known[key] = mark_answer(exercise, answer.body, Context(worker, surroundings, answer.position))
         marks.append(known[key])
     if absent := [entry.id for entry in checks.entries if entry.id.lower() not in found]:
         notes.append(f"{NO_CELL} {_some(absent)}")

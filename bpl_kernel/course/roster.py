@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.sheets import read_sheet
-from bpl_kernel.exercises.kind import digest
+from bpl_kernel.exercises.kind import short_hash
 
 ID_HEADINGS = (
     "student id", "id", "identifier", "username", "user name", "user id", "login", "student number",
@@ -37,7 +37,7 @@ def _letters(name: str) -> str:
 def file_name(student: str) -> str:
     """A safe name for a student's file, different for different IDs even where letter case is ignored."""
     safe = re.sub(r"[^\w@+-]+", "_", student).strip("_-")[:60]
-    return safe if safe == student == student.lower() else f"{safe or 'student'}-{digest(student)[:8]}"
+    return safe if safe == student == student.lower() else f"{safe or 'student'}-{short_hash(student)[:8]}"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from bpl_kernel.exercises.hashed import allowance
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.sealed import allowance
 from bpl_kernel.interpreter.values import Array, Number, Value, literal
 
 MAX_SHOWN = 200

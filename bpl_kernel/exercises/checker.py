@@ -1,11 +1,11 @@
-"""The one checker: the notebook, `chambers check` and `chambers grade` all mark through `check`."""
+"""The one checker: the notebook, `chambers check` and `chambers grade` all mark through `mark_answer`."""
 
 import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from bpl_kernel.exercises.exercise import Exercise
-from bpl_kernel.exercises.kind import Bench, Verdict
+from bpl_kernel.exercises.kind import Context, Verdict
 from bpl_kernel.exercises.program import RAN_CLEANLY
 from bpl_kernel.exercises.slips import slip
 
@@ -37,7 +37,7 @@ def is_blank(exercise: Exercise, answer: str) -> bool:
     return _uncommented(answer).split() in ([], _uncommented(exercise.starter).split())
 
 
-def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
+def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
     """Mark `answer` on the visible checks, and on the hidden ones if `exercise` holds them."""
     kind = exercise.check.kind
     if len(answer) > MAX_ANSWER_CHARACTERS:
@@ -51,9 +51,9 @@ def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
         return Mark(exercise.id, "blank", 0, exercise.points)
     if kind.by_person:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
-    bench = replace(bench, salt=exercise.id, memo={})
+    context = replace(context, salt=exercise.id, memo={})
     verdict = _verdict(
-        exercise, answer if kind.is_code else _uncommented(answer).replace("：", ":").strip(), bench
+        exercise, answer if kind.is_code else _uncommented(answer).replace("：", ":").strip(), context
     )
     return Mark(
         exercise.id,
@@ -65,22 +65,22 @@ def check(exercise: Exercise, answer: str, bench: Bench) -> Mark:
         verdict.read,
         verdict.meaning,
         verdict.html,
-        bench.memo.get(RAN_CLEANLY, ""),
+        context.memo.get(RAN_CLEANLY, ""),
     )
 
 
-def _verdict(exercise: Exercise, answer: str, bench: Bench) -> Verdict:
+def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     kind = exercise.check.kind
-    verdict = kind.mark(exercise.check.key, answer, bench)
+    verdict = kind.mark(exercise.check.key, answer, context)
     mistake = None
     if verdict.credit < 1:
-        mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, bench)), None)
+        mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, context)), None)
         lead = mistake.why if mistake else verdict.advice or (slip(answer) if kind.is_code else "")
         verdict = replace(verdict, message=f"{lead}\n\n{verdict.message}")
     if mistake and mistake.credit is not None:
         return replace(verdict, credit=mistake.credit)
     if exercise.hidden and verdict.credit:
-        hidden = exercise.hidden.kind.mark(exercise.hidden.key, answer, bench)
+        hidden = exercise.hidden.kind.mark(exercise.hidden.key, answer, context)
         if hidden.credit < verdict.credit:
             # The hidden check's own message would give its inputs away.
             message = "It fails a check that runs only at marking. Does it work for every input?"

@@ -3,14 +3,14 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from bpl_kernel.exercises.kind import Key, Kind
+from bpl_kernel.exercises.kind import AnswerKey, Kind
 from bpl_kernel.exercises.kinds import kind_named
 
 
 @dataclass(frozen=True)
 class Check:
     kind: Kind
-    key: Key
+    key: AnswerKey
 
     def to_json(self) -> dict[str, Any]:
         fields = self.kind.model_dump(mode="json", exclude=set(self.kind.secret), exclude_defaults=True)
@@ -25,7 +25,7 @@ class Check:
 class Mistake:
     """One of the author's named misconceptions."""
 
-    key: Key
+    key: AnswerKey
     why: str
     credit: float | None = None
 

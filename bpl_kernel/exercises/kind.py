@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.interpreter.worker import Worker
 
-Key: TypeAlias = Any
+AnswerKey: TypeAlias = Any
 """Any JSON value. It goes into the student's copy, so it must not hold the answer."""
 
 
@@ -34,7 +34,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Context:
     """What marking one answer can use: a worker, the cells around `position`, and a memo of runs."""
 
     worker: Worker = field(default_factory=Worker)
@@ -44,7 +44,7 @@ class Bench:
     memo: dict[object, Any] = field(default_factory=dict)
 
 
-def digest(*parts: object) -> str:
+def short_hash(*parts: object) -> str:
     """A short, stable hash."""
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:24]
 
@@ -57,11 +57,11 @@ class Kind(BaseModel):
     is_code: ClassVar[bool] = False
     by_person: ClassVar[bool] = False
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         """A copy with whatever must be worked out once from the model `answer`. All else is called on it."""
         return self
 
-    def hide(self, answer: str, bench: Bench) -> Self | None:
+    def hide(self, answer: str, context: Context) -> Self | None:
         """A copy that checks more at marking, if this kind has hidden checks."""
         return None
 
@@ -82,17 +82,17 @@ class Kind(BaseModel):
         return []
 
     @abstractmethod
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         """What `mark` needs in order to recognise `answer`."""
 
-    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+    def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         """What `matches` needs in order to recognise one of the author's wrong answers."""
-        return self.seal(answer, bench)
+        return self.make_key(answer, context)
 
     @abstractmethod
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         """Judge a student's `answer`, whatever it holds."""
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
-        """Whether `answer` is the wrong answer that was sealed as `key`."""
-        return self.mark(key, answer, bench).credit == 1
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        """Whether `answer` is the wrong answer that `key` was made from."""
+        return self.mark(key, answer, context).credit == 1

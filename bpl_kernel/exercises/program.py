@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bpl_kernel.exercises.cells import load_request
 from bpl_kernel.exercises.helpers import Helper
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Kind, Verdict, digest
+from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.syntax import Statement, check_nesting, statements
@@ -31,7 +31,7 @@ class Run:
         return Verdict(0, self.failure + self.note, meaning=self.failure.strip().partition("\n")[0])
 
 
-class Program(Kind):
+class ProgramKind(Kind):
     is_code: ClassVar[bool] = True
 
     load: str = ""
@@ -50,30 +50,30 @@ class Program(Kind):
         banned = " or ".join(map(code, self.without.split()))
         return f" Do it without {banned}." if banned else ""
 
-    def opening(self, bench: Bench) -> tuple[list[Step], frozenset[str]]:
+    def opening(self, context: Context) -> tuple[list[Step], frozenset[str]]:
         """The steps that run before any answer, and the names that they define."""
         check_nesting(self.given, "given")
-        steps = [bench.worker.loading(module) for module in self._modules()]
-        names = {name for module in self._modules() for name in bench.worker.names_in(module)}
+        steps = [context.worker.loading(module) for module in self._modules()]
+        names = {name for module in self._modules() for name in context.worker.names_in(module)}
         parts = statements(self.given)
         defined = frozenset(names.union(*(part.defines for part in parts)))
         # The author's `given` may itself lean on the lesson's cells.
-        helpers = bench.surroundings.needed(_reads(parts), bench.position, defined)
-        steps += [self._step(helper, bench) for helper in helpers]
+        helpers = context.surroundings.needed(_reads(parts), context.position, defined)
+        steps += [self._step(helper, context) for helper in helpers]
         return steps + ([Step(self.given, "given")] if self.given else []), defined
 
-    def run(self, answer: str, probes: Sequence[str], bench: Bench, name: str = "") -> Run:
+    def run(self, answer: str, probes: Sequence[str], context: Context, name: str = "") -> Run:
         """Run `answer`, which must define `name` if there is one, then evaluate each of `probes`."""
         memo = (answer, *probes)
-        if memo not in bench.memo:
+        if memo not in context.memo:
             try:
-                bench.memo[memo] = self._run(answer, probes, bench, name)
+                context.memo[memo] = self._run(answer, probes, context, name)
             except BplError as error:
-                bench.memo[memo] = Run(failure="Your answer could not be run." + code(f"{error}\n\n"))
-        run: Run = bench.memo[memo]
+                context.memo[memo] = Run(failure="Your answer could not be run." + code(f"{error}\n\n"))
+        run: Run = context.memo[memo]
         return run
 
-    def _run(self, answer: str, probes: Sequence[str], bench: Bench, name: str) -> Run:
+    def _run(self, answer: str, probes: Sequence[str], context: Context, name: str) -> Run:
         check_nesting(answer, ANSWER)
         parts = statements(answer)
         if not parts:
@@ -85,29 +85,34 @@ class Program(Kind):
             # A bare function is as good as a named one.
             start = parts[-1].start
             own = [Step(answer, ANSWER, 0, start), Step(answer, ANSWER, start, prefix=f"{name}←")]
-        opening, supplied = self.opening(bench)
-        helpers = bench.surroundings.needed(_reads(parts), bench.position, supplied)
+        opening, supplied = self.opening(context)
+        helpers = context.surroundings.needed(_reads(parts), context.position, supplied)
         if banned := self._banned([*parts, *(helper.statement for helper in helpers)], name):
             return Run(failure=f"This exercise asks you to do it without {code(banned)}.")
         for changed in sorted(supplied.intersection(n for part in parts for n in part.defines) - {name}):
             if any(changed in _reads(statements(probe)) for probe in probes):
                 return Run(failure=f"Your answer redefines {code(changed)}, which the check itself uses.")
-        return self._with_helpers(opening, helpers, own, probes, bench)
+        return self._with_helpers(opening, helpers, own, probes, context)
 
     def _with_helpers(
-        self, opening: list[Step], helpers: list[Helper], own: list[Step], probes: Sequence[str], bench: Bench
+        self,
+        opening: list[Step],
+        helpers: list[Helper],
+        own: list[Step],
+        probes: Sequence[str],
+        context: Context,
     ) -> Run:
         note = ""
         while True:
             # A helper that `]load`s could replace a given name, so the opening comes after the helpers too.
             before = [
                 *opening,
-                *(self._step(helper, bench) for helper in helpers),
+                *(self._step(helper, context) for helper in helpers),
                 *(opening if helpers else ()),
             ]
-            seed = int(digest(bench.salt, *probes)[:8], 16)
+            seed = int(short_hash(context.salt, *probes)[:8], 16)
             try:
-                outcomes = bench.worker.evaluate([*before, *own], probes, self.seconds, seed)
+                outcomes = context.worker.evaluate([*before, *own], probes, self.seconds, seed)
                 break
             except LimitError as error:
                 at = len(error.done) - len(opening)
@@ -121,7 +126,7 @@ class Program(Kind):
         mine = outcomes[len(before) : len(before) + len(own)]
         if failed := next((outcome.error for outcome in mine if outcome.error), None):
             return Run(failure="Your answer stopped with an error." + code(f"{failed}\n\n"), note=note)
-        bench.memo[RAN_CLEANLY] = "".join(step.prefix + step.text[step.start : step.end] for step in own)
+        context.memo[RAN_CLEANLY] = "".join(step.prefix + step.text[step.start : step.end] for step in own)
         return Run(mine[-1], tuple(outcomes[len(before) + len(own) :]), note=note)
 
     def _banned(self, parts: Sequence[Statement], name: str) -> str:
@@ -130,9 +135,9 @@ class Program(Kind):
         return next((word for word in [*self.without.split(), "⍎"] if self.without and word in used), "")
 
     @staticmethod
-    def _step(helper: Helper, bench: Bench) -> Step:
+    def _step(helper: Helper, context: Context) -> Step:
         if helper.load:
-            return bench.worker.loading(*load_request(helper.load))
+            return context.worker.loading(*load_request(helper.load))
         return Step(helper.cell.source, helper.cell.name, helper.statement.start, helper.statement.end)
 
 

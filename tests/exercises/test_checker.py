@@ -5,14 +5,14 @@ from fractions import Fraction
 import pytest
 
 from bpl_kernel.exercises.cells import Cell, command_of
-from bpl_kernel.exercises.checker import check
+from bpl_kernel.exercises.checker import mark_answer
+from bpl_kernel.exercises.compiling import compile_exercise
 from bpl_kernel.exercises.draft import read_drafts
 from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.hashed import fits, hash_number
 from bpl_kernel.exercises.helpers import Surroundings
-from bpl_kernel.exercises.kind import Bench
+from bpl_kernel.exercises.kind import Context
 from bpl_kernel.exercises.markup import code, render
-from bpl_kernel.exercises.sealed import fits, seal_number
-from bpl_kernel.exercises.sealing import seal
 from bpl_kernel.interpreter.worker import Worker
 
 MEAN = (
@@ -33,13 +33,13 @@ def worker():
 def mark(worker):
     def marked(fields, answer, above=(), below=(), hidden=True, name="e"):
         (draft,) = read_drafts(command_of(f"]exercise {name}\nask: ?\n{fields}"))
-        exercise = seal(draft, Bench(worker))
+        exercise = compile_exercise(draft, Context(worker))
         exercise = exercise if hidden else exercise.for_student()
         cells = [
             Cell(f"cell {i}", source) for i, source in enumerate([*above, f"]answer e\n{answer}", *below])
         ]
         stored = Exercise.from_json(json.loads(json.dumps(exercise.to_json())))
-        return check(stored, answer, Bench(worker, Surroundings(cells), len(above)))
+        return mark_answer(stored, answer, Context(worker, Surroundings(cells), len(above)))
 
     return marked
 
@@ -63,7 +63,7 @@ def test_a_seal_accepts_exactly_its_interval():
     rng = random.Random(1)
     for _ in range(2000):
         number, tolerance, tried = (Fraction(rng.randint(low, 40), 8) for low in (-40, 0, -40))
-        assert fits(tried, seal_number(number, tolerance, "s"), "s") == (abs(tried - number) <= tolerance)
+        assert fits(tried, hash_number(number, tolerance, "s"), "s") == (abs(tried - number) <= tolerance)
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_feedback_shows_the_smallest_input_that_differs(mark):
 
 def test_a_table_of_the_visible_cases_fails_at_marking(mark, worker):
     (draft,) = read_drafts(command_of(f"]exercise e\nask: ?\n{MEAN}"))
-    exercise = seal(draft, Bench(worker))
+    exercise = compile_exercise(draft, Context(worker))
     inputs = [text.removeprefix("x←") for text in exercise.check.kind.drawn]
     table = "".join(f"⍵≡{text}?{result};" for text, result in zip(inputs, exercise.check.key, strict=False))
     assert mark(MEAN, f"mean←{{{table}0}}", hidden=False).score == 1

@@ -10,7 +10,7 @@ from bpl_kernel.course.checks import Checks
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.files import write
 from bpl_kernel.exercises.checker import Mark
-from bpl_kernel.exercises.kind import digest
+from bpl_kernel.exercises.kind import short_hash
 
 FOLDER = ".memory"
 _PACKAGE = Path(__file__).parents[2]
@@ -21,18 +21,18 @@ def _checker_version() -> str:
     """Changes whenever the code that marks does."""
     folders = ("exercises", "notation", "interpreter", "lib")
     files = sorted(f for name in folders for f in (_PACKAGE / name).rglob("*.*") if f.suffix != ".pyc")
-    return digest(*(file.read_bytes().hex() for file in files))
+    return short_hash(*(file.read_bytes().hex() for file in files))
 
 
 def marking_version(chamber: Chamber) -> str:
     """Changes with anything but an exercise itself that a mark depends on."""
-    return digest(
+    return short_hash(
         _checker_version(), *(file.read_bytes().hex() for file in sorted(chamber.folder.glob("lib/*.bpl")))
     )
 
 
 def remembered_checks(chamber: Chamber, out: Path) -> Checks:
-    version = digest(
+    version = short_hash(
         marking_version(chamber), chamber, *((f.name, f.read_bytes()) for f in chamber.notebooks)
     )
     file = out / FOLDER / f"checks-{version}.json"
@@ -50,7 +50,7 @@ class Marks(dict[str, Mark]):
     """One student's earlier marks, by what each depended on."""
 
     def __init__(self, out: Path, student: str, version: str) -> None:
-        self._file, self._version = out / FOLDER / f"{digest(student)}.json", version
+        self._file, self._version = out / FOLDER / f"{short_hash(student)}.json", version
         try:
             stored = json.loads(self._file.read_bytes())[version]
             super().__init__({key: Mark(**fields) for key, fields in stored.items()})

@@ -14,7 +14,7 @@ from bpl_kernel.course.grading.record import Grade, Student, finish
 from bpl_kernel.course.grading.rules import DATES, MANUAL, RULES, Policy, Terms, read_policy
 from bpl_kernel.course.roster import Roster, plain
 from bpl_kernel.course.service.store import Attempt, Store
-from bpl_kernel.exercises.kind import digest
+from bpl_kernel.exercises.kind import short_hash
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Edition:
 
     def version_with(self, personal: bool) -> str:
         """What a stored result depends on: the chamber, and whose variants it is marked on."""
-        return digest(self.version, personal)
+        return short_hash(self.version, personal)
 
 
 def read_edition(chamber: Chamber, folder: Path) -> Edition:
     # Students wait while the service restarts, so an unchanged chamber is not sealed again.
     checks = remembered_checks(chamber, folder)
     text = checks.dumps()
-    return Edition(chamber, checks, text, digest(marking_version(chamber), text))
+    return Edition(chamber, checks, text, short_hash(marking_version(chamber), text))
 
 
 class Office:

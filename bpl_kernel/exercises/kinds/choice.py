@@ -7,14 +7,14 @@ from typing import Self
 
 from pydantic import Field
 
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 
 
 class Choice(Kind):
     option: tuple[str, ...] = Field(min_length=2, max_length=len(ascii_lowercase))
     several: bool = False
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         return self.model_copy(update={"several": self.several or len(self._letters(answer)) > 1})
 
     def instructions(self) -> str:
@@ -34,18 +34,18 @@ class Choice(Kind):
             letters = list(letters[0])
         return sorted(set(letters)) if set(letters) <= set(self._all()) else []
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         if not (letters := self._letters(answer)):
             raise ExerciseError(f"it should be letters from a to {self._all()[-1]}, as in `a` or `a, b`")
-        return sorted(digest(bench.salt, letter) for letter in letters)
+        return sorted(short_hash(context.salt, letter) for letter in letters)
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         if not (letters := self._letters(answer)):
             return Verdict(0, f"Type only letters from a to {self._all()[-1]}.", meaning="not a letter")
         read = ", ".join(letters)
         if len(letters) > 1 and not self.several:
             return Verdict(0, "Choose just one.", read, read)
-        right = sum(digest(bench.salt, letter) in key for letter in letters)
+        right = sum(short_hash(context.salt, letter) in key for letter in letters)
         wrong, decoys = len(letters) - right, len(self.option) - len(key)
         # Choosing everything earns nothing.
         credit = max(0.0, right / len(key) - (wrong / decoys if wrong else 0))

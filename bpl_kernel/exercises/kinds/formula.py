@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, Self
 
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.comparing.comparison import Comparison
@@ -32,7 +32,7 @@ class Formula(Kind):
     def required(self) -> Form:
         return Form(items(self.using), items(self.without), items(self.needs))
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         if not (self.using or self.without or self.needs or self.form):
             raise ExerciseError(
                 "add `using:`, `without:`, `needs:` or `form: same`, so that typing the question back earns "
@@ -50,16 +50,16 @@ class Formula(Kind):
         sentences += ["Type one formula, in LaTeX or plain text.", *self.required.sentences(self.setting)]
         return " ".join(sentences)
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         try:
             return seal(self.setting.read(answer), self.setting)
         except NotationError as error:
             raise ExerciseError(str(error)) from None
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         return _mark(self, key, answer)
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         try:
             offered = _sides(key, self.setting.read(answer), self.setting)[-1]
             return compare_sealed(key, offered, self.setting).equivalent
@@ -117,7 +117,7 @@ def _is_label(left: Node, right: Node, kind: Formula) -> bool:
 
 
 def _different(comparison: Comparison, read: str) -> Verdict:
-    meaning = digest(comparison.meaning)
+    meaning = short_hash(comparison.meaning)
     if comparison.bare_law:
         return Verdict(0, as_markdown(comparison.bare_law), read, meaning)
     advice = as_markdown(comparison.mistake.advice) if comparison.mistake else ""

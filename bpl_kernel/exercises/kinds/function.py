@@ -6,10 +6,10 @@ from typing import ClassVar, Self
 from pydantic import Field
 
 from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict, digest
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Verdict, short_hash
 from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import Program, check_inputs, must_run
+from bpl_kernel.exercises.program import ProgramKind, check_inputs, must_run
 from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
@@ -21,7 +21,7 @@ EDGE_CREDIT = 0.5
 TRANSPOSED = "The numbers are right, but the rows and the columns are swapped."
 
 
-class Function(Program):
+class Function(ProgramKind):
     secret: ClassVar[frozenset[str]] = frozenset({"random", "hidden"})
 
     name: str = Field(pattern=r"^[^\W\d]\w*$")
@@ -40,20 +40,20 @@ class Function(Program):
         tried = f"It is tried as {code(self.call)}{gradient}."
         return f"Define {code(self.name)} in BPL. {tried}{exact}{self.rules()}"
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         if not self.random:
             raise ExerciseError(
                 "add `random:`, statements that assign the call's inputs, so that no table passes"
             )
-        return self.model_copy(update={"drawn": self._draw(digest(bench.salt), bench)})
+        return self.model_copy(update={"drawn": self._draw(short_hash(context.salt), context)})
 
-    def hide(self, answer: str, bench: Bench) -> Self | None:
+    def hide(self, answer: str, context: Context) -> Self | None:
         # The seed comes from text that the student's copy does not hold.
-        drawn = self._draw(digest(bench.salt, answer, self.random, *self.hidden), bench)
+        drawn = self._draw(short_hash(context.salt, answer, self.random, *self.hidden), context)
         fresh = tuple(inputs for inputs in drawn if inputs not in self.drawn)
         return self.model_copy(update={"drawn": fresh, "case": self.hidden}) if fresh or self.hidden else None
 
-    def _draw(self, seed: str, bench: Bench) -> tuple[str, ...]:
+    def _draw(self, seed: str, context: Context) -> tuple[str, ...]:
         check_nesting(f"{self.call}\n{self.gradient}", "call")
         check_inputs("random", [self.random], ())
         calls = statements(f"{self.call}\n{self.gradient}")
@@ -66,7 +66,7 @@ class Function(Program):
             )
         check_inputs("case", self.case, names)
         check_inputs("hidden", self.hidden, names)
-        opening, _ = self.opening(bench)
+        opening, _ = self.opening(context)
         draws = [
             Step(
                 self.random,
@@ -78,7 +78,9 @@ class Function(Program):
             for size in SIZES * DRAWS
         ]
         drawn = []
-        for outcome in bench.worker.run([*opening, *draws], self.seconds, int(seed[:8], 16))[len(opening) :]:
+        for outcome in context.worker.run([*opening, *draws], self.seconds, int(seed[:8], 16))[
+            len(opening) :
+        ]:
             if not isinstance(outcome.value, Array) or len(outcome.value.items) != len(names):
                 raise ExerciseError(
                     f"`random:` should assign arrays, with ⋄ between statements. {outcome.error or ''}"
@@ -96,16 +98,16 @@ class Function(Program):
         # Inside a dfn the inputs are local, so the answer sees them only as its arguments.
         return [f"{{{inputs}\n{call}\n}}⍬" for inputs, call in self._trials()]
 
-    def seal(self, answer: str, bench: Bench) -> Key:
-        run = self.run(answer, self._probes(), bench, self.name)
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
+        run = self.run(answer, self._probes(), context, self.name)
         must_run(run, [f"{call} with {inputs}" for inputs, call in self._trials()])
-        return self.seal_wrong(answer, bench)
+        return self.make_wrong_key(answer, context)
 
-    def seal_wrong(self, answer: str, bench: Bench) -> Key:
-        run = self.run(answer, self._probes(), bench, self.name)
+    def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
+        run = self.run(answer, self._probes(), context, self.name)
         return run.failure or [None if probe.value is None else to_json(probe.value) for probe in run.probes]
 
-    def _difference(self, outcome: Outcome, expected: Key) -> str | None:
+    def _difference(self, outcome: Outcome, expected: AnswerKey) -> str | None:
         if outcome.value is not None and _identical(outcome.value, expected):
             return None
         if outcome.value is None or expected is None:
@@ -116,22 +118,22 @@ class Function(Program):
             lambda got, wanted: agreement.close(got, wanted, self.tolerance),
         )
 
-    def _failures(self, key: Key, outcomes: Sequence[Outcome]) -> list[int]:
+    def _failures(self, key: AnswerKey, outcomes: Sequence[Outcome]) -> list[int]:
         return [i for i, outcome in enumerate(outcomes) if self._difference(outcome, key[i]) is not None]
 
-    def _is_transposed(self, key: Key, outcomes: Sequence[Outcome]) -> bool:
+    def _is_transposed(self, key: AnswerKey, outcomes: Sequence[Outcome]) -> bool:
         turned = (Outcome(agreement.transposed(outcome.value)) for outcome in outcomes[: len(self.drawn)])
         return all(self._difference(outcome, key[i]) is None for i, outcome in enumerate(turned))
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
-        run = self.run(answer, self._probes(), bench, self.name)
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        run = self.run(answer, self._probes(), context, self.name)
         if run.failure or isinstance(key, str):
             return bool(run.failure == key)
         # Two functions that fail on every input have not thereby made the same mistake.
         return any(expected is not None for expected in key) and not self._failures(key, run.probes)
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
-        run = self.run(answer, self._probes(), bench, self.name)
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
+        run = self.run(answer, self._probes(), context, self.name)
         if run.failure:
             return run.verdict()
         trials = self._trials()
@@ -145,7 +147,7 @@ class Function(Program):
             return Verdict(1, f"It gives the right result on all {len(trials)} inputs.")
         smallest = min(failures, key=lambda i: (trials[i][1] != self.call, len(trials[i][0])))
         message = self._counterexample(*trials[smallest], run.probes[smallest], key[smallest]) + run.note
-        meaning = digest(*(agreement.meaning(probe.value) for probe in run.probes))
+        meaning = short_hash(*(agreement.meaning(probe.value) for probe in run.probes))
         only_edges = min(failures) >= len(trials) - len(self.case)
         if only_edges:
             message = "It is right on ordinary inputs, but not on an edge case. " + message
@@ -154,7 +156,7 @@ class Function(Program):
         )
         return Verdict(EDGE_CREDIT if only_edges else 0, message, meaning=meaning, advice=advice)
 
-    def _counterexample(self, inputs: str, call: str, outcome: Outcome, expected: Key) -> str:
+    def _counterexample(self, inputs: str, call: str, outcome: Outcome, expected: AnswerKey) -> str:
         inputs = inputs if len(inputs) <= MAX_INPUT_SHOWN else inputs[:MAX_INPUT_SHOWN] + " …"
         start = f"With {code(inputs)}, {code(call)}"
         if outcome.error:
@@ -163,7 +165,7 @@ class Function(Program):
         return f"{start} gives {got}, but should give {wanted}. {self._difference(outcome, expected)}".strip()
 
 
-def _identical(value: Value, expected: Key) -> bool:
+def _identical(value: Value, expected: AnswerKey) -> bool:
     """Most right results are the model's to the last bit, which is quick to see."""
     if isinstance(value, Array):
         return bool(expected == {"shape": list(value.shape), "data": list(value.items)})

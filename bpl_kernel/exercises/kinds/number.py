@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from pydantic import Field
 
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict
+from bpl_kernel.exercises.hashed import Real, decade, fits, hash_number
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.sealed import Real, decade, fits, seal_number
 from bpl_kernel.notation import NotationError, read_number
 
 _BEFORE_RESULT = re.compile(r"\A[^$]*(?:(?<![<>!])=|≈|\\approx)")
@@ -23,7 +23,7 @@ class Number(Kind):
             return f"Type a number, to within {self.tolerance:f}."
         return "Type an exact number: a fraction such as `5/8`, a decimal, a percentage or some arithmetic."
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         try:
             number = read_number(answer)
         except NotationError as error:
@@ -32,11 +32,11 @@ class Number(Kind):
         tolerance = Fraction(self.tolerance or (unit / 10**12 if isinstance(number, float) else 0))
         near = max(3 * tolerance, Fraction(unit) / 20)
         return {
-            "right": seal_number(number, tolerance, bench.salt),
-            "near": seal_number(number, near, bench.salt),
+            "right": hash_number(number, tolerance, context.salt),
+            "near": hash_number(number, near, context.salt),
         }
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         try:
             # Working may come first, as in `5/9 * 4/8 = 5/18`.
             number = read_number(_BEFORE_RESULT.sub("", answer))
@@ -45,13 +45,13 @@ class Number(Kind):
                 0, "That could not be read as a number." + code(f"{error}\n\n"), meaning="not a number"
             )
         read = _written(number)
-        if fits(number, key["right"], bench.salt):
+        if fits(number, key["right"], context.salt):
             return Verdict(1, read=read, meaning=read)
-        if fits(number / 100, key["right"], bench.salt) or fits(number * 100, key["right"], bench.salt):
+        if fits(number / 100, key["right"], context.salt) or fits(number * 100, key["right"], context.salt):
             advice = "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
-        elif fits(-number, key["right"], bench.salt):
+        elif fits(-number, key["right"], context.salt):
             advice = "Check the sign."
-        elif fits(number, key["near"], bench.salt):
+        elif fits(number, key["near"], context.salt):
             wanted = (
                 f"to within {self.tolerance:f}" if self.tolerance else "exactly; a fraction needs no rounding"
             )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Self
 
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import AMBER, GREEN, RED, mathml
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import items, setting_from
@@ -28,7 +28,7 @@ class Proof(Kind):
     def check(self, proof: str) -> ProofCheck:
         return _check(self, proof)
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         try:
             self.check(answer)
         except NotationError as error:
@@ -52,21 +52,21 @@ class Proof(Kind):
     def starter(self) -> str:
         return left_side(self.claim, self.setting) + "\n"
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         model = self.check(answer)
         if bad := next((mark for mark in model.marks if mark.fault), None):
             raise ExerciseError(f"line {bad.line} of the proof fails. {bad.message}")
         return list(model.milestones())
 
-    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+    def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         if not (step := self.check(answer).first_bad_step()):
             raise ExerciseError("it has no bad step; write a formula, then a line `= FORMULA  by RULE`")
-        return digest(bench.salt, step)
+        return short_hash(context.salt, step)
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
-        return bool(digest(bench.salt, self.check(answer).first_bad_step()) == key)
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        return bool(short_hash(context.salt, self.check(answer).first_bad_step()) == key)
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         result = self.check(answer)
         table = typeset(result.marks, _as_mathml)
         if result.valid:

@@ -4,7 +4,7 @@ import re
 from string import ascii_lowercase
 from typing import ClassVar, Self
 
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Kind, Verdict, digest
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.fields import as_markdown, items, setting_from
 from bpl_kernel.notation.writing.latex import to_latex
@@ -32,14 +32,14 @@ class Reading(Kind):
     def pairs(self, answer: str) -> list[tuple[str, str]]:
         return [self.pair(line) for line in answer.splitlines() if line.strip()]
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         pairs = self.pairs(answer)
         offered = pairs + [self.pair(decoy) for decoy in items(self.decoys)]
         if not pairs or not 2 <= len(offered) <= len(ascii_lowercase):
             raise ExerciseError("give from 2 to 26 formulas, one a line, counting `decoys:`")
         if any(len(set(column)) < len(offered) for column in zip(*offered, strict=True)):
             raise ExerciseError("two of the formulas, or two of their readings, are the same; change one")
-        readings = sorted((words for _, words in offered), key=lambda words: digest(bench.salt, words))
+        readings = sorted((words for _, words in offered), key=lambda words: short_hash(context.salt, words))
         if len(pairs) > 1 and readings[: len(pairs)] == [words for _, words in pairs]:  # not a, b, c
             readings.append(readings.pop(0))
         formulas = tuple(latex for latex, _ in pairs)
@@ -63,19 +63,20 @@ class Reading(Kind):
     def solution(self, answer: str) -> str:
         return "\n".join(f"{n}: {self.letter(words)}" for n, (_, words) in enumerate(self.pairs(answer), 1))
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         return [
-            digest(bench.salt, n, self.letter(words)) for n, (_, words) in enumerate(self.pairs(answer), 1)
+            short_hash(context.salt, n, self.letter(words))
+            for n, (_, words) in enumerate(self.pairs(answer), 1)
         ]
 
-    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+    def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         text, _, other = answer.partition("::")
         words = other.strip() if other.strip() in self.readings or not other else self.pair(other)[1]
         if (latex := self.pair(text)[0]) not in self.formulas or words not in self.readings:
             raise ExerciseError(
                 "write one of the formulas, `::`, and a reading on offer or the formula that it says"
             )
-        return digest(bench.salt, self.formulas.index(latex) + 1, self.letter(words))
+        return short_hash(context.salt, self.formulas.index(latex) + 1, self.letter(words))
 
     def chosen(self, answer: str) -> dict[int, str]:
         """The letter for each number, or nothing if unreadable. Bare letters are taken in order."""
@@ -89,7 +90,7 @@ class Reading(Kind):
         in_range = all(1 <= number <= len(self.formulas) for number in numbers)
         return dict(zip(numbers, letters, strict=True)) if known and in_range else {}
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         chosen = self.chosen(answer)
         if not chosen:
             last = ascii_lowercase[len(self.readings) - 1]
@@ -98,10 +99,10 @@ class Reading(Kind):
         read = ", ".join(f"{number}{letter}" for number, letter in sorted(chosen.items()))
         if len(set(chosen.values())) < len(chosen):
             return Verdict(0, "Each reading says only one formula, so use no letter twice.", read, read)
-        wrong = [n for n, pair in enumerate(key, 1) if digest(bench.salt, n, chosen.get(n)) != pair]
+        wrong = [n for n, pair in enumerate(key, 1) if short_hash(context.salt, n, chosen.get(n)) != pair]
         listed = ", ".join(f"{number} (${self.formulas[number - 1]}$)" for number in wrong)
         message = f"Look again at {listed}. Say each aloud, from left to right." if wrong else ""
         return Verdict(1 - len(wrong) / len(key), message, read, read)
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
-        return any(digest(bench.salt, *pair) == key for pair in self.chosen(answer).items())
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        return any(short_hash(context.salt, *pair) == key for pair in self.chosen(answer).items())

@@ -12,9 +12,9 @@ from typing import Any, ClassVar, Self
 from pydantic import Field
 
 from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.kind import Bench, ExerciseError, Key, Verdict
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Verdict
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import Program, check_inputs, must_run
+from bpl_kernel.exercises.program import ProgramKind, check_inputs, must_run
 from bpl_kernel.interpreter.values import Array
 from bpl_kernel.interpreter.worker import Outcome
 
@@ -42,7 +42,7 @@ class _Draws:
     repeats: bool
 
 
-class Sampler(Program):
+class Sampler(ProgramKind):
     secret: ClassVar[frozenset[str]] = frozenset({"hidden"})
 
     name: str = Field(pattern=r"^[^\W\d]\w*$")
@@ -54,14 +54,14 @@ class Sampler(Program):
         aim = f"{code(self.call)} gives `n` random draws"
         return f"Define {code(self.name)} in BPL, so that {aim}.{self.rules()}"
 
-    def prepare(self, answer: str, bench: Bench) -> Self:
+    def prepare(self, answer: str, context: Context) -> Self:
         if not re.search(r"\bn\b", self.call):
             raise ExerciseError(f"`call:` should use n, the number of draws, as in `call: p {self.name} n`")
         for field, cases in (("case", self.case), ("hidden", self.hidden)):
             check_inputs(field, filter(None, cases), ())
         return self
 
-    def hide(self, answer: str, bench: Bench) -> Self | None:
+    def hide(self, answer: str, context: Context) -> Self | None:
         return self.model_copy(update={"case": self.hidden}) if self.hidden else None
 
     def _probes(self, n: int) -> list[str]:
@@ -69,22 +69,22 @@ class Sampler(Program):
             _SUMMARY.format(inputs=inputs, call=f"({self.call})", n=n, levels=LEVELS) for inputs in self.case
         ]
 
-    def seal(self, answer: str, bench: Bench) -> Key:
-        run = self.run(answer, self._probes(MODEL_DRAWS), bench, self.name)
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
+        run = self.run(answer, self._probes(MODEL_DRAWS), context, self.name)
         must_run(run, [f"{self.call} with {inputs}" for inputs in self.case])
-        if not (key := self.seal_wrong(answer, bench)):
+        if not (key := self.make_wrong_key(answer, context)):
             raise ExerciseError(f"{self.call} should give a vector of n real numbers")
         return key
 
-    def seal_wrong(self, answer: str, bench: Bench) -> Key:
+    def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         found = [
-            _draws(probe) for probe in self.run(answer, self._probes(MODEL_DRAWS), bench, self.name).probes
+            _draws(probe) for probe in self.run(answer, self._probes(MODEL_DRAWS), context, self.name).probes
         ]
         key = [{"quantiles": draws.quantiles, "repeats": draws.repeats} for draws in found if draws]
         return key if len(key) == len(self.case) else []
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
-        run = self.run(answer, self._probes(DRAWS), bench, self.name)
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
+        run = self.run(answer, self._probes(DRAWS), context, self.name)
         if run.failure:
             return run.verdict()
         for inputs, outcome, model in zip(self.case, run.probes, key, strict=True):
@@ -96,8 +96,8 @@ class Sampler(Program):
                 return Verdict(0, f"{start} {problem}", meaning=f"{inputs} {problem[:24]}")
         return Verdict(1, f"{DRAWS:,} draws at a time follow the right distribution.")
 
-    def matches(self, key: Key, answer: str, bench: Bench) -> bool:
-        return bool(key) and super().matches(key, answer, bench)
+    def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        return bool(key) and super().matches(key, answer, context)
 
 
 def _draws(outcome: Outcome) -> _Draws | None:
@@ -112,7 +112,7 @@ def _draws(outcome: Outcome) -> _Draws | None:
     return draws if all(abs(q) < 1e300 for q in quantiles) else None
 
 
-def _problem(draws: _Draws | None, model: Key) -> str:
+def _problem(draws: _Draws | None, model: AnswerKey) -> str:
     if draws is None:
         return "should give a vector of `n` finite numbers."
     wanted = model["quantiles"]

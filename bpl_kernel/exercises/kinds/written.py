@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from bpl_kernel.exercises.kind import Bench, Key, Kind, Verdict
+from bpl_kernel.exercises.kind import AnswerKey, Context, Kind, Verdict
 
 
 class Written(Kind):
@@ -11,8 +11,8 @@ class Written(Kind):
     def instructions(self) -> str:
         return "Answer in your own words. A person will mark this one."
 
-    def seal(self, answer: str, bench: Bench) -> Key:
+    def make_key(self, answer: str, context: Context) -> AnswerKey:
         return None
 
-    def mark(self, key: Key, answer: str, bench: Bench) -> Verdict:
+    def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         return Verdict(0)

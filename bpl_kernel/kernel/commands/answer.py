@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from bpl_kernel.exercises import feedback
-from bpl_kernel.exercises.checker import Mark, check
+from bpl_kernel.exercises.checker import Mark, mark_answer
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call
-from bpl_kernel.kernel.desk import desk_in
+from bpl_kernel.kernel.session import session_in
 
 
 def run(call: Call) -> None:
-    desk = desk_in(call.folder)
-    exercise = desk.exercise(call)
-    mark = check(exercise, call.body, desk.bench(call))
+    session = session_in(call.folder)
+    exercise = session.exercise(call)
+    mark = mark_answer(exercise, call.body, session.context(call))
     footer = _footer(exercise, mark)
     if mark.program:
         footer += _define(mark.program, call)
@@ -42,4 +42,4 @@ def _footer(exercise: Exercise, mark: Mark) -> str:
 
 
 def complete(arguments: tuple[str, ...], workspace: Workspace) -> list[str]:
-    return list(desk_in(workspace.library.chamber or Path.cwd()).exercises())
+    return list(session_in(workspace.library.chamber or Path.cwd()).exercises())

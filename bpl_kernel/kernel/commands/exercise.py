@@ -6,33 +6,33 @@ Below the first line come fields such as `kind:`, `ask:`, `answer:`, `hint:`, `w
 
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.cells import Command, command_of, load_request
-from bpl_kernel.exercises.checker import check
+from bpl_kernel.exercises.checker import mark_answer
+from bpl_kernel.exercises.compiling import compile_exercise, faults
 from bpl_kernel.exercises.draft import read_drafts
 from bpl_kernel.exercises.kind import ExerciseError
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.sealing import faults, seal
 from bpl_kernel.kernel.call import Call, CommandError
-from bpl_kernel.kernel.desk import desk_in
+from bpl_kernel.kernel.session import session_in
 
 
 def run(call: Call) -> None:
-    desk = desk_in(call.folder)
-    bench = desk.bench(call)
+    session = session_in(call.folder)
+    context = session.context(call)
     try:
         drafts = read_drafts(Command("exercise", call.arguments, call.body))
-        exercises = [seal(draft, bench) for draft in drafts]
+        exercises = [compile_exercise(draft, context) for draft in drafts]
         for number, (draft, exercise) in enumerate(zip(drafts, exercises, strict=True), start=1):
-            for fault in faults(draft, exercise, bench):
+            for fault in faults(draft, exercise, context):
                 raise ExerciseError(f"variant {number}: {fault}" if len(drafts) > 1 else fault)
     except ExerciseError as error:
         raise CommandError(str(error)) from None
     draft, exercise = drafts[0], exercises[0]
-    desk.tried[exercise.id] = exercise.for_student()
+    session.tried[exercise.id] = exercise.for_student()
     kind = exercise.check.kind
     also = f" All {len(drafts)} variants work; this is the first." if len(drafts) > 1 else ""
     call.markdown(f"{exercise.statement}\n\n*A student sees the text above.{also} Each answer gets:*")
     for answer in (exercise.model, *(wrong.answer for wrong in draft.wrongs)):
-        mark = check(exercise, answer, bench)
+        mark = mark_answer(exercise, answer, context)
         call.display(feedback.as_bundle(mark, f"Answer: {code(answer)}"))
     if kind.is_code:
         # Later cells see what they would in a student's copy with this exercise answered.

@@ -2,16 +2,16 @@
 
 from bpl_kernel.kernel.call import Call
 from bpl_kernel.kernel.commands.answer import complete
-from bpl_kernel.kernel.desk import desk_in
+from bpl_kernel.kernel.session import session_in
 
 __all__ = ["complete", "run"]
 
 
 def run(call: Call) -> None:
-    desk = desk_in(call.folder)
-    exercise = desk.exercise(call)
-    desk.hints_seen[exercise.id] += 1
-    hints = exercise.hints[: desk.hints_seen[exercise.id]]
+    session = session_in(call.folder)
+    exercise = session.exercise(call)
+    session.hints_seen[exercise.id] += 1
+    hints = exercise.hints[: session.hints_seen[exercise.id]]
     lines = [f"**Hint {n} of {len(exercise.hints)}.** {hint}" for n, hint in enumerate(hints, start=1)]
     if len(hints) < len(exercise.hints):
         lines.append("Run this cell again for another.")

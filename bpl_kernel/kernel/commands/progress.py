@@ -7,19 +7,19 @@ from bpl_kernel.course.work import Work, work_in_folder
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.feedback import STATES, points
 from bpl_kernel.kernel.call import Call
-from bpl_kernel.kernel.desk import desk_in
+from bpl_kernel.kernel.session import session_in
 
 
 def run(call: Call) -> None:
-    desk = desk_in(call.folder)
-    checks = desk.checks()
+    session = session_in(call.folder)
+    checks = session.checks()
     if checks is None:
         call.markdown("In a lesson of a student's copy, this shows the points earned so far.")
         return
-    current, _ = desk.on_screen(call)
+    current, _ = session.on_screen(call)
     saved = work_in_folder(call.folder)
     others = tuple(notebook for notebook in saved.notebooks if notebook.name != current.name)
-    result = mark_work(checks, Work((*others, current)), desk.worker, prefer=current.name)
+    result = mark_work(checks, Work((*others, current)), session.worker, prefer=current.name)
     groups: dict[str, list[Mark]] = {}
     for entry, mark in zip(checks.entries, result.marks, strict=True):
         groups.setdefault(entry.notebook, []).append(mark)

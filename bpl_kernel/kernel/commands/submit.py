@@ -6,20 +6,20 @@ from bpl_kernel.course.work import work_in_folder
 from bpl_kernel.exercises.checker import is_blank
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.kernel.call import Call, CommandError
-from bpl_kernel.kernel.desk import desk_in
+from bpl_kernel.kernel.session import session_in
 
 
 def run(call: Call) -> None:
-    desk = desk_in(call.folder)
-    if desk.checks() is None:
+    session = session_in(call.folder)
+    if session.checks() is None:
         call.markdown("In a lesson of a student's copy, this packs the saved work for handing in.")
         return
-    exercises = {name.lower(): exercise for name, exercise in desk.exercises().items()}
+    exercises = {name.lower(): exercise for name, exercise in session.exercises().items()}
     notebooks = work_in_folder(call.folder).notebooks
     saved = {(name, answer.body.strip()) for notebook in notebooks for name, answer in notebook.answers()}
     unsaved = [
         code(exercises[name].id)
-        for name, answer in dict(desk.on_screen(call)[0].answers()).items()
+        for name, answer in dict(session.on_screen(call)[0].answers()).items()
         if name in exercises
         and not is_blank(exercises[name], answer.body)
         and (name, answer.body.strip()) not in saved

@@ -11,14 +11,14 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.notebooks import Notebook, SourceCell, cells_of, read_notebook
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.helpers import Surroundings
-from bpl_kernel.exercises.kind import Bench
+from bpl_kernel.exercises.kind import Context
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.kernel.history import Entry
 
 
-class Desk:
+class Session:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.worker = Worker(Library(folder))
@@ -107,11 +107,11 @@ class Desk:
         )
         return Notebook(file.name if file else "this notebook", tuple(cells)), position
 
-    def bench(self, call: Call) -> Bench:
+    def context(self, call: Call) -> Context:
         notebook, position = self.on_screen(call)
-        return Bench(self.worker, Surroundings(notebook.for_helpers(), self.worker.library), position)
+        return Context(self.worker, Surroundings(notebook.for_helpers(), self.worker.library), position)
 
 
 @cache
-def desk_in(folder: Path) -> Desk:
-    return Desk(folder)
+def session_in(folder: Path) -> Session:
+    return Session(folder)

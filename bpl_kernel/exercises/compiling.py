@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from bpl_kernel.exercises.checker import check
+from bpl_kernel.exercises.checker import mark_answer
 from bpl_kernel.exercises.draft import Draft
 from bpl_kernel.exercises.exercise import Check, Exercise, Mistake
-from bpl_kernel.exercises.kind import Bench, ExerciseError
+from bpl_kernel.exercises.kind import Context, ExerciseError
 from bpl_kernel.interpreter.errors import BplError
 
 
-def seal(draft: Draft, bench: Bench) -> Exercise:
-    bench = replace(bench, salt=draft.id, memo={})
+def compile_exercise(draft: Draft, context: Context) -> Exercise:
+    context = replace(context, salt=draft.id, memo={})
     with _blaming("the exercise cannot be set up"):
-        kind = draft.kind.prepare(draft.answer, bench)
-        hidden = kind.hide(draft.answer, bench)
+        kind = draft.kind.prepare(draft.answer, context)
+        hidden = kind.hide(draft.answer, context)
     with _blaming("mend `answer:`"):
-        visible = Check(kind, kind.seal(draft.answer, bench))
-        more = Check(hidden, hidden.seal(draft.answer, bench)) if hidden else None
+        visible = Check(kind, kind.make_key(draft.answer, context))
+        more = Check(hidden, hidden.make_key(draft.answer, context)) if hidden else None
     mistakes = []
     for wrong in draft.wrongs:
         with _blaming(f"mend `wrong: {wrong.answer}`"):
-            mistakes.append(Mistake(kind.seal_wrong(wrong.answer, bench), wrong.why, wrong.credit))
+            mistakes.append(Mistake(kind.make_wrong_key(wrong.answer, context), wrong.why, wrong.credit))
     return Exercise(
         draft.id,
         draft.title,
@@ -39,19 +39,22 @@ def seal(draft: Draft, bench: Bench) -> Exercise:
     )
 
 
-def faults(draft: Draft, exercise: Exercise, bench: Bench) -> Iterator[str]:
+def faults(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
     """What makes the exercise unfit to release, tried on a copy that has been through a checks file."""
     exercise = Exercise.from_json(exercise.to_json())
     if exercise.check.kind.by_person:
         return
-    model = check(exercise, exercise.model, bench)
+    model = mark_answer(exercise, exercise.model, context)
     if model.state != "right":
         reason = "it is the same as `starter:`" if model.state == "blank" else model.message
         yield f"the model answer does not earn full marks; mend `answer:`. {reason}"
-    if exercise.starter and check(replace(exercise, starter=""), exercise.starter, bench).state == "right":
+    if (
+        exercise.starter
+        and mark_answer(replace(exercise, starter=""), exercise.starter, context).state == "right"
+    ):
         yield "the starter is already a right answer; take the answer out of `starter:`"
     for wrong in draft.wrongs:
-        mark = check(exercise, wrong.answer, bench)
+        mark = mark_answer(exercise, wrong.answer, context)
         if mark.state == "right":
             yield f"`wrong: {wrong.answer}` earns full marks; remove it, or add a case that tells it apart"
         elif any(wrong.why != other.why and mark.message.startswith(other.why) for other in draft.wrongs):

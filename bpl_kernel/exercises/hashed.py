@@ -7,7 +7,7 @@ Only a hash of that cell's index is kept. This stops reading the answer off; it 
 import math
 from fractions import Fraction
 
-from bpl_kernel.exercises.kind import digest
+from bpl_kernel.exercises.kind import short_hash
 
 Real = int | Fraction | float
 
@@ -25,21 +25,21 @@ def decade(number: Real) -> int:
     return math.floor(math.log10(size.numerator) - math.log10(size.denominator)) if size else 0
 
 
-def seal_number(number: Real, tolerance: Fraction, salt: str) -> list[str]:
+def hash_number(number: Real, tolerance: Fraction, salt: str) -> list[str]:
     if tolerance == 0 or not _finite(number):
-        return [digest(salt, _exactly(number))]
+        return [short_hash(salt, _exactly(number))]
     width = 2 * tolerance
     index, phase = divmod(Fraction(number) - tolerance, width)
-    return [digest(salt, index), str(width), str(phase)]
+    return [short_hash(salt, index), str(width), str(phase)]
 
 
-def fits(number: Real, seal: list[str], salt: str) -> bool:
-    if len(seal) == 1:
-        return seal[0] == digest(salt, _exactly(number))
+def fits(number: Real, hashed: list[str], salt: str) -> bool:
+    if len(hashed) == 1:
+        return hashed[0] == short_hash(salt, _exactly(number))
     if not _finite(number):
         return False
-    index, rest = divmod(Fraction(number) - Fraction(seal[2]), Fraction(seal[1]))
-    return seal[0] == digest(salt, index) or (rest == 0 and seal[0] == digest(salt, index - 1))
+    index, rest = divmod(Fraction(number) - Fraction(hashed[2]), Fraction(hashed[1]))
+    return hashed[0] == short_hash(salt, index) or (rest == 0 and hashed[0] == short_hash(salt, index - 1))
 
 
 def _finite(number: Real) -> bool:
