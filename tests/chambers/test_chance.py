@@ -15,7 +15,7 @@ from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.interpreter.values import Array
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.notation import check_proof, read_number
-from bpl_kernel.notation.explain import explain
+from bpl_kernel.notation.format1.explain import explain
 
 CODE_SPAN = re.compile(r"`` (.+?) ``|`([^`\n]+)`")
 each_notebook = pytest.mark.parametrize("path", PRIMER + CHANCE, ids=lambda path: path.stem)

@@ -9,7 +9,7 @@ import pytest
 
 from bpl_kernel.notation import NotationError, check_proof, compare, read_number
 from bpl_kernel.notation.errors import TooLarge
-from bpl_kernel.notation.explain import explain
+from bpl_kernel.notation.format1.explain import explain
 
 
 @pytest.mark.parametrize(

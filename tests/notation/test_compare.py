@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from bpl_kernel.notation import NotationError, compare
-from bpl_kernel.notation.comparing.seal import compare_sealed, pack, seal, unpack
-from bpl_kernel.notation.setting import setting_of
-from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.format1.comparing.seal import compare_sealed, pack, seal, unpack
+from bpl_kernel.notation.format1.setting import setting_of
+from bpl_kernel.notation.format1.writing.latex import to_latex
 
 CASES = Path(__file__).with_name("cases")
 PAIRS = [json.loads(line) for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]
@@ -118,7 +118,8 @@ def test_a_seal_does_not_hold_the_formula():
 
 def test_a_seal_made_in_another_process_marks_the_same():
     program = (
-        "from bpl_kernel.notation.comparing.seal import seal; from bpl_kernel.notation.setting import *; "
+        "from bpl_kernel.notation.format1.comparing.seal import seal; "
+        "from bpl_kernel.notation.format1.setting import *; "
         "s = setting_of(); print(seal(s.read('P(A | X > a) + KL(p||q) + E[f(Y)]'), s))"
     )
     setting = setting_of()

@@ -8,10 +8,10 @@ import pytest
 from scipy import integrate, stats
 
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.explain import explain
-from bpl_kernel.notation.reading.reader import parse
-from bpl_kernel.notation.writing.latex import to_latex
-from bpl_kernel.notation.writing.words import to_words
+from bpl_kernel.notation.format1.explain import explain
+from bpl_kernel.notation.format1.reading.reader import parse
+from bpl_kernel.notation.format1.writing.latex import to_latex
+from bpl_kernel.notation.format1.writing.words import to_words
 
 DIE = {"p": [1 / 6] * 6, "A": [False, True] * 3, "B": [0, 0, 0, 1, 1, 1], "X": [1, 2, 3, 4, 5, 6]}
 WEATHER = {"p": [0.3, 0.1, 0.05, 0.55], "X": ["rain", "rain", "dry", "dry"], "Y": [1, 0, 1, 0]}

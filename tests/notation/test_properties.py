@@ -13,14 +13,14 @@ from notation.formulas import quantity
 
 from bpl_kernel.notation import NotationError, check_proof, compare, read_number
 from bpl_kernel.notation.errors import Undefined
-from bpl_kernel.notation.explain import explain
-from bpl_kernel.notation.reading.reader import DEFAULT, parse
-from bpl_kernel.notation.values.arithmetic import Budget
-from bpl_kernel.notation.values.expect import Evaluator
-from bpl_kernel.notation.values.space import Space
-from bpl_kernel.notation.writing.bpl import to_bpl
-from bpl_kernel.notation.writing.latex import to_latex
-from bpl_kernel.notation.writing.words import to_words
+from bpl_kernel.notation.format1.explain import explain
+from bpl_kernel.notation.format1.reading.reader import DEFAULT, parse
+from bpl_kernel.notation.format1.values.arithmetic import Budget
+from bpl_kernel.notation.format1.values.expect import Evaluator
+from bpl_kernel.notation.format1.values.space import Space
+from bpl_kernel.notation.format1.writing.bpl import to_bpl
+from bpl_kernel.notation.format1.writing.latex import to_latex
+from bpl_kernel.notation.format1.writing.words import to_words
 
 CASES = Path(__file__).with_name("cases")
 TEXTS = [json.loads(line)["answer"] for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]

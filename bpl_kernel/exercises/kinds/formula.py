@@ -6,14 +6,14 @@ from typing import Literal, Self
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.comparing.comparison import Comparison
-from bpl_kernel.notation.comparing.form import Form
-from bpl_kernel.notation.comparing.seal import compare_sealed, seal, wants_whole
-from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.setting import Setting
-from bpl_kernel.notation.tree import Apply, Distribution, Name, Node, Relation
-from bpl_kernel.notation.writing.latex import to_latex
-from bpl_kernel.notation.writing.words import to_words
+from bpl_kernel.notation.format1.comparing.comparison import Comparison
+from bpl_kernel.notation.format1.comparing.form import Form
+from bpl_kernel.notation.format1.comparing.seal import compare_sealed, seal, wants_whole
+from bpl_kernel.notation.format1.fields import as_markdown, items, setting_from
+from bpl_kernel.notation.format1.setting import Setting
+from bpl_kernel.notation.format1.tree import Apply, Distribution, Name, Node, Relation
+from bpl_kernel.notation.format1.writing.latex import to_latex
+from bpl_kernel.notation.format1.writing.words import to_words
 
 
 class Formula(Kind):

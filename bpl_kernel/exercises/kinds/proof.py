@@ -8,11 +8,11 @@ from typing import Self
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import AMBER, GREEN, RED, mathml
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.fields import items, setting_from
-from bpl_kernel.notation.proving.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
-from bpl_kernel.notation.proving.rules import RULES
-from bpl_kernel.notation.setting import Setting
-from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.format1.fields import items, setting_from
+from bpl_kernel.notation.format1.proving.proof import Mark, ProofCheck, allowed_rules, left_side, read_claim
+from bpl_kernel.notation.format1.proving.rules import RULES
+from bpl_kernel.notation.format1.setting import Setting
+from bpl_kernel.notation.format1.writing.latex import to_latex
 
 
 class Proof(Kind):

@@ -6,9 +6,9 @@ from typing import ClassVar, Self
 
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.writing.latex import to_latex
-from bpl_kernel.notation.writing.words import to_words
+from bpl_kernel.notation.format1.fields import as_markdown, items, setting_from
+from bpl_kernel.notation.format1.writing.latex import to_latex
+from bpl_kernel.notation.format1.writing.words import to_words
 
 _PAIR = re.compile(r"(\d{1,3})?[\s:.)=→>-]*\(?([a-z])\b\)?")
 

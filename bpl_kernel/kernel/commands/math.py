@@ -20,9 +20,9 @@ from bpl_kernel.interpreter.values import Array, Value, literal
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.explain import Explanation, explain
-from bpl_kernel.notation.values.space import MAX_OUTCOMES, Field
-from bpl_kernel.notation.values.world import Value as Item
+from bpl_kernel.notation.format1.explain import Explanation, explain
+from bpl_kernel.notation.format1.values.space import MAX_OUTCOMES, Field
+from bpl_kernel.notation.format1.values.world import Value as Item
 
 _RECORD = 'A space is a record such as die←["p":6⍴1r6 "A":[0 1 0 1 0 1] "X":1+⍳6].'
 _CELL = "text-align:left;vertical-align:baseline;padding:.15em .9em .15em 0;border:0;max-width:none"

@@ -17,10 +17,10 @@ from bpl_kernel.exercises.kinds.proof import Proof, sign, typeset
 from bpl_kernel.exercises.markup import AMBER, GREEN, RED
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.fields import as_markdown, items
-from bpl_kernel.notation.proving.proof import ProofCheck
-from bpl_kernel.notation.proving.rules import RULES
-from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.format1.fields import as_markdown, items
+from bpl_kernel.notation.format1.proving.proof import ProofCheck
+from bpl_kernel.notation.format1.proving.rules import RULES
+from bpl_kernel.notation.format1.writing.latex import to_latex
 
 _FIELD = re.compile(r"\s*(claim|given|rules|symbols)\s*:(.*)\n?", re.IGNORECASE)
 

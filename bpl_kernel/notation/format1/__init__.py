@@ -1,0 +1,1 @@
+"""The engine that wrote the keys of format 1 copies."""

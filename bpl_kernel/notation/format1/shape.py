@@ -1,0 +1,93 @@
+"""A formula's shape: what stays the same when terms and factors are put in another order or respelled."""
+
+from fractions import Fraction
+
+from bpl_kernel.notation.format1 import tree as t
+from bpl_kernel.notation.format1.tree import Node
+
+_FLIPPED = {">": "<", "≥": "≤", "<": ">", "≤": "≥", "=": "=", "≠": "≠", "≈": "≈"}
+
+
+def shape(node: Node) -> str:
+    """Text that is equal for b + aX and Xa + b, or p(x) and P(X = x); but not for p − p² and p(1 − p)."""
+    match node:
+        case t.Name():
+            return node.key
+        case t.Add():
+            return _bag("+", [shape(term) for term in _terms(node)])
+        case t.Number() | t.Negate() | t.Multiply() | t.Divide() | t.Power(t.Number(), t.Number(2 | 3)):
+            above: list[str] = []
+            below: list[str] = []
+            coefficient = _factors(node, above, below)
+            if coefficient == 1 and len(above) == 1 and not below:
+                return above[0]
+            return (
+                f"{coefficient.numerator:x}/{coefficient.denominator:x}{_bag('*', above)}{_bag('/', below)}"
+            )
+        case t.Power(t.Constant("e"), exponent):
+            return shape(t.Call("exp", (exponent,)))
+        case t.Slot(variable, value):
+            return shape(t.Relation(("=",), (variable, value)))
+        case t.Relation(operators, sides) if set(operators) <= set(_FLIPPED):
+            backwards = tuple(_FLIPPED[sign] for sign in reversed(operators))
+            parts = [shape(side) for side in sides]
+            return min(f"{operators}{_row(parts)}", f"{backwards}{_row(parts[::-1])}")
+        case t.Join("and" | "or" as operator, events):
+            return _bag(operator, _joined(operator, events))
+        case t.Probability(events, given, law):
+            return f"{law.key}({_bag('', _joined('and', events))}|{_bag('', _joined('and', given))})"
+        case t.Law(name, (t.X,), ()):
+            return shape(t.Law(name))
+        case t.Independent(sides, given):
+            return _bag("⊥", [*map(shape, sides)]) + _bag("|", [*map(shape, given)])
+        case t.Big("sum", name, None, body):
+            names = [name.key]
+            while isinstance(body, t.Big) and body.operator == "sum" and not body.domain:
+                names, body = [*names, body.name.key], body.body
+            return f"{_bag('Σ', names)}({shape(body)})"
+    labels = [
+        len(part) if isinstance(part, tuple) and all(isinstance(item, Node) for item in part) else part
+        for part in (getattr(node, name) for name in node.__dataclass_fields__)
+        if not isinstance(part, Node)
+    ]
+    return f"{type(node).__name__}{labels}{_row([shape(child) for child in node.children])}"
+
+
+def _row(parts: list[str]) -> str:
+    return f"[{' '.join(parts)}]"
+
+
+def _bag(label: str, parts: list[str]) -> str:
+    return label + _row(sorted(parts))
+
+
+def _terms(node: Node) -> list[Node]:
+    return [part for term in node.terms for part in _terms(term)] if isinstance(node, t.Add) else [node]
+
+
+def _joined(operator: str, events: tuple[Node, ...]) -> list[str]:
+    found = []
+    for event in events:
+        same = isinstance(event, t.Join) and event.operator == operator
+        found += _joined(operator, event.children) if same else [shape(event)]
+    return found
+
+
+def _factors(node: Node, above: list[str], below: list[str]) -> Fraction:
+    """Sorts factors into those above and below the line, and returns the product of the numbers."""
+    match node:
+        case t.Number(value) if value:
+            return value
+        case t.Power(t.Number(base), t.Number(2 | 3 as power)):
+            return _factors(t.Number(base ** int(power)), above, below)
+        case t.Negate(operand):
+            return -_factors(operand, above, below)
+        case t.Divide(top, bottom):
+            return _factors(top, above, below) / _factors(bottom, below, above)
+        case t.Multiply(factors):
+            coefficient = Fraction(1)
+            for factor in factors:
+                coefficient *= _factors(factor, above, below)
+            return coefficient
+    above.append("0" if isinstance(node, t.Number) else shape(node))
+    return Fraction(1)
