@@ -13,6 +13,9 @@ from .motion import grey, shrunk
 # The most numbers that one part of a data set may hold: 1 GB of 32-bit floats.
 MAX_NUMBERS = 1 << 28
 PICTURES = (".png", ".ppm", ".jpg", ".jpeg")
+# Sintel and Middlebury keep a scene's flows in one folder and its pictures in another beside it.
+PICTURE_FOLDERS = {"flow": ("clean", "final"), "other-gt-flow": ("other-data", "other-data-gray")}
+FLOW_DEPTH = 3  # as in training/flow/SCENE
 
 
 def idx(folder: Path, limit: int | None = None) -> dict[str, Examples]:
@@ -27,6 +30,8 @@ def idx(folder: Path, limit: int | None = None) -> dict[str, Examples]:
             if len(x) != len(y):
                 raise DataError(f"{images} has {len(x):,} images, but {labels} has {len(y):,} labels.")
             _check_size(folder, x[:limit].size)
+            if images.name.lower().startswith("emnist"):
+                x = x.transpose(0, 2, 1)  # EMNIST alone stores each image column by column
             parts[part] = Examples(pixels(x[:limit, :, :, None]), y[:limit].astype(np.int64))
         elif images or labels:
             missing = "labels" if images else "images"
@@ -54,8 +59,11 @@ def cifar(folder: Path, limit: int | None = None) -> dict[str, Examples]:
 
 
 def flo(folder: Path, limit: int | None = None, shrink: int = 1) -> dict[str, Examples]:
-    """Each .flo file with its two pictures, all cut to the size of the smallest."""
-    flows = [file for file in _files(folder) if file.suffix.lower() == ".flo"][:limit]
+    """The nearest .flo files in or below `folder`, with their pictures, all cut to the smallest's size."""
+    found = (
+        [f for f in _files(folder, depth) if f.suffix.lower() == ".flo"] for depth in range(FLOW_DEPTH + 1)
+    )
+    flows = next(filter(None, found), [])[:limit]
     if not flows:
         raise DataError(f"{folder} has no .flo files.")
     pairs = []
@@ -84,11 +92,14 @@ def _frames(flow: Path) -> list[Path]:
             f"Cannot tell which pictures go with {flow}. "
             "Name it like 00001_flow.flo, flow10.flo or frame_0001.flo."
         )
+    scene = flow.absolute().parent
+    apart = [scene.parent.with_name(name) / scene.name for name in PICTURE_FOLDERS.get(scene.parent.name, ())]
     frames = []
     for stem in stems:
-        found = [path for suffix in PICTURES if (path := flow.with_name(stem + suffix)).is_file()]
-        if not found:
-            raise DataError(f"{flow} needs a picture beside it named {stem}.png, .ppm or .jpg.")
+        paths = (place / (stem + suffix) for place in (flow.parent, *apart) for suffix in PICTURES)
+        if not (found := [path for path in paths if path.is_file()]):
+            elsewhere = "".join(f", or one in {place}," for place in apart[:1])
+            raise DataError(f"{flow} needs a picture beside it{elsewhere} named {stem}.png, .ppm or .jpg.")
         frames.append(found[0])
     return frames
 
@@ -107,12 +118,15 @@ def _picture(path: Path, flow: Path, shape: tuple[int, ...]) -> Floats:
         raise DataError(f"Cannot read the picture {path}: {error}.") from None
 
 
-def _files(folder: Path) -> list[Path]:
+def _files(folder: Path, depth: int = 0) -> list[Path]:
+    """The files in `folder`, and in its folders to `depth` levels."""
     try:
         # Archives made on a Mac leave a hidden file of metadata beside each real one.
-        return sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
         raise DataError(f"Cannot open the folder {folder}: {error.strerror}.") from None
+    files = [path for path in paths if path.is_file()]
+    return files + [file for path in paths if depth and path.is_dir() for file in _files(path, depth - 1)]
 
 
 def _only(files: list[Path], pattern: str) -> Path | None:

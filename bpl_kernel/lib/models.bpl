@@ -10,19 +10,19 @@ _plain←•load "./layers.bpl" ⋄ _dropout←•load "./dropout.bpl" ⋄ _adf�
 ⍝ ── Methods. model.forward gives [μ v], from `copies` network outputs for each target.
 
 ⍝ plain: μ = f(x), and no variance
-plain←["copies":1 "passes":1 "forward":{μ←[_plain ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
+plain←["method":"plain" "copies":1 "passes":1 "forward":{μ←[_plain ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
 
 ⍝ dropout: μ = f(x) under a fresh random mask. A prediction averages over several passes.
-dropout←["copies":1 "passes":30 "forward":{μ←[_dropout.layers(⍺.stream) ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
+dropout←["method":"dropout" "copies":1 "passes":30 "forward":{μ←[_dropout.layers(⍺.stream) ⍺.p] ⍺.run ⍵ ⋄ [μ 0×μ]}]
 
 ⍝ probout: [μ r] = f(x), and v = softplus(r)
-probout←["copies":2 "passes":1 "forward":{
+probout←["method":"probout" "copies":2 "passes":1 "forward":{
   both←[_plain ⍺.p] ⍺.run ⍵ ⋄ K←(↑⌽⍴both)÷2
   [K↑⍠¯1(both) ; _floor+_special.softplus(K↓⍠¯1(both))]
 }]
 
 ⍝ adf: [μ v] = the moments of f(x + ε), for ε ~ N(0, noise) on every input
-adf←["copies":1 "passes":1 "noise":0.01 "forward":{
+adf←["method":"adf" "copies":1 "passes":1 "noise":0.01 "forward":{
   [μ v]←[_adf ⍺.p] ⍺.run ⍺.noise _adf.input ⍵
   [μ _floor+v]
 }]
@@ -63,6 +63,7 @@ distance←_numbers,["nll":{√1E¯12++/(⍺₁-↑⍵)²}]
 
 _unless←{⍵ ? 0 ; ⍺ •signal "DOMAIN"}
 _has←{∧/⍵∊⍳⍠0(⍺)}
+_title←{⍵ _has ["method"] ? ⍵.method," model" ; ""}
 _forward←{
   "this model has no parameters yet: use the one that train returns" _unless ⍺ _has ["p"]
   ⍺ ⍺.forward ⍵
@@ -75,6 +76,8 @@ loss←{[x y]←⍵ ⋄ _special.mean [⍺ y] ⍺.nll 64 •float ⍺ _forward x
 ⍝ seed start [model data]: the model with random parameters p of the shapes that the data needs
 start←{
   [model data]←⍵
+  "give one part of the data, such as digits.train, not the whole record" _unless (data _has ["x"])∨~∨/["train" "test"]∊⍳⍠0(data)
+  "the data must be a record of inputs x and targets y" _unless data _has ["x" "y"]
   "a model joins a network, a method and an output" _unless model _has ["run" "forward" "nll"]
   outputs←model.copies×model.size(data.y) ⋄ stream←•rand ⍺
   model.p←{stream _training.xavier ⍵}¨ outputs model.shapes 1↓⍴data.x
@@ -88,8 +91,9 @@ objective←{model←⍶ ⋄ model.p←⍵ ⋄ model loss ⍺}
 ⍝ settings train [model data]: the model with p = argmin of its loss, trained from new parameters
 train←{
   ⍺←⍬ ⋄ data←⍵₁
-  model←(_training.settings ⍺).seed start ⍵
-  model.p←[⍺ data.x data.y] (model objective _training.descend) model.p
+  given←_training.settings ⍺ ⋄ model←given.seed start ⍵
+  given.name←{0=≢⍵ ? _title(model) ; ⍵}given.name
+  model.p←[given data.x data.y] (model objective _training.descend) model.p
   model
 }
 

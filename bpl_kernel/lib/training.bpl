@@ -15,13 +15,13 @@ adam←{
   [p-size×m÷ε+√u m u t]
 }
 
-_defaults←["epochs":20 "batch":64 "rate":0.001 "decay":$f "seed":0 "quiet":$f]
+_defaults←["epochs":20 "batch":64 "rate":0.001 "decay":$f "seed":0 "quiet":$f "name":""]
 
 ⍝ settings given: the defaults, with the given ones in their place
 settings←{
   all←_defaults ⋄ 0=≢⍵ ? all ;
   names←⍳⍠0 ⍵ ⋄ unknown←names~⍳⍠0(all)
-  0<≢unknown ? ("no setting is called ",(⍕↑unknown),": use epochs, batch, rate, decay, seed or quiet") •signal "DOMAIN" ;
+  0<≢unknown ? ("no setting is called ",(⍕↑unknown),": use epochs, batch, rate, decay, seed, quiet or name") •signal "DOMAIN" ;
   all.[names]←⍵
   ∨/1>[all.epochs all.batch] ? "epochs and batch must be at least 1" •signal "DOMAIN" ;
   all
@@ -29,7 +29,7 @@ settings←{
 
 ⍝ [given x y] (loss descend) p: the parameters after Adam has minimised [x y] loss p over shuffled batches
 ⍝ With "decay", the rate falls in a straight line to 0. It prints the mean loss of the first and last epochs,
-⍝ and of another whenever three seconds have passed.
+⍝ and of another whenever three seconds have passed, each after the "name" if there is one.
 descend←{
   [given x y]←⍺ ⋄ s←settings given ⋄ loss←⍶ ⋄ n←≢x
   n≠≢y ? ("there are ",(⍬⍕n)," inputs but ",(⍬⍕≢y)," targets") •signal "LENGTH" ;
@@ -43,7 +43,7 @@ descend←{
     total⊢←0 ⋄ state←⍵ step/ ⌽(0=s.batch|⍳n)⊂(n stream.deal n)
     ~∞>|total ? "the loss is no longer a finite number: check the data, or lower the rate" •signal "DOMAIN" ;
     s.quiet∨(⍺>1)∧(⍺<s.epochs)∧3>•time(said) ? state ;
-    ⎕←"epoch ",(⍬⍕⍺)," of ",(⍬⍕s.epochs),", loss ",3⍕total÷n
+    ⎕←s.name,((0<≢s.name)#": "),"epoch ",(⍬⍕⍺)," of ",(⍬⍕s.epochs),", loss ",3⍕total÷n
     said⊢←•time 0 ⋄ state
   }
   ↑ [⍵ 0×⍵ 0×⍵ 0] epoch/ ⌽1+⍳s.epochs

@@ -133,6 +133,29 @@ def test_a_flow_is_paired_with_its_pictures(tmp_path, names):
     assert_array_equal(found.y[0], FLOW)
 
 
+@pytest.mark.parametrize(
+    ("flows", "pictures", "names"),
+    [
+        ("training/flow", "training/clean", ("frame_0001.flo", "frame_0001.png", "frame_0002.png")),
+        ("other-gt-flow", "other-data", ("flow10.flo", "frame10.png", "frame11.png")),
+    ],
+)
+def test_published_layouts_load_from_any_level(tmp_path, flows, pictures, names):
+    for scene in ("alley", "cave"):
+        for folder in (flows, pictures):
+            (tmp_path / folder / scene).mkdir(parents=True)
+        pair(tmp_path / pictures / scene, names)
+        (tmp_path / pictures / scene / names[0]).rename(tmp_path / flows / scene / names[0])
+    for start, count in (("", 2), (flows, 2), (f"{flows}/cave", 1)):
+        assert_array_equal(datasets.flo(tmp_path / start)["test"].y, [FLOW] * count)
+
+
+def test_emnist_is_turned_upright(tmp_path):
+    (tmp_path / "emnist-letters-test-images-idx3-ubyte").write_bytes(idx(IMAGES.transpose(0, 2, 1)))
+    (tmp_path / "emnist-letters-test-labels-idx1-ubyte").write_bytes(idx(LABELS))
+    assert_allclose(datasets.idx(tmp_path)["test"].x[..., 0], IMAGES / 255, rtol=1e-6)
+
+
 def test_shrinking_scales_the_flow_and_skips_unknown_pixels(tmp_path):
     flow = np.full((8, 8, 2), [4, -2], np.float32)
     flow[0, 0, 0] = flow[2:4, 2:4, 1] = 1e10

@@ -111,7 +111,7 @@ def test_training_shows_progress_and_can_be_interrupted():
 
     with pytest.raises(BplError, match="INTERRUPT"):
         workspace.run('test_models.(["epochs":5000] train [mlp,adf,dirichlet test_bands])', show)
-    assert shown[0].startswith("epoch 1 of 5000, loss ")
+    assert shown[0].startswith("adf model: epoch 1 of 5000, loss ")
     workspace.value('•ex¨["test_models" "test_bands"]')
 
 
@@ -120,6 +120,8 @@ def test_training_shows_progress_and_can_be_interrupted():
     [
         ('["epoch":2] train [mlp,plain,softmax d]', "no setting is called epoch"),
         ('["batch":0] train [mlp,plain,softmax d]', "at least 1"),
+        ('train [mlp,adf,dirichlet ["train":d "test":d]]', "such as digits.train"),
+        ('train [mlp,adf,dirichlet ["x":d.x]]', "inputs x and targets y"),
         ('["rate":1E30 "quiet":$t] train [mlp,adf,dirichlet d]', "lower the rate"),
         ("train [mlp,adf d]", "a network, a method and an output"),
         ('train [mlp,plain,softmax ["x":d.x "y":5↑d.y]]', "96 inputs but 5 targets"),

@@ -5,9 +5,9 @@
 | `]data digits` | 5,000 MNIST digits |
 | `]data photos` | patches of photographs, moved by known motions |
 | `]data stereo` | a real stereo pair with its measured flow; `shrink=24` |
-| `]data idx FOLDER` | your MNIST or Fashion-MNIST files, such as `train-images-idx3-ubyte.gz` |
+| `]data idx FOLDER` | your MNIST, Fashion-MNIST or EMNIST files, such as `train-images-idx3-ubyte.gz` |
 | `]data cifar FOLDER` | your CIFAR-10 binary batches |
-| `]data flo FOLDER` | your `.flo` files, each with its two pictures beside it; `shrink=1` |
+| `]data flo FOLDER` | your `.flo` files and their pictures, or Sintel or Middlebury unpacked; `shrink=1` |
 
 The record has parts such as `train` and `test`. Each holds inputs `x`, with the axes example, row, column
 and channel, and targets `y`. With a folder, `limit=N` takes only the first N examples of each part.
