@@ -75,7 +75,11 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     mistake = None
     if verdict.credit < 1:
         mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, context)), None)
-        lead = mistake.why if mistake else verdict.advice or (slip(answer) if kind.is_code else "")
+        lead = (
+            mistake.why
+            if mistake
+            else verdict.advice or (slip(answer, verdict.message) if kind.is_code else "")
+        )
         verdict = replace(verdict, message=f"{lead}\n\n{verdict.message}")
     if mistake and mistake.credit is not None:
         return replace(verdict, credit=mistake.credit)

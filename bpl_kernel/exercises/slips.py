@@ -1,7 +1,9 @@
 """One-line pointers for habits from Python, and from paper, that mean something else in BPL."""
 
 import re
+from collections.abc import Callable
 
+from bpl_kernel.interpreter.glyphs import GLYPHS
 from bpl_kernel.interpreter.syntax import without_text
 
 MAX_SEARCHED = 2000
@@ -45,9 +47,55 @@ _SLIPS = {
 }
 
 
-def slip(source: str) -> str:
-    """A pointer for the first such habit that `source` seems to show, or ""."""
+# Characters that pass for a glyph, or for a Latin or Greek letter.
+_TWINS = {
+    "⍺": "αɑ", "⍵": "ω", "⍴": "ρϱ", "⍳": "ιɩ", "∊": "εϵ∈", "×": "·⋅✕✖⨯", "*": "∗⋆",
+    "|": "∣│", "~": "∼˜", "←": "⟵⇐", "⋄": "◊◇♢", "•": "∙●", "⁝": "⋮",
+    "μ": "µ", "φ": "ϕ", "θ": "ϑ",
+}  # fmt: skip
+_LATIN = dict(
+    zip("аеорсухіјѕАВЕКМНОРСТХΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "aeopcyxijsABEKMHOPCTXABEZHIKMNOPTYXo", strict=True)
+)
+_GROUP = r"\((?:[^()\n]|\([^()\n]*\))*\)"
+_CALL = re.compile(rf"(?<![\w.•])(?P<name>{_NAME})(?P<group>{_GROUP})(?P<next>[²³]|[-+×÷*](?![/⌿\\.⊗¨⍨]))")
+_SIDE_BY_SIDE = re.compile(
+    r"(?:^|(?<=[-+×÷←( ]))(?P<number>\d+(?:\.\d+)?)(?P<name>[a-zA-Zα-ω])(?![\w¯(])", re.M
+)
+
+
+def slip(source: str, error: str = "") -> str:
+    """A pointer for the first such habit that `source` seems to show, or "". It failed with `error`."""
     text = re.sub(r"[ \t]{3,}", "  ", re.sub(r"\s*\n\s*", "\n", without_text(source[:MAX_SEARCHED])))
-    return next(
-        (pointer for pattern, pointer in _SLIPS.items() if re.search(pattern, text, re.MULTILINE)), ""
-    )
+    pointers = (pointer for pattern, pointer in _SLIPS.items() if re.search(pattern, text, re.MULTILINE))
+    return _look_alike(text, error) or next(pointers, "") or grouping(source, lambda _: True)
+
+
+def _look_alike(text: str, error: str) -> str:
+    """A letter may be a name on purpose, so it is blamed only in a name that `error` calls undefined."""
+    undefined = "".join(re.findall(r"undefined name: (\S+)", error))
+    for character in undefined + "".join(c for c in text if not c.isalpha()):
+        if latin := _LATIN.get(character):
+            return f"That `{character}` only looks like the letter `{latin}`: delete it, and type `{latin}`."
+        if twin := next((glyph for glyph, twins in _TWINS.items() if character in twins), ""):
+            keys = "".join(f" (`` `{g.name} ``)" for g in GLYPHS if g.glyph == twin and not twin.isascii())
+            return f"`{character}` only looks like `{twin}`{keys}, which may be what you meant."
+    return ""
+
+
+def grouping(source: str, is_function: Callable[[str], bool | None]) -> str:
+    """A pointer for BPL that runs, but not as it reads on paper, or "". `is_function` is None if unknown."""
+    source = source[:MAX_SEARCHED]
+    text = without_text(source)
+    for found in _CALL.finditer(text):
+        if is_function(name := found["name"]):
+            call, after = source[found.start() : found.end("group")], found["next"]
+            more = after if after in "²³" else f"{after}…"
+            return (
+                f"In `{call}{more}`, the `{after}` comes first, because `{name}` takes everything on its "
+                f"right. For the result of `{name}` to come first, write `({call}){more}`."
+            )
+    for found in _SIDE_BY_SIDE.finditer(text):
+        if is_function(found["name"]) is False:
+            product = f"{found['number']}×{found['name']}"
+            return f"`{found[0]}` is a list of two items. For a product, write `{product}`."
+    return ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bpl_kernel.interpreter.dialect import Translation, restore
+from bpl_kernel.interpreter.dialect import Translation, explained, restore
 
 MAX_CALLS_SHOWN = 4
 MAX_LINE_SHOWN = 160
@@ -93,4 +93,4 @@ class Origins:
                 places[Place(name, code, start, end)] = None
             if len(places) > MAX_CALLS_SHOWN:
                 break
-        return BplError(kind, restore(message), places)
+        return BplError(kind, explained(restore(message)), places)

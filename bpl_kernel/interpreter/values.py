@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from bpl_kernel.interpreter.dialect import as_typed
+
 Number: TypeAlias = bool | int | Fraction | float | complex
 Keys: TypeAlias = tuple[str | None, ...] | None
 
@@ -78,7 +80,12 @@ def quoted(text: str) -> str:
 
 
 def literal(value: Value, digits: int | None = None) -> str:
-    """BPL source for `value`. With `digits`, floats are rounded to that many for reading."""
+    """BPL source for `value`. With `digits` it is for reading: floats are rounded, and indices named."""
+    text = _literal(value, digits)
+    return text if digits is None else as_typed(text)
+
+
+def _literal(value: Value, digits: int | None) -> str:
     if not isinstance(value, Array):
         return _atom(value, digits)
     if (text := value.text) is not None and text.isprintable():
@@ -120,7 +127,7 @@ def _body(value: Array, items: list[str]) -> str:
 
 
 def _item(value: Value, digits: int | None) -> str:
-    text = literal(value, digits)
+    text = _literal(value, digits)
     return f"({text})" if isinstance(value, Array) and value.text is None else text
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,18 @@ from typing import Any, TextIO
 import basedpl
 from basedpl import bpl
 
-from bpl_kernel.interpreter.dialect import HELP, is_hidden, prelude, restore, translate
+from bpl_kernel.interpreter.depth import check_depth, is_surely_shown, roomy_stack
+from bpl_kernel.interpreter.dialect import (
+    HELP,
+    TAKE_WARNINGS,
+    as_typed,
+    doubled_index,
+    is_hidden,
+    is_meant,
+    prelude,
+    restore,
+    translate,
+)
 from bpl_kernel.interpreter.errors import BplError, Origin, Origins
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.native import error_of, value_of
@@ -19,6 +31,10 @@ from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, quoted
 
 MAX_TABLE_ITEMS = 1000
+# A named function on arithmetic, with no operator that could make a function of it on purpose.
+_PLAIN_CALL = re.compile(
+    r"(?:(?P<target>\w+) *← *)?(?P<function>\w+)[ (⁝](?:[-+×÷*\w (]*[-+×÷* (])?(?P<last>\w+)\)*"
+)
 _RELATIVE_PATH = re.compile(r'(•(?:load|nget) *)"(?=\.\.?/)', re.IGNORECASE)
 
 
@@ -31,6 +47,8 @@ class Output:
     ends_line: bool = True
     keyed: Array | None = None
     last: bool = False
+    drawn: Value | None = None
+    """The value behind a picture."""
 
     @property
     def text(self) -> str:
@@ -50,20 +68,44 @@ class Workspace:
 
     def __init__(self, library: Library | None = None) -> None:
         self.library = library or Library()
+        self.runs = 0
+        """How often names may have changed."""
         self._origins = Origins()
         self._modules: dict[tuple[object, ...], Any] = {}
         bpl._eval(prelude(), {})
 
-    def run(self, source: str, show: Callable[[Output], None], name: str = "<input>") -> None:
-        """Run `source`, calling `show` with each output as it appears. Errors call the source `name`."""
+    def run(self, source: str, show: Callable[[Output], None], name: str = "<input>") -> list[str]:
+        """Run `source`, calling `show` with each output as it appears. Errors call the source `name`.
+
+        Gives any warnings about it.
+        """
+        self.runs += 1
         check_nesting(source, name)
         parts = statements(source)
         whole = source.lstrip().startswith("]") or any(part.broken for part in parts)
         spans = [(0, len(source))] if whole else [(part.start, part.end) for part in parts]
-        for start, end in spans:
-            origin = Origin(name, source, start, translate(source[start:end]))
-            self._origins.remember(origin)
-            self._statement(origin.code, show, last=end == spans[-1][1])
+        bpl._eval(TAKE_WARNINGS, {})
+        noticed = []
+        with roomy_stack():
+            for start, end in spans:
+                text = source[start:end]
+                origin = Origin(name, source, start, translate(text))
+                self._origins.remember(origin)
+                last, measured = end == spans[-1][1], not whole and is_surely_shown(text)
+                noticed.append(self._oddity(text, self._statement(origin.code, show, last, measured)))
+        noted = [each for each in bpl._eval(TAKE_WARNINGS, {}).value.py if not is_meant(each, source)]
+        return noted or list(dict.fromkeys(filter(None, noticed)))
+
+    def _oddity(self, statement: str, value: Any) -> str:
+        """A warning about the result of `statement`, or ""."""
+        if type(value) is basedpl.Array:
+            return doubled_index(value.names)
+        call = _PLAIN_CALL.fullmatch(statement)
+        if not call or not self.is_function(call["function"]) or self.is_function(call["last"]):
+            return ""
+        if value is None and not (call["target"] and self.is_function(call["target"])):
+            return ""
+        return f"the result is a function, not an array. Does {call['function']} need a left argument?"
 
     def run_file(self, source: str, out: TextIO, name: str) -> None:
         """Run a program as `bpl FILE` does: paths that start with a dot are relative to the file."""
@@ -76,16 +118,18 @@ class Workspace:
             source = _RELATIVE_PATH.sub(
                 lambda m: m[1] + quoted(str(Path(name).resolve().parent))[:-1] + "/", source
             )
-        self.run(source, show, "<stdin>" if name == "-" else name)
+        for warning in self.run(source, show, "<stdin>" if name == "-" else name):
+            print(f"Warning: {warning}", file=sys.stderr)
 
-    def _statement(self, code: str, show: Callable[[Output], None], last: bool) -> None:
+    def _statement(self, code: str, show: Callable[[Output], None], last: bool, measured: bool) -> Any:
+        """Gives its value. One that is `measured` is shown only if it is not too deep."""
         held: list[Output] = []
 
         def receive(event: dict[str, Any]) -> None:
             while held:
                 show(held.pop())
             data = {
-                mime: restore(content) if mime == "text/plain" else content
+                mime: as_typed(restore(content)) if mime == "text/plain" else content
                 for mime, content in event["data"].items()
             }
             output = Output(data, printed=event["kind"] != "display", ends_line=event["kind"] != "text")
@@ -94,13 +138,23 @@ class Workspace:
 
         value = None
         try:
-            value = bpl._eval(code, {}, receive, True).value
+            value = bpl._eval(code, {}, receive, not measured).value
+            if measured and type(value) is basedpl.Array:
+                check_depth(value)
+                bpl._eval("_·shown_value", {"_·shown_value": value}, receive, True)
+                bpl._eval("_·shown_value←⍬", {})
+            elif measured and value is not None:
+                bpl._eval(code, {}, receive, True)
         except basedpl.BplError as error:
             last = False
             raise error_of(error, self._origins) from None
         finally:
             for output in held:
-                show(replace(output, keyed=_keyed(value), last=last))
+                if output.data.keys() == {"text/plain"}:
+                    show(replace(output, keyed=_keyed(value), last=last))
+                else:
+                    show(replace(output, drawn=value_of(value), last=last))
+        return value
 
     def value(self, source: str) -> Value | None:
         """The value of `source` as plain data; None for a function."""
@@ -115,12 +169,19 @@ class Workspace:
             raise BplError("DOMAIN", f"{name} is an {found['kind']}, not a function")
         return self._evaluate(name)
 
+    def is_function(self, name: str) -> bool | None:
+        """None if nothing has that name."""
+        kind = int(bpl._eval(f"•nc{quoted(name)}", {}).value)
+        return kind > 2 if kind > 0 else None
+
     def assign(self, **values: Any) -> None:
         """Give names to Python numbers, strings, lists, dicts (as records) and NumPy arrays."""
+        self.runs += 1
         bpl._eval(None, values)
 
     def load(self, module: str, names: Iterable[str] = (), record: str | None = None) -> list[str]:
         """Define a module's public names, or only `names`, or one `record` that holds them all."""
+        self.runs += 1
         loaded = self._module(module)
         public = [name for name in self.library.module(module).public_names if name in loaded.keys[0]]
         chosen = list(names) or public

@@ -2,6 +2,7 @@
 
 import builtins
 import getpass
+import signal
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -13,7 +14,7 @@ from ipykernel.kernelbase import Kernel
 
 from bpl_kernel.exercises.cells import command_of, split_answers, tidy
 from bpl_kernel.exercises.markup import unquoted
-from bpl_kernel.exercises.slips import slip
+from bpl_kernel.exercises.slips import grouping, slip
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.syntax import is_open
@@ -23,6 +24,7 @@ from bpl_kernel.kernel import commands, editing
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.kernel.commands.help import page
 from bpl_kernel.kernel.history import Entry, History
+from bpl_kernel.kernel.interrupts import interrupt_between_imports
 from bpl_kernel.kernel.outputs import Outputs
 
 Reply = dict[str, Any]
@@ -52,6 +54,10 @@ class ChambersKernel(Kernel):
         # The interpreter reads `⎕` through `input`.
         builtins.input = self.raw_input
         getpass.getpass = self.getpass
+
+    def pre_handler_hook(self) -> None:
+        super().pre_handler_hook()  # type: ignore[no-untyped-call]
+        signal.signal(signal.SIGINT, interrupt_between_imports)
 
     @property
     def comm_manager(self) -> Any:
@@ -116,9 +122,14 @@ class ChambersKernel(Kernel):
         """Run a cell, and give its error if it has one."""
 
         def run(text: str) -> None:
-            self._workspace.run(
-                text, (lambda _: None) if silent else outputs.show, f"cell [{self.execution_count}]"
-            )
+            show = (lambda _: None) if silent else outputs.show
+            warnings = self._workspace.run(text, show, f"cell [{self.execution_count}]")
+            notes = [f"Warning: {warning}" for warning in warnings]
+            if pointer := grouping(text, self._workspace.is_function):
+                notes.append(f"Note: {unquoted(pointer)}")
+            if notes and not silent:
+                sys.stdout.flush()
+                self._send("stream", {"name": "stderr", "text": "\n".join(notes) + "\n"})
 
         try:
             for part in split_answers(source):
@@ -132,7 +143,11 @@ class ChambersKernel(Kernel):
                 return _failure("LIMIT ERROR", "the cell was stopped because its output did not end")
             if not isinstance(error, BplError) or error.kind == "INTERRUPT":
                 return _failure("INTERRUPT", "the cell was stopped; names that it had already set are kept")
-            pointer = "" if command_of(source) else commands.misplaced(source) or unquoted(slip(source))
+            pointer = (
+                ""
+                if command_of(source)
+                else commands.misplaced(source) or unquoted(slip(source, error.message))
+            )
             return _failure(error.title, error.message, *str(error).split("\n")[1:], pointer)
         except CommandError as error:
             return _failure("COMMAND ERROR", str(error))

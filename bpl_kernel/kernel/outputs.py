@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from bpl_kernel.interpreter.workspace import Output, Workspace
+from bpl_kernel.kernel.pictures import described
 from bpl_kernel.kernel.tables import table
 
 MAX_TEXT = 200_000
@@ -51,6 +52,8 @@ class Outputs:
         data = dict(output.data)
         if not plain:
             data["text/plain"] = str(data.get("text/plain", ""))[:MAX_TEXT]
+            if "text/html" not in data and (html := described(data, output.drawn)):
+                data["text/html"] = html
         elif output.keyed is not None and output.keyed.items:
             data["text/html"] = table(output.keyed, self._workspace.digits())
         if output.last and not output.printed:

@@ -3,6 +3,7 @@
 from html import escape
 from itertools import product
 
+from bpl_kernel.interpreter.dialect import as_typed
 from bpl_kernel.interpreter.values import Array, Value, literal
 
 
@@ -19,7 +20,7 @@ def table(array: Array, digits: int = 10) -> str:
         ]
         return _table("", rows)
     *down, across = (_labels(array, axis) for axis in range(len(array.shape)))
-    *row_names, column_name = array.names or (None,) * len(array.shape)
+    *row_names, column_name = (as_typed(name or "") for name in array.names or (None,) * len(array.shape))
     corner = "".join(
         f'<th scope="col"><i>{escape(name)}</i></th>' if name else "<td></td>" for name in row_names
     )
@@ -50,7 +51,7 @@ def _is_plain_vector(value: Value) -> bool:
 
 def _labels(array: Array, axis: int) -> list[str]:
     keys = array.keys[axis] or (None,) * array.shape[axis]
-    return [str(index) if key is None else escape(key) for index, key in enumerate(keys)]
+    return [str(index) if key is None else escape(as_typed(key)) for index, key in enumerate(keys)]
 
 
 def _cells(value: Value, digits: int, spread: bool) -> str:

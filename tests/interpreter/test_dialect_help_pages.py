@@ -27,7 +27,7 @@ def printed(lines: list[str]) -> tuple[str, list[str]]:
     done = subprocess.run(
         [Path(sys.executable).with_name("bpl")], input=text, capture_output=True, encoding="utf-8"
     )
-    shown = re.sub(r"_(\w*)·\w{13}", r"_\1·", restore(done.stdout))
+    shown = re.sub(r"_\w*·(\w{13}|…)", r"_·", restore(done.stdout))
     return shown, re.findall(r"^[A-Z]+ ERROR", done.stderr, re.MULTILINE)
 
 

@@ -10,14 +10,27 @@ from importlib.resources import files
 
 from . import marks
 from .help import HELP
+from .indices import TAKE_WARNINGS, as_typed, doubled_index, explained, is_meant
 from .marks import restore
 from .rules import rewrite_forms
 from .separator import rewrite_separators
 
-__all__ = ["HELP", "Translation", "is_hidden", "prelude", "restore", "translate"]
+__all__ = [
+    "HELP",
+    "TAKE_WARNINGS",
+    "Translation",
+    "as_typed",
+    "doubled_index",
+    "explained",
+    "is_hidden",
+    "is_meant",
+    "prelude",
+    "restore",
+    "translate",
+]
 
 # Source that this does not match has none of the forms, and is never parsed.
-_MAY_HAVE_FORMS = re.compile(r'⍠|\.\[|(?<![":]):(?!:)|•(?:nl|src)', re.IGNORECASE)
+_MAY_HAVE_FORMS = re.compile(r'⍠|\.\[|(?<![":]):(?!:)|•(?:nl|src|index)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)

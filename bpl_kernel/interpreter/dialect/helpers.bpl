@@ -25,6 +25,45 @@ _·names←{n←_·name⍵ ⋄ 1=≢⍴n?[n];1≠≢⍴⍵?[0];0=≢⍵?[0];:_·
 ⍝ Are the names ⍺ distinct, and all among ⍵?
 _·among←{∧/(≠⍺)∧⍺∊⍵}
 
+⍝ ── Indices by name, and warnings about them ──
+
+⍝ •index, where ⍶ holds the names that its results will be given.
+_·indices←{
+  (1=≡⍶)∧0=≢⍴⍵?⍶•index⍵;
+  (1=≡⍶)∨(⍴⍶)≢:⍴⍵?•index⍵;
+  (2=≡⍶)∧1=≡⍵?⍶•index¨⍵;
+  ⍶{⍺_·indices⍵}¨⍵
+}
+⍝ The name that was typed for the axis name ⍵.
+_·stem←{~'·'∊⍵?⍵;s←1↓(⍵⍳'·')↑⍵ ⋄ 0=≢s?"the index";s}
+_·warnings←⍬
+_·warn←{5≤≢_·warnings?⍬;_·warnings⊢←∪_·warnings,[⍵] ⋄ ⍬}
+_·taken←{all←_·warnings ⋄ _·warnings⊢←⍬ ⋄ all}
+⍝ Look at each of the selectors ⍵ whose length is not that of its axis in ⍺.
+_·measure←{
+  ((≢⍵)>≢⍴⍺)∨(1≠≡_·axes⍺)∨∨/(⍵≡¨∞)∨⍵≡¨¯∞?⍬;
+  lengths←(≢⍵)↑:⍴⍺ ⋄ odd←⍸(1=≢¨⍴¨⍵)∧lengths≠≢¨⍵ ⋄ selectors←⍵
+  0=≢odd?⍬;
+  {[⍵ ⍵⊃lengths]_·misfit(⍵⊃selectors)}¨odd
+}
+_·misfit←{
+  [axis length]←⍺ ⋄ name←↑_·axes⍵
+  (0=≢⍴name)∨~⍵≡⍳≢⍵?⍬;
+  ~'·'∊name?⍬;
+  sizes←(_·stem(name))," has length ",(⍬⍕≢⍵),", but axis ",(⍬⍕axis)," of the array has length ",⍬⍕length
+  length<≢⍵?(sizes,". Are the indices in the right order?")•signal"INDEX";
+  _·warn(sizes,", so the rest of that axis is left out.")
+}
+⍝ Warn if the factors ⍵ are summed along the axes ⍺, and none of those is in two of them.
+_·unpaired←{
+  ~∧/_·areNames⍺?⍬;
+  axes←,/_·axes¨⍵ ⋄ own←axes∊⍺
+  (2>+/0<≢¨⍴¨⍵)∨(~∨/own)∨~∧/≠own#axes?⍬;
+  k←_·stem↑⍺ ⋄ others←((~own)∧_·areNames(axes))#axes
+  ∨/$f,{k≡_·stem⍵}¨others?_·warn("one factor has an older ",k,", which does not pair with this one. Select it again.");
+  _·warn("only one factor has the index ",k,", so nothing is paired along it.")
+}
+
 ⍝ ── :Y ──
 
 _·unname←«: ⊢_·plain⍵»
@@ -39,7 +78,7 @@ _·selection←{
   2≠•nc"⍶"?⍶_·read⍹⊢0;
   shape←(⍴⍶)_·shape⍹
   {0=≢shape?$f;_·keyless⍵}⍶?shape⍴⍶;
-  ~⍶_·endsWhole⍹?⍶_·read⍹⊢0;
+  ~⍶_·endsWhole⍹?⍶_·measure⍹ ⋄ ⍶_·read⍹⊢0;
   z←⍶_·selection(¯1↓⍹)0 ⋄ before←(≢⍴z)+(≢⍹)-1+≢⍴⍶
   ((before↑⍴z),(⍴↑⌽⍹),(1+before)↓⍴z)⍴z
 }
@@ -127,6 +166,7 @@ _·inner←{
   ~_·isInner[⍶]?⍺⍶⍠⍹⊢⍵;
   plan←⍺(_·asMatrices)_·planned(k)⍵
   0<≢plan?⍺⍶_·product(plan)⍵;
+  (k)_·unpaired[⍺ ⍵]
   [⍶]≡[+.×]?+/_·fold⍹⊢⍺_·collect⍵;
   (⍺⊣¨⍵)⍶_·onCells⍠⍹⊢⍺⊢¨⍵
 }
@@ -180,6 +220,7 @@ _·fold←{
   ~(2=•nc"⍹")∧(∨/[⍶]≡¨[+/ +⌿])∧_·waits⍵?⍶⍠⍹⊢_·force⍵;
   k←_·names⍹ ⋄ plan←(k)_·forPair↑⍵
   0<≢plan?[x y]←↑⍵ ⋄ x+.×_·product(plan)y;
+  (k)_·unpaired↑⍵
   all←∪,/_·axes¨↑⍵
   ~((k)_·among(all))∧_·allRegular↑⍵?⍶⍠⍹⊢_·force⍵;
   z←(k)_·contract↑⍵

@@ -17,7 +17,15 @@ OPEN_SEPARATED = "(" + MARK + "\u2003"
 CLOSE_SEPARATED = MARK + "\u2004)"
 CLOSE_CALL = "⊢0" + MARK + "\u200a)"
 
-_CODES = {"": "\u2005", ".": "\u2006", "⍠": "\u2007", "×": "\u2008", ":": "\u2009", "•": "\u202f"}
+_CODES = {
+    "": "\u2005",
+    ".": "\u2006",
+    "⍠": "\u2007",
+    "×": "\u2008",
+    ":": "\u2009",
+    "•": "\u202f",
+    "•index": "\u3000",
+}
 
 
 def marked(glyph: str, body: str) -> str:
@@ -44,6 +52,7 @@ PIECES: tuple[tuple[str, str], ...] = (
     (re.escape(CLOSE_SEPARATED), "⁝"),
     (_pattern(""), ""),
     (_pattern("•", "∘?"), ""),
+    (_pattern("•index"), "•index"),
     (_pattern("."), "."),
     (_pattern("⍠"), "⍠"),
     (_pattern("×"), "×"),

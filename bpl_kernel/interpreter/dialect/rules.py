@@ -41,6 +41,8 @@ def rewrite_forms(source: str) -> str:
                 edits += fold_of_product(row, at) or inner_product(row, at)
             elif glyph == ":" and not is_value:
                 edits += _unkey(row, at)
+            elif glyph == "•index":
+                edits += _named_indices(row, at)
             elif glyph in ("•nl", "•src"):
                 edits += _introspection(node)
     replaced = {(start, end) for start, end, _ in edits}
@@ -83,6 +85,25 @@ def _unkey(row: Row, colon: int) -> list[Edit]:
     if is_key and row.parent.kind == "Cell":
         return []
     return [swap(row.nodes[colon], stand_in(":", "@unname⊘:"))]
+
+
+def _named_indices(row: Row, at: int) -> list[Edit]:
+    """In `[t u]←•index…`, each index starts its axis's hidden name with the name that it is given."""
+    is_called = at + 1 < len(row) and row.kind(at + 1) != "Operator"
+    if row.kind(at - 1) != "Assign" or not is_called or row.kind(len(row) - 1) in ("Function", "Operator"):
+        return []
+    stems = _stems(row.nodes[at - 2]) if at >= 2 else None
+    return [swap(row.nodes[at], stand_in("•index", f"{stems}@indices"))] if stems else []
+
+
+def _stems(target: Node) -> str | None:
+    """BPL for the names in the target of an assignment, nested as they are."""
+    if target.kind == "Name":
+        return f'"{target.text}"'
+    if target.kind == "Cell" and len(target.children) == 1:
+        return _stems(target.children[0])
+    items = [_stems(cell) for cell in target.children] if target.kind == "ArrayLiteral" else [None]
+    return None if None in items else f"[{' '.join(map(str, items))}]"
 
 
 def _introspection(node: Node) -> list[Edit]:
