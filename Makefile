@@ -33,6 +33,6 @@ $(BIN)/python:
 .venv/.data: EXTRAS = data
 .venv/.dev: EXTRAS = data,dev,hub
 .venv/.bench: EXTRAS = data,dev,bench
-.venv/.data .venv/.dev .venv/.bench: pyproject.toml kernel.json labextension/dist/digests.json | $(BIN)/python
+.venv/.data .venv/.dev .venv/.bench: pyproject.toml kernel.json server.json labextension/dist/digests.json | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[$(EXTRAS)]"
 	touch $@

@@ -1,11 +1,26 @@
 """A Gaussian through ReLU or max: the samples, against the Gaussian with the matched moments."""
 
+from typing import Any
+
 import numpy as np
 
-from bpl_kernel.widgets import BLUE, GREEN, ORANGE, PURPLE, Choice, Frame, Lab, Panel, Slider, Use, number
+from bpl_kernel.widgets import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PURPLE,
+    Choice,
+    Frame,
+    Lab,
+    Panel,
+    Slider,
+    Use,
+    number,
+    percent,
+)
 
 SAMPLES = 20_000
-REACH = 7
+LAYERS = {"relu": "ReLU", "leaky": "leaky ReLU", "max": "max of two"}
 WIDTH = 0.25
 THROUGH = {
     "relu": "[M V]←relu [μ σ²] ⋄ y←0⌈μ+σ×ε₀",
@@ -19,13 +34,13 @@ class Adf(Lab):
     title = "What does a Gaussian become in one layer?"
     modules = ("special", "adf")
     controls = (
-        Choice("layer", "layer", {"relu": "ReLU", "leaky": "leaky ReLU", "max": "max of two"}),
+        Choice("layer", "layer", LAYERS),
         Slider("mu", "μ", -3, 3, 0.5, step=0.1),
         Slider("sigma", "σ", 0.5, 2, 1, step=0.05),
         Slider("mu2", "second μ", -3, 3, 0, step=0.1, when=("layer", "max")),
         Slider("sigma2", "second σ", 0.5, 2, 2, step=0.05, when=("layer", "max")),
     )
-    use = Use("μ f v", "the mean of max(0, a), for a with mean μ and variance v")
+    use = Use("μ f v", "the layer's mean, for an input with mean μ and variance v (two of each, for max)")
 
     def start(self) -> None:
         # The same noise serves every setting, so that the picture moves smoothly.
@@ -40,25 +55,35 @@ class Adf(Lab):
             f"{THROUGH[layer]}\n{MEASURE}", "M V y observed zeros", μ=mu, σ=sigma, ε=self.noise, **second
         )
 
-        before = Panel("Into the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
+        inputs = np.array([[mu, sigma], [self["mu2"], self["sigma2"]]])[: 1 + (layer == "max")]
+        reach = 7 if (abs(inputs) @ [1, 3] <= 7).all() else 10
+        axes: dict[str, Any] = {
+            "x": (-reach, reach),
+            "xlabel": "activation",
+            "ylabel": "density",
+            "grows": True,
+        }
+        before = Panel("Into the layer", **axes)
         self._normal(before, mu, sigma**2, BLUE, "a")
         if layer == "max":
             self._normal(before, self["mu2"], self["sigma2"] ** 2, GREEN, "b", dashed=True)
 
-        after = Panel("Out of the layer", x=(-REACH, REACH), y=(0, 1), xlabel="activation", ylabel="density")
-        edges = np.arange(-REACH, REACH + WIDTH, WIDTH)
+        after = Panel("Out of the layer", **axes)
+        edges = np.arange(-reach, reach + WIDTH, WIDTH)
         # A ReLU's zeros have no density, so they get a spike of their own.
         counts, _ = np.histogram(y[y != 0], edges)
         after.bars(edges[:-1] + WIDTH / 2, counts / (SAMPLES * WIDTH), BLUE, width=WIDTH, label="samples")
-        if zeros:
-            after.line([0, 0], [0, 0.9 * zeros], BLUE, width=4)
-            after.text(-0.4, 0.9 * zeros + 0.03, f"{zeros:.0%} exactly 0", BLUE, align="right")
         self._normal(after, mean, variance, ORANGE, "what ADF assumes")
+        top = after.y[1]
+        if zeros:
+            after.line([0, 0], [0, 0.9 * zeros * top], BLUE, style=":", width=4)
+            words = f"{percent(zeros)} of samples\nare exactly 0"
+            after.text(-0.4, (0.9 * zeros + 0.03) * top, words, BLUE, align="right")
         if self.student:
-            truth = self.scope.run("↑ relu [μ v]", μ=mu, v=sigma**2)
-            yours = self.yours(truth, μ=mu, v=sigma**2)
-            if yours is not None and layer == "relu":
-                after.dots(yours, 0.03, PURPLE, marker="x", size=9, label=self.student.name)
+            self.student.truth = f"the mean of the {LAYERS[layer]}"
+            μ, σ = inputs.T if layer == "max" else (mu, sigma)
+            if (yours := self.yours(mean, μ=μ, v=σ**2)) is not None:
+                after.dots(yours, 0.03 * top, PURPLE, marker="x", size=9, label=self.student.name)
 
         description = (
             f"ADF gives mean {number(mean, 3)} and variance {number(variance, 3)}. "
@@ -89,4 +114,4 @@ class Adf(Lab):
         self, panel: Panel, mean: float, variance: float, colour: str, label: str, dashed: bool = False
     ) -> None:
         x, density = self.scope.run("z←¯5+(⍳201)÷20 ⋄ σ←√v+1E¯12 ⋄ [μ+σ×z ⋄ (φ z)÷σ]", μ=mean, v=variance)
-        panel.line(x, np.minimum(density, 2), colour, width=2, style="--" if dashed else "-", label=label)
+        panel.line(x, density, colour, width=2, style="--" if dashed else "-", label=label)

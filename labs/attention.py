@@ -24,7 +24,7 @@ class Attention(Lab):
         Slider("strength", "score of a match", 0, 8, 3, step=0.25),
         Slider("reader", "reading token t", 0, LENGTH - 1, 3, step=1),
     )
-    use = Use("f S", "the softmax of each row of the matrix S")
+    use = Use("f S", "the softmax of each row of the matrix S", across=("sentence", "mask"))
 
     def frame(self) -> Frame:
         words, t = SENTENCES[self["sentence"]].split(), self["reader"]
@@ -81,7 +81,7 @@ def _draw_weights(panel: Panel, weights: NDArray[np.float64], reader: int) -> No
     ]
     panel.boxes(squares, BLUE, shade=0.3)
     for column in np.flatnonzero(weights[reader] >= 0.095):
-        panel.text(float(column), -reader, f"{weights[reader, column]:.2f}", size=8)
+        panel.text(float(column), -reader, number(weights[reader, column], 2), size=8)
 
 
 def _choice(weights: NDArray[np.float64], words: list[str]) -> str:

@@ -19,6 +19,7 @@ from bpl_kernel.widgets import (
     Use,
     exact,
     number,
+    percent,
 )
 
 RULE = "[prior 1ₓ-prior] bayes [sensitivity fpr]      ⍝ each list is [sick healthy]"
@@ -27,6 +28,8 @@ PEOPLE = """\
 sick←⌊ₓ0.5+1000×prior ⋄ healthy←1000ₓ-sick
 [caught alarmed]←⌊ₓ0.5+[sick healthy]×[sensitivity fpr]
 [caught sick-caught alarmed healthy-alarmed]"""
+SHARES = "[prior prior×sensitivity (1ₓ-prior)×fpr]"
+CROWDS = [10**power for power in range(3, 10)]
 COLUMNS, ROWS = 50, 20
 PERSON = Path.make_compound_path(
     Path.circle((0, 0.68), 0.3),
@@ -82,29 +85,36 @@ class Bayes(Lab):
             panels.append(self.comparison(self.student.name, prior, [sensitivity, fpr]))
 
         posterior = self.posterior()
-        caught = f"{number(sensitivity)} × {number(prior)}"
-        alarmed = f"{number(fpr)} × {number(1 - prior)}"
-        value = "undefined" if posterior is None else f"{exact(posterior)} ≈ {number(posterior)}"
+        caught = f"{chance(rates['sensitivity'])} × {chance(rates['prior'])}"
+        alarmed = f"{chance(rates['fpr'])} × {chance(1 - rates['prior'])}"
+        value = "undefined" if posterior is None else chance(posterior)
+        if posterior is not None and "/" in exact(posterior):
+            value = f"{exact(posterior)} ≈ {value}"
         formulas = [
             r"P(sick | +) = \frac{P(+ | sick) P(sick)}{P(+)} = "
             rf"\frac{{{caught}}}{{{caught} + {alarmed}}} = {value}"
         ]
         if posterior is None:
             return Frame(panels, formulas, "Nobody tests positive, so there is nothing to condition on.")
-        group = "1,000 people"
+        shares = self.scope.run(SHARES, **rates).tolist()
+        # Enough people that rounding each group to whole ones leaves the story true.
+        size = next((n for n in CROWDS if all(n * share >= 5 for share in shares if share)), CROWDS[-1])
+        sick, positive, wrongly = (about(size * share) for share in shares)
+        group = f"{size:,} people"
         if tests := len(self.posteriors):
             group += " who have tested positive " + ("once" if tests == 1 else f"{tests} times")
         description = (
-            f"Of {group}, about {counts[0] + counts[1]:,} are sick. The test is positive for {counts[0]:,} "
-            f"of them and for {counts[2]:,} healthy people, so a positive result means illness "
-            f"{number(100 * posterior, 1)}% of the time."
+            f"Of {group}, {sick} are sick. The test is positive for {positive} of them and for {wrongly} "
+            f"of the healthy, so a positive result means illness {percent(posterior, 1)} of the time."
         )
         if tests:
             description += " This takes the tests' errors to be independent, given a person's health."
         return Frame(panels, formulas, description)
 
     def comparison(self, name: str, prior: float, likelihood: list[float]) -> Panel:
-        panel = Panel("Posterior for every prior", y=(-0.05, 1.05), xlabel="prior", ylabel="P(sick | +)")
+        panel = Panel(
+            "Posterior for every prior", y=(-0.05, 1.05), xlabel="prior", ylabel="P(sick | +)", grows=True
+        )
         tried = [p for p in (prior, *np.linspace(0.05, 0.95, 10)) if np.dot([p, 1 - p], likelihood) > 0]
         curve = np.linspace(0.001, 0.999, 100) if any(likelihood) else np.empty(0)
         panel.line(curve, self.scope.run("{↑([⍵ 1-⍵] bayes e)}¨p", p=curve, e=likelihood), INK, label="truth")
@@ -115,6 +125,18 @@ class Bayes(Lab):
             yours.append(np.nan if result is None else result[0])
         panel.dots(tried, yours, PURPLE, marker="x", size=7, label=name)
         return panel
+
+
+def chance(value: Fraction) -> str:
+    """Enough retests bring a probability nearer to 0 or 1 than `number` can show."""
+    rest = min(value, 1 - value)
+    if rest == 0 or rest > 1e-6:
+        return number(value)
+    return f"{float(rest):.2g}".replace("-", "−") if value == rest else f"(1 − {chance(rest)})"
+
+
+def about(count: Fraction) -> str:
+    return "none" if count == 0 else "fewer than 1" if count < 1 else f"about {round(count):,}"
 
 
 def people(counts: list[int]) -> Panel:
@@ -129,7 +151,9 @@ def people(counts: list[int]) -> Panel:
     ):
         size = 5 if marker == "P" else 6.3
         panel.dots(group // ROWS, group % ROWS, colour, marker=marker, size=size, hollow=hollow, label=label)
-    panel.text(-0.5, ROWS + 0.6, f"Positive: {counts[0]:,} sick, {counts[2]:,} healthy", align="left")
+    panel.text(
+        -0.5, ROWS + 0.6, f"Positive, rounded: {counts[0]:,} sick, {counts[2]:,} healthy", align="left"
+    )
     return panel
 
 

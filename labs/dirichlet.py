@@ -41,12 +41,20 @@ class Dirichlet(Lab):
         for index, (x, y) in enumerate(CORNERS):
             simplex.text(x, y + (0.06 if y else -0.06), f"class {index + 1}", INK)
 
-        first = Panel("Class 1 alone", x=(0, 1), y=(0, 10), xlabel="probability of class 1", ylabel="density")
+        first = Panel(
+            "Class 1 alone",
+            x=(0, 1),
+            y=(0, 10),
+            xlabel="probability of class 1",
+            ylabel="density",
+            grows=True,
+        )
         heights, edges = np.histogram(samples[0], BINS, (0, 1), density=True)
         first.bars(edges[:-1] + 0.5 / BINS, heights, BLUE, width=1 / BINS, label="samples")
-        x = np.linspace(0.002, 0.998, 250)
+        # The density may be infinite at 0 and 1, so its curve ends at the middles of the outer bars.
+        x = np.linspace(0.5 / BINS, 1 - 0.5 / BINS, 250)
         exact = self.scope.run('([alpha₀ +/1↓alpha] •distribution "beta").density x', alpha=alpha, x=x)
-        first.line(x, np.minimum(exact, 20), ORANGE, width=2, label="exact")
+        first.line(x, exact, ORANGE, width=2, label="exact")
 
         centre, alphas = (", ".join(number(item, 3) for item in vector) for vector in (m, alpha))
         formulas = [

@@ -70,15 +70,17 @@ class Dropout(Lab):
         many = self.run(f"r←1×(p {function} draws) ⋄ {MOMENTS}      ⍝ observed", p=p, draws=u)
         truth = self.run(f"{formulas}      ⍝ E[r] and Var(r), by formula", p=p)
 
-        curves = self.scope.run(formulas, p=KEEPS)
+        keeps = KEEPS if self["mask"] == "bernoulli" or p < 0.25 else KEEPS[5:]
+        curves = self.scope.run(formulas, p=keeps)
         panel = Panel(
             f"Over {MASKS:,} masks",
             x=(0.05, 1.03),
-            y=(-0.03, 1.05) if self["mask"] == "bernoulli" else (-0.1, 4 if p >= 0.25 else 10),
+            y=(-0.03, 1.05) if self["mask"] == "bernoulli" else (-0.1, 4.1 if p >= 0.25 else 10),
             xlabel="keep probability p",
+            grows=True,
         )
-        panel.line(KEEPS, np.broadcast_to(curves[0], KEEPS.shape), BLUE, label="E[r], by formula")
-        panel.line(KEEPS, curves[1], ORANGE, style="--", label="Var(r), by formula")
+        panel.line(keeps, np.broadcast_to(curves[0], keeps.shape), BLUE, label="E[r], by formula")
+        panel.line(keeps, curves[1], ORANGE, style="--", label="Var(r), by formula")
         panel.dots(p, many[1], ORANGE, marker="s", size=9, hollow=True, label="observed variance")
         panel.dots(p, many[0], BLUE, size=6, label="observed mean")
         self.compare(panel, p, u)
@@ -103,6 +105,7 @@ class Dropout(Lab):
         if not self.student:
             return
         function, formulas, *_ = KINDS[self["mask"]]
+        self.student.truth = f"the {self['mask'] if self['mask'] == 'scaled' else self['mask'].title()} mask"
         points = []
         for keep in (p, 0.3, 0.6, 0.9):
             r = self.student.call(u.shape, p=keep, u=u)
@@ -125,7 +128,7 @@ class Dropout(Lab):
 
 
 def listed(values: np.ndarray) -> str:
-    return ", ".join(number(round(float(value), 2)) for value in values)
+    return ", ".join(number(value, 2) for value in values)
 
 
 def network(r: np.ndarray, masked: np.ndarray) -> Panel:
@@ -145,5 +148,5 @@ def network(r: np.ndarray, masked: np.ndarray) -> Panel:
     for height, name, values in ((-1.1, "y", Y), (-2.05, "r", r), (-3.15, "r ∗ y", masked)):
         panel.text(-1.25, height, name, align="left")
         for unit, value in enumerate(values):
-            panel.text(unit, height, number(round(float(value), 2)), INK if kept[unit] else GREY)
+            panel.text(unit, height, number(value, 2), INK if kept[unit] else GREY)
     return panel

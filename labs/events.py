@@ -59,7 +59,12 @@ class Events(Lab):
         event("a2", "dice", "seven"),
         event("b2", "dice", "first-even"),
     )
-    use = Use("p f [A B]", "one number, P(A|B)")
+    use = Use("p f [A B]", "one number, P(A|B)", across=("a", "b", "a2", "b2", "space"))
+
+    def also_try(self) -> None:
+        """On a fair die, counting outcomes does as well as adding their probabilities."""
+        loaded = {"p": [0.1, 0.1, 0.1, 0.1, 0.2, 0.4], "A": [0.0, 1] * 3, "B": [0.0, 0, 0, 1, 1, 1]}
+        self.yours(self.scope.run("(p given B) prob A", **loaded), **loaded)
 
     def frame(self) -> Frame:
         space = self["space"]
@@ -75,6 +80,7 @@ class Events(Lab):
             y=(0, 1.15),
             xticks={0: "P(A)", 1: "P(A | B)"},
             ylabel="probability",
+            grows=True,
         )
         bars.bars([0, 1], [pa, conditional], BLUE, width=0.6, shade=0.35)
         for x, value in enumerate((pa, conditional)):

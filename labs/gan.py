@@ -9,8 +9,7 @@ dx←0.04 ⋄ x←¯20+dx×⍳1001            ⍝ a fine grid stands in for the 
 pdata←0 1 normal x ⋄ pg←[μ σ] normal x
 D←pdata discriminator pg
 fake←pg discriminator pdata         ⍝ 1−D, without rounding to 0
-V←dx×+/(pdata plog D)+(pg plog fake)
-JSD←dx×pdata jsd dx×pg"""
+believed←dx×+/(pdata plog D) ⋄ caught←dx×+/(pg plog fake)"""
 REACH = 6
 
 
@@ -24,7 +23,9 @@ class Gan(Lab):
     use = Use("pdata f pg", "the best discriminator's output at each point")
 
     def frame(self) -> Frame:
-        v, divergence, *curves = self.run(GAME, "V JSD x pdata pg D", μ=self["mu"], σ=self["sigma"])
+        believed, caught, *curves = self.run(
+            GAME, "believed caught x pdata pg D", μ=self["mu"], σ=self["sigma"]
+        )
         seen = np.abs(curves[0]) <= REACH + 1e-9
         x, pdata, pg, best = (curve[seen][::2] for curve in curves)
 
@@ -34,25 +35,30 @@ class Gan(Lab):
         densities.line(x, pg, ORANGE, style="--", label="generator")
 
         judge = Panel(
-            "The best discriminator", x=(-REACH, REACH), y=(-0.03, 1.03), xlabel="x", ylabel="P(real | x)"
+            "The best discriminator",
+            x=(-REACH, REACH),
+            y=(-0.03, 1.03),
+            xlabel="x",
+            ylabel="P(real | x)",
+            grows=True,
         )
         judge.line(x, best, GREEN, width=2, label="D*(x)")
-        judge.line([-REACH, REACH], [0.5, 0.5], GREY, style=":", label="a guess, ½")
+        judge.line([-REACH, REACH], [0.5, 0.5], GREY, style=":", label="a guess")
         if self.student and (yours := self.yours(best, pdata=pdata, pg=pg)) is not None:
             judge.dots(x[::5], yours[::5], PURPLE, marker="x", label=self.student.name)
 
-        value, jsd = number(v), number(divergence)
-        middle = len(x) // 2
-        real, fake = number(pdata[middle]), number(pg[middle])
+        # Finding D*, and the least value to three places, are exercises. So neither is written out here.
+        value, middle = number(believed + caught, 2), len(x) // 2
         formulas = [
-            r"D*(x) = \frac{p_{data}(x)}{p_{data}(x) + p_{g}(x)}, so "
-            rf"D*(0) = \frac{{{real}}}{{{real} + {fake}}} = {number(best[middle])}",
-            f"V(D*) = −log 4 + 2 JSD(p_{{data}} ‖ p_{{g}}) = −1.3863 + 2 × {jsd} = {value}",
+            f"p_{{data}}(0) = {number(pdata[middle])}, p_{{g}}(0) = {number(pg[middle])} "
+            f"and D*(0) = {number(best[middle])}",
+            "V(D*) = E_{data}[log D*(x)] + E_{g}[log(1 − D*(x))] ≈ "
+            f"{number(believed, 2)} − {number(-caught, 2)} ≈ {value}",
         ]
         outcome = (
-            "They are the same, so D* is ½ everywhere and the value is at its least, −log 4."
-            if divergence < 1e-9
-            else f"The value is {value}. Move the generator onto the data to bring it down to −log 4."
+            "They are the same, so the value is at its least."
+            if np.allclose(pdata, pg, rtol=1e-9)
+            else f"The value is about {value}. How low can you bring it?"
         )
         generator = f"N({number(self['mu'])}, {number(self['sigma'] ** 2)})"
         description = f"The data is N(0, 1) and the generator is {generator}, written N(μ, σ²). {outcome}"

@@ -62,7 +62,7 @@ class Divergence(Lab):
         Slider("sigma_q", "q: deviation σ", 0.5, 3, 2, step=0.1, when=ON_NORMALS),
     )
     extra_options = ("p", "q")
-    use = Use("p f q", "one number, KL(p ‖ q) in nats")
+    use = Use("p f q", "one number, KL(p ‖ q) in nats", across=("mode",))
 
     def start(self) -> None:
         lists = {
@@ -78,6 +78,10 @@ class Divergence(Lab):
             self["outcomes"] = len(weights)
             for k, weight in enumerate(weights, 1):
                 self[f"{name}{k}"] = weight / (sum(weights) if max(weights) > 1 else 1)
+
+    def reopening(self) -> dict[str, str]:
+        """The sliders hold the weights now, and the lists that were typed would override them."""
+        return {name: text for name, text in super().reopening().items() if name not in self.extra_options}
 
     def frame(self) -> Frame:
         return self.outcomes() if self["mode"] == "outcomes" else self.normals()
@@ -101,7 +105,9 @@ class Divergence(Lab):
         both.bars(k - 0.2, p, BLUE, width=0.38, label="p")
         both.bars(k + 0.2, q, ORANGE, width=0.38, shade=0.15, hatch="///", label="q")
         top = ceiling(np.r_[there, back])
-        parts = Panel("What each outcome adds", y=(-max(0.4, top / 8), top), ylabel="nats", **axis)
+        parts = Panel(
+            "What each outcome adds", y=(-max(0.4, top / 8), top), grows=True, ylabel="nats", **axis
+        )
         parts.bars(
             k - 0.2, np.where(np.isinf(there), 0.88 * top, there), GREEN, width=0.38, label="to KL(p ‖ q)"
         )
@@ -143,7 +149,13 @@ class Divergence(Lab):
         both.line(X, p, BLUE, label="p")
         both.line(X, q, ORANGE, style="--", label="q")
         top = ceiling(np.r_[there, back])
-        parts = Panel("Each KL is the area under a curve", x=(-8, 8), y=(-max(0.3, top / 8), top), xlabel="x")
+        parts = Panel(
+            "Each KL is the area under a curve",
+            x=(-8, 8),
+            y=(-max(0.4, top / 8), top),
+            xlabel="x",
+            grows=True,
+        )
         parts.band(X, 0, there, GREEN)
         parts.line(X, there, GREEN, label="p log(p/q)")
         parts.line(X, back, GREY, style="--", label="q log(q/p)")

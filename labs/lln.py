@@ -103,7 +103,7 @@ class LargeNumbers(Lab):
         Button("reset", "Reset"),
     )
     extra_options = ("n",)
-    use = Use("f x", "one number, the mean of the list x")
+    use = Use("f x", "one number, the mean of the list x", across=("dist",))
 
     def start(self) -> None:
         self.reset()
@@ -186,18 +186,16 @@ class LargeNumbers(Lab):
     def trace(self, mean: float, expectation: float, variance: float) -> Panel:
         decades = max(3, len(str(max(self.count, 2) - 1)))
         counts, means = CHECKPOINTS[: len(self.means)], self.means
-        low, high = {"normal": (-4, 4), "uniform": (0, 1), "bernoulli": (-0.05, 1.05)}.get(
+        low, high = {"normal": (-6, 6), "uniform": (0, 1), "bernoulli": (-0.05, 1.05)}.get(
             self["dist"], self.source.span
         )
-        if self["dist"] == "cauchy":
-            high = 2 ** np.ceil(np.log2(np.abs(means).max(initial=8)))
-            low = -high
         panel = Panel(
             "The running mean",
             x=(0.9, 1.2 * 10**decades),
             y=(low, high),
             xlabel="number of draws, n",
             logx=True,
+            grows=True,
             xticks={10**k: POWERS[k] for k in range(decades + 1)},
         )
         panel.line(
@@ -225,11 +223,11 @@ class LargeNumbers(Lab):
         heights = self.scope.run("bins÷width×1⌈n", bins=self.bins[1:-1], width=width, n=self.count)
         x = centres if source.outcomes else np.linspace(*source.span, 321)
         truth = self.scope.run(source.truth, x=x, **self.parameters())
-        tallest = max(source.height, heights.max(), truth.max())
         panel = Panel(
             "The draws so far",
             x=source.span,
-            y=(0, source.height * 2 ** np.ceil(np.log2(tallest / source.height))),
+            y=(0, source.height),
+            grows=True,
             xlabel="x",
             ylabel="probability" if source.outcomes else "density",
             xticks={x: f"{x:g}" for x in centres} if source.outcomes else None,

@@ -19,6 +19,7 @@ from bpl_kernel.widgets import (
     Panel,
     Slider,
     number,
+    percent,
 )
 
 RECIPES = {
@@ -75,10 +76,10 @@ class Uncertainty(Lab):
             return
         settings = {"epochs": 6, "rate": 0.003, "decay": True, "seed": self.seed, "quiet": True}
         data = self.scope.native("d", d=digits["train"].fields())
-        self.models = {
-            name: self.scope.native(f"s train [mlp,{recipe} d]", s=settings, d=data)
-            for name, recipe in RECIPES.items()
-        }
+        self.models = {}
+        for name, recipe in RECIPES.items():
+            print(f"Training the {name} model, {len(self.models) + 1} of {len(RECIPES)}…", flush=True)
+            self.models[name] = self.scope.native(f"s train [mlp,{recipe} d]", s=settings, d=data)
 
     def _from_workspace(self, record: str) -> dict[str, Any]:
         problem = LabError(
@@ -90,8 +91,8 @@ class Uncertainty(Lab):
         try:
             models = {name: self.scope.native(f"{record}.{name}") for name in RECIPES}
             shapes = {self.scope.run("m predict x", m=m, x=self.test.x[:1]).shape for m in models.values()}
-        except BplError:
-            raise problem from None
+        except BplError as error:
+            raise error if error.kind == "INTERRUPT" else problem from None
         if shapes != {(1, 10)}:
             raise problem
         return models
@@ -99,16 +100,17 @@ class Uncertainty(Lab):
     def frame(self) -> Frame:
         change, shown = self["change"], self["show"]
         slider = NOISE if change == "noise" else ATTACK
-        sizes = np.linspace(0, slider.high, round(slider.high / slider.step) + 1)
-        at = round(self[slider.name] / slider.step)
+        steps = np.linspace(0, slider.high, round(slider.high / slider.step) + 1).round(12)
+        sizes = np.union1d(steps, round(self[slider.name], 12))
+        at = int(np.searchsorted(sizes, round(self[slider.name], 12)))
         digit = self.test[self["digit"] : self["digit"] + 1]
         label = int(digit.y[0])
 
         code = f"model.stream←•rand seed\n{DIRECTIONS[change]}\n{SWEEP}"
-        if self.swept != (change, self["digit"]):
+        if self.swept != (sweep_of := (change, self["digit"], list(sizes))):
             values = {"x": digit.x, "y": digit.y, "sizes": sizes, "seed": self.seed}
             self.sweeps = {name: self.scope.run(code, model=m, **values) for name, m in self.models.items()}
-            self.swept = (change, self["digit"])
+            self.swept = sweep_of
         self.quote(code)
 
         picture = Panel(f"What {shown} sees", x=(-0.17, 1.17), bare=True)
@@ -118,7 +120,7 @@ class Uncertainty(Lab):
         answer.bars(range(10), self.sweeps[shown]["m"][at], LINES[shown][0])
         answer.dots(label, 1.05, GREY, marker="v", size=8, label="true label")
 
-        span, marks = (0, slider.high), {size: number(size) for size in sizes[::10]}
+        span, marks = (0, slider.high), {size: number(size) for size in steps[::10]}
         truth = Panel("Probability of the true label", x=span, y=(0, 1.03), xlabel=slider.label, xticks=marks)
         doubt = Panel("Entropy", x=span, y=(0, 2.4), xlabel=slider.label, ylabel="nats", xticks=marks)
         verdicts = []
@@ -127,7 +129,7 @@ class Uncertainty(Lab):
             truth.line(sizes, sweep["m"][:, label], colour, style=style, label=name)
             doubt.line(sizes, sweep["entropy"], colour, style=style, label=name)
             m = sweep["m"][at]
-            verdicts.append(f"{name} says {m.argmax()} ({m.max():.0%})")
+            verdicts.append(f"{name} says {m.argmax()} ({percent(float(m.max()))})")
         for panel in (truth, doubt):
             panel.line([sizes[at]] * 2, panel.y, GREY, width=1)
 

@@ -52,7 +52,8 @@ def _text(value: Value | None) -> str:
 
 
 def _series(name: str, column: Array) -> str:
-    numbers = [float(x) for x in column.items if isinstance(x, int | float | Fraction) and abs(x) < math.inf]
+    reals = (float(x) for x in column.items if isinstance(x, int | float | Fraction))
+    numbers = list(filter(math.isfinite, reals))
     if not numbers:
         return f"{name} has no numbers."
     first, last, low, high = (f"{x:.3g}" for x in (numbers[0], numbers[-1], min(numbers), max(numbers)))

@@ -7,7 +7,7 @@ from bpl_kernel.widgets.palette import BLUE, GREEN, GREY, INK, ORANGE, PALE, PUR
 from bpl_kernel.widgets.panel import Panel
 from bpl_kernel.widgets.picture import Picture
 from bpl_kernel.widgets.student import Use
-from bpl_kernel.widgets.text import exact, number
+from bpl_kernel.widgets.text import exact, number, percent
 
 __all__ = [
     "BLUE",
@@ -30,6 +30,7 @@ __all__ = [
     "exact",
     "number",
     "open_lab",
+    "percent",
     "read_count",
     "read_number",
     "summaries",

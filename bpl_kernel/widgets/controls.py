@@ -60,6 +60,11 @@ class Slider(Control):
     def decimals(self) -> int:
         return max(len(f"{x:.12f}".rstrip("0").partition(".")[2]) for x in (self.step, self.low))
 
+    def written(self, value: float) -> str:
+        """`value` as its box and its option show it: as it was typed, if it lies between two steps."""
+        on_a_step = abs(value - self.nearest(value)) < 1e-15
+        return f"{value:.{self.decimals}f}" if on_a_step else f"{value:.12g}"
+
     def nearest(self, value: float) -> float:
         """Where the handle stands for `value`, which an option or the lab may have put between two steps."""
         steps = round((min(max(value, self.low), self.high) - self.low) / self.step)

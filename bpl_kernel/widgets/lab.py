@@ -1,5 +1,6 @@
 """The base class of a lab: its settings, its private BPL scope, and the frames that it makes."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,9 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from bpl_kernel.interpreter.library import Module
 from bpl_kernel.interpreter.scope import Scope
 from bpl_kernel.interpreter.workspace import Workspace
-from bpl_kernel.widgets.controls import Button, Control, LabError, Setting, read_count, suggestion
+from bpl_kernel.widgets.controls import Button, Control, LabError, Setting, Slider, read_count, suggestion
 from bpl_kernel.widgets.panel import Panel
 from bpl_kernel.widgets.student import StudentFunction, Use
+from bpl_kernel.widgets.trials import trials
+
+SURVEY_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class Frame:
     code: str = ""
     verdict: str = ""
     agrees: bool = True
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """How a student's function fared away from the screen. `changes` lead to where it has a `difference`."""
+
+    agreed: int
+    difference: str = ""
+    changes: Mapping[str, Any] | None = None
 
 
 @lru_cache(maxsize=32)
@@ -60,6 +73,9 @@ class Lab:
         self.student: StudentFunction | None = None
         if self.use is not None and "use" in options:
             self.student = StudentFunction(options["use"], self.use, workspace)
+        self._workspace = workspace
+        self._surveyed: tuple[object, _Survey] | None = None
+        self._opening = True
         self._ran: list[str] = []
         self.reseed()
         self.start()
@@ -74,6 +90,9 @@ class Lab:
 
     def changed(self, name: str) -> None:
         """The student has moved the control `name`."""
+
+    def also_try(self) -> None:
+        """Call `yours` on inputs that no setting gives, but that tell a usual mistake from the truth."""
 
     def frame(self) -> Frame:
         """Compute in BPL, and describe what to show."""
@@ -121,8 +140,45 @@ class Lab:
         """Do what pressing a button does."""
         getattr(self, name)()
 
+    def settings(self) -> dict[str, str]:
+        """Each control on screen, as its option would be typed."""
+
+        def written(control: Setting) -> str:
+            value = self[control.name]
+            if isinstance(control, Slider):
+                return control.written(value)
+            return str(value) if isinstance(value, str) else "yes" if value else "no"
+
+        return {c.name: written(c) for c in self.controls if not isinstance(c, Button) and self.is_shown(c)}
+
+    def reopening(self) -> dict[str, str]:
+        """The options that open this lab as it stands."""
+        controls = {control.name for control in self.controls}
+        return self.settings() | {name: text for name, text in self.options.items() if name not in controls}
+
     def show(self) -> Frame:
-        """The current frame, with the BPL behind it and the verdict on the student's function."""
+        """The current frame, with the BPL behind it and the verdict on the student's function.
+
+        A lab opens at a setting where that function differs, if there is one that keeps the typed options.
+        """
+        opening, self._opening = self._opening, False
+        frame = self._frame_here()
+        if self.student is None or not frame.agrees:
+            return frame
+        name, survey = self.student.name, self._survey()
+        if not survey.difference:
+            others = f" and at {survey.agreed} other settings" if survey.agreed else ""
+            return replace(frame, verdict=f"{name} agrees with {self.student.truth} here{others}.")
+        if opening and survey.changes and self.options.keys().isdisjoint(survey.changes):
+            for control, value in survey.changes.items():
+                self.move(control, value)
+            if not (frame := self._frame_here()).agrees:
+                first, newline, rest = frame.verdict.partition("\n")
+                return replace(frame, verdict=f"{first} The lab has moved to show you.{newline}{rest}")
+        verdict = f"{name} is right at this setting, but not at every one. {survey.difference}"
+        return replace(frame, verdict=verdict, agrees=False)
+
+    def _frame_here(self) -> Frame:
         if self.student:
             self.student.begin()
         try:
@@ -130,5 +186,44 @@ class Lab:
         finally:
             self._ran.clear()
         if self.student:
-            return replace(frame, verdict=self.student.verdict, agrees=self.student.agrees)
+            return replace(frame, verdict=self.student.difference, agrees=self.student.agrees)
         return frame
+
+    def _survey(self) -> _Survey:
+        """It stands until a cell has run, or a menu that chooses the wanted function has moved."""
+        assert self.use is not None
+        varied = {name for changes in trials(self.controls, self.use.across) for name in changes}
+        key = self._workspace.runs, [value for name, value in self._values.items() if name not in varied]
+        if self._surveyed is None or self._surveyed[0] != key:
+            twin = type(self)(self._workspace, self.options)
+            self._surveyed = key, twin._try_around(dict(self._values))
+        return self._surveyed[1]
+
+    def _try_around(self, start: Mapping[Any, Any]) -> _Survey:
+        """Move this lab, which is not on screen, from `start` to each trial's setting in turn."""
+        assert self.use is not None and self.student is not None
+        deadline, every = time.monotonic() + SURVEY_SECONDS, list(trials(self.controls, self.use.across))
+        untyped = [{n: v for n, v in changes.items() if n not in self.options} for changes in every]
+        seen: list[dict[str, str]] = []
+        agreed = 0
+        for changes in [{}, *untyped, *every]:
+            if time.monotonic() > deadline:
+                break
+            for name, value in {**start, **changes}.items():
+                if self[name] != value:
+                    self.move(name, value)
+            if (settings := self.settings()) in seen:
+                continue
+            seen.append(settings)
+            try:
+                agrees = self._frame_here().agrees
+            except LabError:
+                continue
+            if not agrees:
+                moved = {name: changes[name] for name in settings if name in changes}
+                where = " ".join(f"{name}={settings[name]}" for name in moved)
+                return _Survey(agreed, f"With {where}, " * bool(where) + self.student.difference, moved)
+            agreed += bool(changes)
+        self.student.begin()
+        self.also_try()
+        return _Survey(agreed, self.student.difference)

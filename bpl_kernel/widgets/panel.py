@@ -18,6 +18,7 @@ from bpl_kernel.widgets.lettering import Alignment, Lettering
 from bpl_kernel.widgets.palette import BLUE, INK, PAPER
 
 FONT_SIZE = 9
+_TALLEST = 1e12
 
 
 def _floats(values: ArrayLike) -> NDArray[np.float64]:
@@ -26,7 +27,10 @@ def _floats(values: ArrayLike) -> NDArray[np.float64]:
 
 @dataclass
 class Panel:
-    """Two panels are equal when they have the same axes and legend, so one background serves both."""
+    """Two panels are equal when they have the same axes and legend, so one background serves both.
+
+    With `grows`, the range `y` doubles until it holds every finite mark.
+    """
 
     title: str
     x: tuple[float, float] = (0, 1)
@@ -37,6 +41,7 @@ class Panel:
     yticks: Mapping[Any, str] | None = None
     logx: bool = False
     bare: bool = False
+    grows: bool = False
     legend: list[tuple[str, str]] = field(default_factory=list, init=False)
     marks: list[Artist] = field(default_factory=list, init=False, compare=False, repr=False)
 
@@ -50,9 +55,8 @@ class Panel:
         width: float = 1.6,
         label: str = "",
     ) -> None:
-        self._add(
-            Line2D(_floats(x), _floats(y), color=colour, linestyle=style, linewidth=width), label, colour
-        )
+        line = Line2D(_floats(x), _floats(y), color=colour, linestyle=style, linewidth=width)
+        self._add(line, y, label, colour)
 
     def segments(self, ends: ArrayLike, colour: str = BLUE, *, width: float = 1, label: str = "") -> None:
         """Separate straight lines, each given as ((x, y), (x, y))."""
@@ -76,7 +80,7 @@ class Panel:
         dots.set_markeredgewidth(
             1.3 if marker in ("x", "+") else 0.8 if hollow or marker in ("|", "_") else 0
         )
-        self._add(dots, label, colour)
+        self._add(dots, y, label, colour)
 
     def boxes(
         self, boxes: ArrayLike, colour: str = BLUE, *, shade: float = 0.55, hatch: str = "", label: str = ""
@@ -89,7 +93,7 @@ class Panel:
         patch = PathPatch(
             path, facecolor=to_rgba(colour, shade), edgecolor=colour, linewidth=0.8, hatch=hatch
         )
-        self._add(patch, label, colour)
+        self._add(patch, [y, y + h], label, colour)
 
     def bars(
         self,
@@ -103,8 +107,9 @@ class Panel:
         label: str = "",
     ) -> None:
         """Bars centred on `x`. One too tall for the axes, even an infinite one, runs to their edge."""
+        self._hold(heights)
         low, high = sorted(self.y)
-        tall = np.clip(_floats(heights), 2 * low - high, 2 * high - low)
+        tall = np.clip(_floats(heights), min(low, 0), max(high, 0))
         boxes = np.column_stack(np.broadcast_arrays(_floats(x) - width / 2, 0, width, tall))
         self.boxes(boxes, colour, shade=shade, hatch=hatch, label=label)
 
@@ -114,7 +119,8 @@ class Panel:
         """The region between two curves."""
         xs, lows, highs = np.broadcast_arrays(_floats(x), _floats(low), _floats(high))
         outline = np.column_stack([np.r_[xs, xs[::-1]], np.r_[lows, highs[::-1]]])
-        self._add(PathPatch(Path(outline), facecolor=to_rgba(colour, 0.2), linewidth=0), label, colour)
+        patch = PathPatch(Path(outline), facecolor=to_rgba(colour, 0.2), linewidth=0)
+        self._add(patch, outline[:, 1], label, colour)
 
     def image(self, matrix: ArrayLike, low: float = 0, high: float = 1, *, colours: str = "Blues") -> None:
         """A matrix as cells that fill the axes, with its first row at the top."""
@@ -136,7 +142,19 @@ class Panel:
     ) -> None:
         self.marks.append(Lettering((float(x), float(y)), words, colour, align, size))
 
-    def _add(self, mark: Artist, label: str, colour: str) -> None:
+    def _hold(self, heights: ArrayLike) -> None:
+        if not self.grows:
+            return
+        finite = (values := _floats(heights))[abs(values) < _TALLEST]
+        low, high = self.y
+        while (finite > high).any():
+            high += high - low
+        while (finite < low).any():
+            low -= high - low
+        self.y = (low, high)
+
+    def _add(self, mark: Artist, heights: ArrayLike, label: str, colour: str) -> None:
+        self._hold(heights)
         self.marks.append(mark)
         if label:
             mark.set_label(label)

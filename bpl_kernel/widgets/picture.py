@@ -1,19 +1,21 @@
-"""Panels as PNG images. Axes are drawn once and kept as pixels; each frame draws only the marks."""
+"""Panels as PNG images. Titles, legends and scales are kept as pixels; most frames draw only the marks."""
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
 from bpl_kernel.widgets.controls import LabError
+from bpl_kernel.widgets.lettering import Lettering
 from bpl_kernel.widgets.palette import GREY, INK
 from bpl_kernel.widgets.panel import FONT_SIZE, Panel
 
@@ -31,19 +33,24 @@ class Picture:
         self.figure = Figure(dpi=_CSS_DPI * DENSITY)
         self._canvas: Any = FigureCanvasAgg(self.figure)
         self._panels: list[Panel] = []
+        self._furnished: Any = None
         self._background: Any = None
 
     def draw(self, panels: Sequence[Panel]) -> None:
         if not 1 <= len(panels) <= MAX_PANELS:
             raise LabError(f"A frame needs 1 to {MAX_PANELS} panels, and this one has {len(panels)}.")
+        # Forgotten until the frame is whole, so that an interrupt leaves nothing half drawn to be reused.
         before, self._panels = self._panels, []
-        for mark in (mark for panel in before for mark in panel.marks):
-            mark.remove()
+        if list(map(_furniture, before)) != list(map(_furniture, panels)):
+            self._draw_furniture(panels)
+            before = []
         if before == list(panels):
             self._canvas.restore_region(self._background)
         else:
-            self._draw_background(panels)
+            self._draw_scales(panels)
         for axes, panel in zip(self.figure.axes, panels, strict=True):
+            for mark in (*axes.artists, *axes.lines, *axes.patches, *axes.collections):
+                mark.remove()
             for mark in panel.marks:
                 axes.add_artist(mark)
                 mark.set_clip_on(not panel.bare)
@@ -57,12 +64,20 @@ class Picture:
             pixels = pixels[:, panel * WIDTH * DENSITY : (panel + 1) * WIDTH * DENSITY]
         return _encode(pixels)
 
-    def _draw_background(self, panels: Sequence[Panel]) -> None:
+    def _draw_furniture(self, panels: Sequence[Panel]) -> None:
         self.figure.clear()
         self.figure.set_size_inches(len(panels) * WIDTH / _CSS_DPI, HEIGHT / _CSS_DPI)
         for index, panel in enumerate(panels):
             self._add_axes(panel, index, len(panels))
         self._canvas.draw()
+        self._furnished = self._canvas.copy_from_bbox(self.figure.bbox)
+
+    def _draw_scales(self, panels: Sequence[Panel]) -> None:
+        self._canvas.restore_region(self._furnished)
+        for axes, panel in zip(self.figure.axes, panels, strict=True):
+            axes.set(xlim=panel.x, ylim=panel.y)
+            for mark in () if panel.bare else _scales(axes, panel):
+                axes.draw_artist(mark)
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
 
     def _add_axes(self, panel: Panel, index: int, count: int) -> None:
@@ -75,7 +90,12 @@ class Picture:
         left, bottom = (10, 8) if panel.bare else (54, 42)
         box = (across(left), bottom / HEIGHT, across(WIDTH - 12) - across(left), (top - bottom) / HEIGHT)
         axes = self.figure.add_axes(box)
-        _dress(axes, panel)
+        axes.set_xscale("log" if panel.logx else "linear")
+        axes.set_axis_off()
+        if not panel.bare:
+            label: dict[str, Any] = {"size": FONT_SIZE, "color": INK, "ha": "center", "va": "center"}
+            self.figure.text(box[0] + box[2] / 2, 13 / HEIGHT, panel.xlabel, **label)
+            self.figure.text(across(11), box[1] + box[3] / 2, panel.ylabel, rotation=90, **label)
         self.figure.text(
             across(10), 1 - 17 / HEIGHT, panel.title, size=FONT_SIZE + 1, weight="bold", color=INK
         )
@@ -114,20 +134,32 @@ def _encode(pixels: NDArray[np.uint8]) -> bytes:
     )
 
 
-def _dress(axes: Axes, panel: Panel) -> None:
-    if panel.logx:
-        axes.set_xscale("log")
-        axes.xaxis.set_minor_locator(NullLocator())
-    for axis, ticks, label in (
-        (axes.xaxis, panel.xticks, panel.xlabel),
-        (axes.yaxis, panel.yticks, panel.ylabel),
-    ):
-        if ticks is not None:
-            axis.set_ticks(list(ticks), list(ticks.values()))
-        axis.set_label_text(label, size=FONT_SIZE, color=INK)
-    axes.set(xlim=panel.x, ylim=panel.y)
-    axes.tick_params(labelsize=FONT_SIZE - 0.5, color=GREY, labelcolor=INK, length=3, pad=2)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.spines[["left", "bottom"]].set_color(GREY)
-    if panel.bare:
-        axes.set_axis_off()
+def _furniture(panel: Panel) -> object:
+    """What is slow to draw, and does not depend on the limits."""
+    return panel.title, panel.xlabel, panel.ylabel, panel.logx, panel.bare, panel.legend
+
+
+def _scales(axes: Axes, panel: Panel) -> Iterator[Artist]:
+    """The two axes' lines, ticks and numbers, placed in pixels. matplotlib's own are ten times slower."""
+    left, bottom, right, top = axes.bbox.extents
+    tick, gap = 4 * DENSITY, (np.nan, np.nan)
+    path = [(left, top), (left, bottom), (right, bottom), gap]
+    marks: list[Artist] = []
+    for axis, limits, given in ((axes.xaxis, panel.x, panel.xticks), (axes.yaxis, panel.y, panel.yticks)):
+        if given is None:
+            given = {at: f"{round(at, 12) + 0:g}".replace("-", "−") for at in axis.get_major_locator()()}
+        for at, words in given.items():
+            if not min(limits) - 1e-12 <= at <= max(limits) + 1e-12:
+                continue
+            if axis is axes.xaxis:
+                x = axes.transData.transform((at, panel.y[0]))[0]
+                path += [(x, bottom), (x, bottom - tick), gap]
+                marks.append(Lettering((x, bottom - 3 * tick), words, INK, "center", FONT_SIZE - 0.5))
+            else:
+                y = axes.transData.transform((panel.x[0], at))[1]
+                path += [(left, y), (left - tick, y), gap]
+                marks.append(Lettering((left - 1.7 * tick, y), words, INK, "right", FONT_SIZE - 0.5))
+    xs, ys = zip(*path, strict=True)
+    for mark in (Line2D(xs, ys, color=GREY, linewidth=0.8, snap=True), *marks):
+        mark.set_transform(IdentityTransform())
+        yield mark

@@ -1,12 +1,13 @@
 """The words under a lab's picture, as HTML and as plain text."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
 from typing import Any
 
 from bpl_kernel.widgets.lab import Frame
-from bpl_kernel.widgets.picture import HEIGHT, WIDTH
+from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
 from bpl_kernel.widgets.text import formula_html, formula_text
 
 STYLE = f"<style>{files(__package__).joinpath('lab.css').read_text(encoding='utf-8')}</style>"
@@ -21,6 +22,16 @@ def notice_html(message: str, good: bool = False) -> str:
     first, _, rest = message.partition("\n")
     details = f"<pre>{escape(rest)}</pre>" if rest else ""
     return f'<div class="chambers-lab-notice chambers-{kind}">{sign} {escape(first)}{details}</div>'
+
+
+def asleep_html(name: str, options: Mapping[str, str]) -> str:
+    """The style sheet shows this in place of the controls, once the lab's kernel has gone."""
+    line = escape(" ".join(["]lab", name, *(f"{option}={text}" for option, text in options.items())]))
+    first = "Run the cells that it uses, and then its own," if "use" in options else "Run its cell"
+    return (
+        f'<div class="chambers-lab-notice">This lab is asleep, because its kernel stopped or restarted. '
+        f"{first} to wake it. To come back to these settings, make that cell<pre>{line}</pre></div>"
+    )
 
 
 def report_html(frame: Frame) -> str:
@@ -41,15 +52,17 @@ def _aligned(code: str) -> str:
     return "\n".join(start.rstrip().ljust(width if mark else 0) + mark + rest for start, mark, rest in lines)
 
 
-def still(title: str, frame: Frame, png: bytes) -> dict[str, Any]:
+def still(title: str, frame: Frame, picture: Picture) -> dict[str, Any]:
     """A MIME bundle for wherever widgets cannot run. A live lab's style sheet hides it."""
-    data = b64encode(png).decode()
-    size = f'width="{WIDTH * len(frame.panels)}" height="{HEIGHT}"'
-    image = f'<img src="data:image/png;base64,{data}" {size} alt="{escape(frame.description)}">'
+    images = "".join(
+        f'<img src="data:image/png;base64,{b64encode(picture.png(index)).decode()}" width="{WIDTH}" '
+        f'height="{HEIGHT}" alt="{escape(panel.title if index else frame.description)}">'
+        for index, panel in enumerate(frame.panels)
+    )
     lines = [title, frame.verdict, *map(formula_text, frame.formulas), frame.description, frame.code]
     return {
-        "text/html": f'<div class="chambers-lab chambers-still">{STYLE}{title_html(title)}{image}'
+        "text/html": f'<div class="chambers-lab chambers-still">{STYLE}{title_html(title)}{images}'
         f"{report_html(frame)}</div>",
-        "image/png": data,
+        "image/png": b64encode(picture.png()).decode(),
         "text/plain": "\n".join(line for line in lines if line),
     }

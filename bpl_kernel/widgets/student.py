@@ -18,10 +18,14 @@ _ITEMS_SHOWN = 6
 
 @dataclass(frozen=True)
 class Use:
-    """How `use=` calls a function: `call` is BPL in which `f` is the function, and `gives` its result."""
+    """How `use=` calls a function: `call` is BPL in which `f` is the function, and `gives` its result.
+
+    The function is tried across the lab's sliders, and across the menus and toggles named in `across`.
+    """
 
     call: str
     gives: str
+    across: tuple[str, ...] = ()
 
 
 class StudentFunction:
@@ -29,38 +33,37 @@ class StudentFunction:
 
     def __init__(self, name: str, use: Use, workspace: Workspace) -> None:
         self.name = name
+        self.truth = "the truth"
+        self.difference = ""
         self._use = use
         self._workspace = workspace
         self._scope = workspace.scope()
         self._function: Any = None
-        self._failed = False
-        self._fault = ""
+        self.failed = False
         self._too_slow: object = None
         self._seconds_left = SECONDS
 
     def begin(self) -> None:
         """Start a new frame, with a new verdict."""
-        self._function, self._failed, self._fault = None, False, ""
+        self._function, self.failed, self.difference = None, False, ""
 
     @property
     def agrees(self) -> bool:
-        return not self._fault
-
-    @property
-    def verdict(self) -> str:
-        return self._fault or f"{self.name} agrees with the truth everywhere that this picture tried it."
+        return not self.difference
 
     def differs(self, how: str) -> None:
         """Record a difference, unless there is one already."""
-        self._fault = self._fault or f"{self.name} differs from the truth. {how}"
+        self.difference = self.difference or f"{self.name} differs from {self.truth}. {how}"
 
     def call(self, shape: tuple[int, ...], /, **values: Any) -> NDArray[np.float64] | None:
         """The function's result, or None once it has failed in this frame."""
-        if self._failed:
+        if self.failed:
             return None
         try:
             result = self._evaluate(values)
         except BplError as error:
+            if error.kind == "INTERRUPT":
+                raise
             how = "cannot be used" if self._function is None else f"failed{_inputs(values)}"
             return self._fail(f"{how}.\n{error}")
         numbers = _real(result)
@@ -77,13 +80,18 @@ class StudentFunction:
         if got is not None and self.agrees:
             same = np.isclose(got, wanted, rtol=1e-6, atol=1e-9, equal_nan=True)
             if not same.all():
-                if wanted.ndim == 1 and wanted.size > _ITEMS_SHOWN:
-                    at = int(np.argmax(np.nan_to_num(np.where(same, 0, abs(got - wanted)), nan=np.inf)))
+                if wanted.size > _ITEMS_SHOWN:
+                    # Only the worst item, or the worst row of a table.
+                    gaps = np.nan_to_num(np.where(same, 0, abs(got - wanted)), nan=np.inf)
+                    at = np.unravel_index(np.argmax(gaps), gaps.shape)[0]
                     values = {k: v[at] if np.shape(v) == wanted.shape else v for k, v in values.items()}
                     yours, right = got[at], wanted[at]
                 else:
                     yours, right = got, wanted
-                self.differs(f"It gives {_listed(yours)}, not {_listed(right)}{_inputs(values)}.")
+                places = 6 if _listed(yours) != _listed(right) else 11
+                self.differs(
+                    f"It gives {_listed(yours, places)}, not {_listed(right, places)}{_inputs(values)}."
+                )
         return got
 
     def _evaluate(self, values: dict[str, Any]) -> Any:
@@ -105,8 +113,8 @@ class StudentFunction:
             self._seconds_left -= time.monotonic() - started
 
     def _fail(self, how: str) -> NDArray[np.float64] | None:
-        self._failed = True
-        self._fault = (
+        self.failed = True
+        self.difference = (
             f"{self.name} {how}\nThe lab runs {self._use.call}, with {self.name} as f, "
             f"and expects {self._use.gives}."
         )
@@ -131,9 +139,9 @@ def _size(shape: tuple[int, ...]) -> str:
     return f"a list of {shape[0]}" if shape else "one number"
 
 
-def _listed(value: Any) -> str:
+def _listed(value: Any, places: int = 6) -> str:
     items = np.ravel(value)
-    shown = " ".join(number(item, 6).replace("−", "¯") for item in items[:_ITEMS_SHOWN])
+    shown = " ".join(number(item, places).replace("−", "¯") for item in items[:_ITEMS_SHOWN])
     return shown + (f" … ({items.size} numbers)" if items.size > _ITEMS_SHOWN else "")
 
 

@@ -10,19 +10,31 @@ _GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 _FRACTION = re.compile(r"\\frac" + _GROUP + _GROUP)
 _SCRIPT = re.compile(r"([_^])\{([^{}]*)\}")
 _LONGEST_DENOMINATOR = 10**7
+_DUST = 1e-12  # what cancellation leaves in place of 0
 
 
 def number(value: SupportsFloat, places: int = 4) -> str:
-    """`value` to at most `places` decimals, or in scientific form where those would show only zeros."""
+    """`value` to at most `places` decimals, or to more where those would make it look like 0 or 1."""
     x = float(value)
     if not math.isfinite(x):
         return "undefined" if math.isnan(x) else "∞" if x > 0 else "−∞"
-    if abs(x) < 1e-12:
+    if abs(x) < _DUST:
         return "0"
     if not 10**-places / 2 < abs(x) < 1e9:
         return f"{x:.2g}".replace("-", "−")
+    while round(x, places) == 1 and 1 - x >= _DUST:
+        places += 1
     text = f"{x:.{places}f}"
     return (text.rstrip("0").rstrip(".") if places else text).replace("-", "−")
+
+
+def percent(share: float | Fraction, places: int = 0) -> str:
+    """A share as a percentage, which is 0% or 100% only if the share is 0 or 1."""
+    for shown in range(places, 5):
+        rounded = round(float(100 * share), shown)
+        if share in (0, 1) or 0 < rounded < 100:
+            return f"{rounded:g}%"
+    return "under 0.0001%" if share < 0.5 else "over 99.9999%"
 
 
 def exact(value: Fraction | int) -> str:

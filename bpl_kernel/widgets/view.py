@@ -14,7 +14,7 @@ from bpl_kernel.widgets.catalogue import fault
 from bpl_kernel.widgets.controls import Button, Choice, LabError, Setting, Slider
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
-from bpl_kernel.widgets.report import STYLE, notice_html, report_html, still, title_html
+from bpl_kernel.widgets.report import STYLE, asleep_html, notice_html, report_html, still, title_html
 
 # Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has
 # come for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
@@ -27,30 +27,40 @@ class _Image(ipywidgets.Image):  # type: ignore[misc]
     description = Unicode("").tag(sync=True)
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     """What to tell a person about an error from a lab."""
+    if not isinstance(error, Exception) or (isinstance(error, BplError) and error.kind == "INTERRUPT"):
+        return "The lab was interrupted. Move a control to go on."
     return str(error) if isinstance(error, LabError | BplError) else f"The lab has a fault. {fault(error)}"
 
 
 class View:
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, name: str = "NAME") -> None:
         self.lab = lab
+        self._name = name
         self.picture = Picture()
         self._frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
         self._made: list[Any] = []
         self._drawn_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
+        self.boxes = {each.name: self._box(each) for each in lab.controls if isinstance(each, Slider)}
+        self.rows = self.controls | {
+            name: self._make(ipywidgets.Box, "chambers-slider", children=[self.controls[name], box])
+            for name, box in self.boxes.items()
+        }
+        self._asleep = self._make(ipywidgets.HTML, "chambers-asleep-note")
         self.images: list[Any] = []
         self.words = self._make(ipywidgets.HTML)
         buttons = [self.controls[each.name] for each in lab.controls if isinstance(each, Button)]
-        settings = [widget for widget in self.controls.values() if widget not in buttons]
+        settings = [widget for widget in self.rows.values() if widget not in buttons]
         self._panels = self._make(ipywidgets.Box, "chambers-row", "chambers-panels")
         self._publish()
         parts = [
             self._make(ipywidgets.HTML, value=STYLE + title_html(lab.title)),
-            self._make(ipywidgets.Box, "chambers-row", children=settings),
-            self._make(ipywidgets.Box, "chambers-row", children=buttons),
+            self._asleep,
+            self._make(ipywidgets.Box, "chambers-row", "chambers-controls", children=settings),
+            self._make(ipywidgets.Box, "chambers-row", "chambers-controls", children=buttons),
             self._panels,
             self.words,
         ]
@@ -62,7 +72,7 @@ class View:
         An exporter that knows of widgets drops the rest of their bundle, even where it cannot run them.
         """
         live = self._root._repr_mimebundle_() | {"text/plain": "Run this cell in JupyterLab to move the lab."}
-        return [live, still(self.lab.title, self._frame, self.picture.png())]
+        return [live, still(self.lab.title, self._frame, self.picture)]
 
     def close(self) -> None:
         if self._timer is not None:
@@ -85,8 +95,7 @@ class View:
         traits: dict[str, Any] = {"description": control.label, "value": self._position(control)}
         if isinstance(control, Slider):
             kind = ipywidgets.IntSlider if isinstance(control.step, int) else ipywidgets.FloatSlider
-            traits |= {"min": control.low, "max": control.high, "step": control.step}
-            traits |= {"readout_format": f".{control.decimals}f"}
+            traits |= {"min": control.low, "max": control.high, "step": control.step, "readout": False}
         elif isinstance(control, Choice):
             kind = ipywidgets.Dropdown
             traits["options"] = [(words, value) for value, words in control.options.items()]
@@ -95,6 +104,24 @@ class View:
         widget = self._make(kind, style={"description_width": "120px"}, **traits)
         widget.observe(lambda change: self._moved(control, change["new"]), "value")
         return widget
+
+    def _box(self, slider: Slider) -> Any:
+        """Where a slider's number is shown and typed. Its own readout would round what is typed to a step."""
+        text = slider.written(self.lab[slider.name])
+        box = self._make(ipywidgets.Text, description=slider.label, value=text, continuous_update=False)
+        box.observe(lambda change: self._typed(slider, change["new"]), "value")
+        return box
+
+    def _typed(self, slider: Slider, text: str) -> None:
+        if text == slider.written(self.lab[slider.name]):
+            return
+        try:
+            value = slider.read(text.strip())
+        except LabError as error:
+            self._sync_controls()
+            self.words.value = notice_html(str(error)) + report_html(self._frame)
+        else:
+            self._act(partial(self.lab.move, slider.name, value))
 
     def _position(self, control: Setting) -> Any:
         """A browser would round a value between a slider's steps, and report that as a move."""
@@ -137,7 +164,7 @@ class View:
         """An error in a callback would reach only the server's log, so it is shown in the lab."""
         try:
             action()
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             self.words.value = notice_html(explained(error))
             self._panels.layout.visibility = "hidden"
             return False
@@ -164,9 +191,12 @@ class View:
     def _sync_controls(self) -> None:
         for control in self.lab.controls:
             widget = self.controls[control.name]
-            widget.layout.display = None if self.lab.is_shown(control) else "none"
+            self.rows[control.name].layout.display = None if self.lab.is_shown(control) else "none"
             if not isinstance(control, Button) and not self._is_at(control, widget.value):
                 widget.value = self._position(control)
+            if isinstance(control, Slider):
+                self.boxes[control.name].value = control.written(self.lab[control.name])
+        self._asleep.value = asleep_html(self._name, self.lab.reopening())
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

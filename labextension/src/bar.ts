@@ -1,8 +1,9 @@
-/** The glyph bar: a button for each glyph, and a line that explains the one being pointed at. */
+/** The glyph bar: the notebook's own glyphs or all of them, and a line that explains the one being pointed at. */
 import { Widget } from "@lumino/widgets";
 import { Glyph, GLYPHS } from "./glyphs";
 
 const HELP = "Click a glyph, or type ` and its name, then Tab. Ctrl+` comes here.";
+const ALWAYS = "←⍺⍵⋄¯×÷⍳⍴≢";
 const GROUPS = [/syntax|argument|literal|comment|system/, /function/, /operator/, /letter/];
 
 export interface Target {
@@ -16,14 +17,18 @@ function describe({ name, kind, meanings }: Glyph): string {
   return `${name}: ${meaning.replaceAll("-", " ")}.`;
 }
 
+const isOnKeyboard = (glyph: string): boolean => /^[ -~]$/.test(glyph);
+
 function keys({ glyph, name }: Glyph): string {
-  return /^[ -~]$/.test(glyph) ? "It is on your keyboard." : `Type \`${name} then Tab.`;
+  return isOnKeyboard(glyph) ? "It is on your keyboard." : `Type \`${name} then Tab.`;
 }
 
 export class GlyphBar extends Widget {
   private readonly buttons: HTMLButtonElement[] = [];
   private readonly caption = document.createElement("div");
-  private current = 0;
+  private readonly more = document.createElement("button");
+  private readonly offered = new Set<string>();
+  private current: HTMLButtonElement;
 
   constructor(private readonly target: Target) {
     super();
@@ -36,16 +41,46 @@ export class GlyphBar extends Widget {
       for (const glyph of GLYPHS.filter(({ kind }) => kinds.test(kind)))
         row.append(this.button(glyph, group));
     });
+    this.current = this.buttons[0];
+    this.more.type = "button";
+    this.more.className = "chambers-more";
+    this.more.addEventListener("mousedown", (event) => event.preventDefault());
+    this.more.addEventListener("click", () => {
+      this.toggleClass("chambers-all");
+      this.arrange();
+    });
     row.addEventListener("keydown", (event) => this.onKey(event));
     row.addEventListener("mouseleave", () => this.say(HELP));
     row.addEventListener("focusout", () => this.say(HELP));
     this.caption.className = "chambers-caption";
     this.say(HELP);
-    this.node.append(row, this.caption);
+    this.node.append(row, this.more, this.caption);
+    this.offer(ALWAYS);
+  }
+
+  /** Adds to the first row the glyphs in `text` that no key has. */
+  offer(text: string): void {
+    for (const { glyph } of GLYPHS) if (!isOnKeyboard(glyph) && text.includes(glyph)) this.offered.add(glyph);
+    this.arrange();
+  }
+
+  private arrange(): void {
+    const all = this.hasClass("chambers-all");
+    this.more.textContent = all ? "Fewer" : "All glyphs";
+    this.more.setAttribute("aria-expanded", String(all));
+    for (const button of this.buttons) button.hidden = !all && !this.offered.has(button.textContent ?? "");
+    this.rest(this.current.hidden ? this.buttons[0] : this.current);
+  }
+
+  /** The bar is one stop for Tab; arrows move within it. */
+  private rest(button: HTMLButtonElement): void {
+    this.current.tabIndex = -1;
+    this.current = button;
+    button.tabIndex = 0;
   }
 
   focus(): void {
-    this.buttons[this.current].focus();
+    this.current.focus();
   }
 
   private say(text: string): void {
@@ -54,18 +89,15 @@ export class GlyphBar extends Widget {
 
   private button(glyph: Glyph, group: number): HTMLButtonElement {
     const button = document.createElement("button");
-    const index = this.buttons.push(button) - 1;
+    this.buttons.push(button);
     const words = `${describe(glyph)} ${keys(glyph)}`;
     button.type = "button";
     button.textContent = glyph.glyph;
     button.dataset.group = String(group);
     button.setAttribute("aria-label", words);
-    // The bar is one stop for Tab; arrows move within it.
-    button.tabIndex = index === this.current ? 0 : -1;
+    button.tabIndex = -1;
     button.addEventListener("focus", () => {
-      this.buttons[this.current].tabIndex = -1;
-      this.current = index;
-      button.tabIndex = 0;
+      this.rest(button);
       this.say(`${glyph.glyph}  ${words}`);
     });
     button.addEventListener("mouseenter", () => this.say(`${glyph.glyph}  ${words}`));
@@ -80,18 +112,19 @@ export class GlyphBar extends Widget {
 
   private onKey(event: KeyboardEvent): void {
     if (event.ctrlKey || event.altKey || event.metaKey) return;
-    const count = this.buttons.length;
-    const across = this.buttons.filter((button) => button.offsetTop === this.buttons[0].offsetTop).length;
+    const shown = this.buttons.filter((button) => !button.hidden);
+    const [count, at] = [shown.length, shown.indexOf(this.current)];
+    const across = shown.filter((button) => button.offsetTop === shown[0].offsetTop).length;
     const moves: Partial<Record<string, number>> = {
-      ArrowLeft: (this.current + count - 1) % count,
-      ArrowRight: (this.current + 1) % count,
-      ArrowUp: this.current - across,
-      ArrowDown: this.current + across,
+      ArrowLeft: (at + count - 1) % count,
+      ArrowRight: (at + 1) % count,
+      ArrowUp: at - across,
+      ArrowDown: at + across,
       Home: 0,
       End: count - 1,
     };
     const next = moves[event.key];
-    if (next !== undefined) this.buttons[next]?.focus();
+    if (next !== undefined) shown[next]?.focus();
     else if (event.key === "Escape") this.target.focus();
     else return;
     event.preventDefault();

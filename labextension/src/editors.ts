@@ -18,6 +18,15 @@ export function bplEditing(kinds: Kinds): Extension {
   return [Prec.high(bplLanguage(kinds)), glyphEntry(kinds), wrapProse];
 }
 
+/** As if from the keyboard, so that a backtick name before the cursor ends and becomes its glyph. */
+export function typeInto(editor: unknown, text: string): void {
+  if (!(editor instanceof CodeMirrorEditor)) return;
+  editor.editor.dispatch(editor.state.replaceSelection(text), {
+    userEvent: "input.type",
+    scrollIntoView: true,
+  });
+}
+
 export function equip(editor: unknown, editing: Extension | null): void {
   if (!(editor instanceof CodeMirrorEditor) || editor.isDisposed) return;
   const current = slot.get(editor.state);

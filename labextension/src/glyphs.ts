@@ -30,6 +30,10 @@ export function glyphFor(prefix: string): string | undefined {
   return found.length === 1 ? found[0].glyph : undefined;
 }
 
+export function isAName(word: string): boolean {
+  return GLYPHS.some((glyph) => namesOf(glyph).includes(word));
+}
+
 export function startsAName(prefix: string): boolean {
   return GLYPHS.some((glyph) => namesOf(glyph).some((name) => name.startsWith(prefix)));
 }

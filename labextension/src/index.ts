@@ -68,12 +68,17 @@ const notebooks: JupyterFrontEndPlugin<void> = {
   activate(app: JupyterFrontEnd, tracker: INotebookTracker, palette: ICommandPalette | null) {
     const fitted = new Map<NotebookPanel | null, Fittings>();
 
+    // Two saves at once would each take the other for a change on disk.
+    let saving = Promise.resolve();
+    const save = (panel: NotebookPanel) =>
+      (saving = saving.catch(() => {}).then(() => saveFolder(panel, tracker)));
+
     const update = (panel: NotebookPanel) => {
       if (panel.isDisposed || !isOurs(panel)) {
         fitted.get(panel)?.dispose();
         fitted.delete(panel);
       } else if (!fitted.has(panel)) {
-        fitted.set(panel, new Fittings(panel, app.serviceManager.contents, () => saveFolder(panel, tracker)));
+        fitted.set(panel, new Fittings(panel, app.serviceManager.contents, () => save(panel)));
       }
     };
     tracker.widgetAdded.connect((_, panel) => {

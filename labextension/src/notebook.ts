@@ -4,11 +4,11 @@ import { CodeCell, MarkdownCell } from "@jupyterlab/cells";
 import { NotebookPanel } from "@jupyterlab/notebook";
 import { Contents } from "@jupyterlab/services";
 import { ToolbarButton } from "@jupyterlab/ui-components";
-import { Panel } from "@lumino/widgets";
+import { Panel, Widget } from "@lumino/widgets";
 import { GlyphBar } from "./bar";
-import { bplEditing, equip } from "./editors";
+import { bplEditing, equip, typeInto } from "./editors";
 import { kindsBeside } from "./kinds";
-import { nameSliders } from "./labs";
+import { LabKeeper } from "./labs";
 import { Report } from "./report";
 
 export const NOTEBOOK_CLASS = "chambers-notebook";
@@ -27,17 +27,26 @@ export class Fittings {
   ) {
     panel.addClass(NOTEBOOK_CLASS);
     this.bar = new GlyphBar({ insert: (glyph) => this.insert(glyph), focus: () => this.focusCell() });
-    const report = new Report(panel, save);
-    this.observers = [this.addHeader(this.bar, report), nameSliders(panel.content.node)];
+    const reports = [
+      new Report(panel, save, "Progress", "]progress"),
+      new Report(panel, save, "Submit", "]submit"),
+    ];
+    const [progress, submit] = reports.map((report) => () => {
+      reports.forEach((other) => other.hideIfDone());
+      return report.run();
+    });
+    this.observers = [this.addHeader([this.bar, ...reports]), new LabKeeper(panel)];
 
     // Each goes to the left of the last.
     this.addButton("Glyphs", "Show or hide the glyph bar", () => this.bar.setHidden(!this.bar.isHidden));
-    this.addButton("Submit", "Save, then pack your work to hand in", () => report.run("Submit", "]submit"));
-    this.addButton("Progress", "Save, then show your points", () => report.run("Progress", "]progress"));
+    this.addButton("Submit", "Save, then pack your work to hand in", submit);
+    this.addButton("Progress", "Save, then show your points", progress);
 
     panel.content.modelContentChanged.connect(this.equipCells);
     panel.content.activeCellChanged.connect(this.equipCells);
+    panel.content.activeCellChanged.connect(this.offerGlyphs);
     panel.context.pathChanged.connect(this.readKinds);
+    this.offerGlyphs();
     this.equipCells();
     this.readKinds();
   }
@@ -54,6 +63,7 @@ export class Fittings {
     if (panel.isDisposed) return;
     panel.content.modelContentChanged.disconnect(this.equipCells);
     panel.content.activeCellChanged.disconnect(this.equipCells);
+    panel.content.activeCellChanged.disconnect(this.offerGlyphs);
     panel.context.pathChanged.disconnect(this.readKinds);
     this.equipCells();
     [this.header, ...this.buttons].forEach((widget) => widget.dispose());
@@ -61,10 +71,9 @@ export class Fittings {
   }
 
   /** The header takes its own room above the cells. Its height follows its content, which wraps. */
-  private addHeader(bar: GlyphBar, report: Report): ResizeObserver {
+  private addHeader(parts: Widget[]): ResizeObserver {
     const content = new Panel();
-    content.addWidget(bar);
-    content.addWidget(report);
+    parts.forEach((part) => content.addWidget(part));
     this.header.addClass("chambers-header");
     this.header.addWidget(content);
     this.panel.contentHeader.addWidget(this.header);
@@ -99,6 +108,11 @@ export class Fittings {
   };
   private readonly awaited = new WeakSet<CodeCell>();
 
+  /** Not at each key, so that the bar holds still while a cell is typed. */
+  private readonly offerGlyphs = (): void => {
+    this.bar.offer(this.panel.content.widgets.map((cell) => cell.model?.sharedModel.getSource()).join(""));
+  };
+
   private readonly readKinds = (): void => {
     void kindsBeside(this.panel.context.path, this.contents).then((kinds) => {
       if (!this.editing) return;
@@ -118,7 +132,7 @@ export class Fittings {
     if (!editor.hasFocus() && editor.getOffsetAt(start) + editor.getOffsetAt(end) === 0) {
       editor.setCursorPosition(editor.getPositionAt(source.length) ?? end);
     }
-    editor.replaceSelection?.(glyph);
+    typeInto(editor, glyph);
     this.focusCell();
     return true;
   }

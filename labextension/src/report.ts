@@ -13,10 +13,14 @@ export class Report extends Panel {
   constructor(
     private readonly notebook: NotebookPanel,
     private readonly save: () => Promise<void>,
+    title: string,
+    private readonly code: string,
   ) {
     super();
     this.addClass("chambers-report");
     this.node.setAttribute("role", "region");
+    this.node.setAttribute("aria-label", title);
+    this.heading.textContent = title;
     this.node.addEventListener("keydown", (event) => event.key === "Escape" && this.dismiss());
     this.status.setAttribute("role", "status");
     this.closer.textContent = "Close";
@@ -33,12 +37,14 @@ export class Report extends Panel {
     this.hide();
   }
 
-  async run(title: string, code: string): Promise<void> {
+  hideIfDone(): void {
+    if (!this.running) this.hide();
+  }
+
+  async run(): Promise<void> {
     this.show();
     if (this.running) return;
     this.running = true;
-    this.heading.textContent = title;
-    this.node.setAttribute("aria-label", title);
     this.area.model.clear();
     // Some releases focus the notebook just after a click on its toolbar.
     requestAnimationFrame(() => setTimeout(() => this.closer.focus()));
@@ -48,7 +54,8 @@ export class Report extends Panel {
       await this.save();
       trouble = "Your work is saved, but the kernel did not answer";
       this.status.textContent = "Saved. Waiting for the kernel…";
-      await this.execute(code);
+      // The kernel turns away whatever is waiting behind a cell that fails.
+      while ((await this.execute()).startsWith("abort"));
       this.status.textContent = "Saved.";
     } catch (error) {
       this.status.textContent = `${trouble}: ${error instanceof Error ? error.message : String(error)}`;
@@ -57,14 +64,14 @@ export class Report extends Panel {
     }
   }
 
-  private async execute(code: string): Promise<void> {
+  private async execute(): Promise<string> {
     const kernel = this.notebook.sessionContext.session?.kernel;
     if (!kernel) throw new Error("none is running. Choose Kernel ▸ Restart Kernel.");
-    const request = { code, store_history: false, allow_stdin: true, stop_on_error: false };
+    const request = { code: this.code, store_history: false, allow_stdin: true, stop_on_error: false };
     // Given a cell ID, the kernel reads the saved notebook rather than only the cells that it has run.
     const future = kernel.requestExecute(request, false, { cellId: "chambers-toolbar" });
     this.area.future = future;
-    await future.done;
+    return (await future.done).content.status;
   }
 
   private dismiss(): void {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -60,15 +61,15 @@ class Notebook:
         """Run a cell from the keyboard, and give its output area."""
         cell = self.cell(which)
         prompt = cell.locator(".jp-InputPrompt")
-        before = prompt.inner_text()
         cell.scroll_into_view_if_needed()
         cell.locator(".cm-content").click()
+        # After a restart, the next count can be the one that the cell already shows.
+        self.page.evaluate(
+            "window.jupyterapp.shell.currentWidget.content.activeCell.model.executionCount = null"
+        )
         self.page.keyboard.press("Control+Enter")
         if wait:
-            self.page.wait_for_function(
-                r"([prompt, before]) => /\d/.test(prompt.innerText) && prompt.innerText != before",
-                arg=[prompt.element_handle(), before],
-            )
+            expect(prompt).to_contain_text(re.compile(r"\d"))
         return self.output(which)
 
     def command(self, name: str, **arguments: object) -> None:
@@ -182,7 +183,8 @@ def running_jupyter(scratch: Path, chromium: str) -> Iterator[Jupyter]:
 def _address(server: subprocess.Popen[bytes], runtime: Path, log: Path) -> str:
     deadline = time.monotonic() + PATIENCE
     while server.poll() is None and time.monotonic() < deadline:
-        if "is running at" in log.read_text():
-            return json.loads(next(runtime.glob("jpserver-*.json")).read_text())["url"]
+        written = "".join(file.read_text() for file in runtime.glob("jpserver-*.json"))
+        if "is running at" in log.read_text() and written.rstrip().endswith("}"):
+            return json.loads(written)["url"]
         time.sleep(0.1)
     raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")

@@ -29,6 +29,11 @@ def test_a_backtick_name_becomes_a_glyph_when_it_ends(jupyter: Jupyter) -> None:
         "]help `rho\t": "]help ⍴",
         "`nonsense 1": "`nonsense 1",
         "`re 1": "`re 1",
+        "(`omega-m)": "(⍵-m)",
+        "(`omega-u)": "(⍵-u)",
+        "`alpha-`omega-unit ": "⍺-⍵-unit ",
+        "`omega-u\t": "⍹",
+        "`omega-u\n": "⍵-u\n",
     }.items():
         assert typed(notebook, keys) == text, keys
 
@@ -53,29 +58,30 @@ def test_names_resolve_as_they_do_in_the_kernel(jupyter: Jupyter) -> None:
     notebook = editing(jupyter)
     names = {name for glyph in GLYPHS for name in glyph.names}
     prefixes = sorted({name[:end].rstrip("-") for name in names for end in range(1, len(name) + 1)})
+    # A name, a hyphen and one letter is a subtraction.
+    prefixes = [p for p in prefixes if p in names or not (p[-2:-1] == "-" and p[:-2] in names)]
     notebook.page.keyboard.insert_text("".join(f"`{prefix} " for prefix in prefixes))
     found = [list(named(prefix).values()) for prefix in prefixes]
     wanted = [g[0].glyph if len(g) == 1 else f"`{p}" for p, g in zip(prefixes, found, strict=True)]
     assert source(notebook).split() == wanted
 
 
-def test_strings_comments_latex_and_prose_keep_their_backticks(jupyter: Jupyter) -> None:
+def test_strings_comments_and_prose_keep_their_backticks(jupyter: Jupyter) -> None:
     notebook = editing(jupyter)
     program, formula = "]exercise e\nkind: function\n", "]exercise e\nkind: formula\n"
     for before in [
         '"a ',
         '"say ""',
         "1 ⍝ ",
-        "]math\n",
-        "\n]proof\nclaim: a = a\n",
         f"{program}ask: ",
         f"{program}answer: f←+\nhint: Try\n\n  ",
         f"{program}wrong: f←-\nwhy: ",
-        f"{formula}answer: ",
     ]:
         assert typed(notebook, "`iota 1", before) == "`iota 1", before
     for before in ["1 ⍝ one\n", "]math ", f"{program}ask: Why?\nanswer: f←{{\n  ", f"{program}case: "]:
         assert typed(notebook, "`iota 1", before) == "⍳ 1", before
+    for before in ["]math\n", "\n]proof\nclaim: a = a\n", f"{formula}answer: "]:
+        assert typed(notebook, "(`alpha`times3`squared)", before) == "(α×3²)", before
 
 
 def test_tab_still_asks_the_kernel(jupyter: Jupyter) -> None:
@@ -98,7 +104,7 @@ def test_an_answer_is_edited_in_the_language_of_its_kind(jupyter: Jupyter) -> No
     code.click()
     typed(notebook, r"\frac{1}{2}", "]answer both\n")
     expect(token(code, r"\frac")).to_be_visible()
-    assert typed(notebook, "`iota 3", "]answer Both\n") == "`iota 3"
+    assert typed(notebook, "`iota 3", "]answer Both\n") == "ι 3"
     assert typed(notebook, "`iota 3", "]answer why\n") == "`iota 3"
     typed(notebook, ".", "]answer why\n" + "Because " * 100)
     assert code.bounding_box()["width"] < notebook.page.viewport_size["width"]
@@ -139,6 +145,9 @@ def test_cells_fences_and_files_are_highlighted(jupyter: Jupyter) -> None:
 def test_a_glyph_is_typed_or_clicked_and_the_bar_covers_nothing(jupyter: Jupyter, app: str) -> None:
     notebook = editing(jupyter, app=app, width=800)
     page = notebook.page
+    typed(notebook, "+/`negative2`minus`negative")
+    bar(page).get_by_text("÷").click()
+    assert source(notebook) == "+/¯2-¯÷"
     typed(notebook, "+/2")
     times = bar(page).get_by_role("button", name=re.compile("^times"))
     times.hover()
@@ -150,11 +159,20 @@ def test_a_glyph_is_typed_or_clicked_and_the_bar_covers_nothing(jupyter: Jupyter
     assert source(notebook) == "+/2×⍳5"
     expect(notebook.run(0)).to_contain_text("20")
 
+    page.get_by_role("button", name="All glyphs").click()
     assert sorted(bar(page).get_by_role("button").all_inner_texts()) == sorted(g.glyph for g in GLYPHS)
     parts = (".jp-NotebookPanel-toolbar", ".chambers-bar", ".jp-NotebookPanel-notebook")
+    page.wait_for_function("document.querySelector('.chambers-header').offsetHeight > 90")
     above, middle, below = (page.locator(part).bounding_box() for part in parts)
     assert above["y"] + above["height"] <= middle["y"] + 1
     assert middle["y"] + middle["height"] <= below["y"] + 1
+
+
+def test_the_bar_opens_on_one_row_with_the_notebooks_glyphs(jupyter: Jupyter) -> None:
+    notebook = editing(jupyter, "⍟⌈/σ", width=800)
+    offered = bar(notebook.page).get_by_role("button").all_inner_texts()
+    assert {"⍟", "⌈", "σ", "←"} <= set(offered) and not {"⌹", "α", "/"} & set(offered)
+    assert bar(notebook.page).bounding_box()["height"] < 40
 
 
 def test_the_bar_works_from_the_keyboard(jupyter: Jupyter) -> None:
@@ -192,6 +210,7 @@ def test_every_glyph_is_drawn_in_a_font_that_we_ship(jupyter: Jupyter) -> None:
     notebook.command("notebook:change-cell-to-markdown")
     notebook.command("notebook:run-cell")
     expect(notebook.run(1)).to_contain_text("⨸")
+    notebook.page.get_by_role("button", name="All glyphs").click()
     notebook.page.evaluate("document.fonts.ready.then(() => {})")
     browser = notebook.page.context.new_cdp_session(notebook.page)
     root = browser.send("DOM.getDocument")["root"]["nodeId"]

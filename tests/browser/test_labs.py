@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
+from browser.editing import CURRENT
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -47,7 +48,8 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
     output = notebook.run(0)
     assert np.median(picture(output)) < 40
     lab = output.locator(".chambers-live")
-    assert lab.evaluate("lab => [lab, ...lab.children].every(e => e.scrollWidth <= e.clientWidth + 1)")
+    parts = "[lab, ...lab.querySelectorAll(':scope > :not(.chambers-panels)')]"
+    assert lab.evaluate(f"lab => {parts}.every(e => e.scrollWidth <= e.clientWidth + 1)")
 
     # The second retest is exact only if the browser did not round the prior that the first one set.
     for posterior in ("100/199", "1000/1099"):
@@ -62,6 +64,87 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
     mouse.move(box["x"] + 300, box["y"], steps=60)
     mouse.up()
     expect(lab).to_contain_text("about 1,000 are sick")
+
+
+def test_keys_stay_inside_a_lab_and_a_typed_number_is_kept(jupyter):
+    notebook = jupyter.new(["]lab events", "]lab bayes"])
+    events, bayes = (notebook.run(index).locator(".chambers-live") for index in (0, 1))
+    keyboard, menu = notebook.page.keyboard, events.get_by_label("event A").first
+    events.get_by_role("checkbox").focus()
+    keyboard.press("Space")
+    keyboard.press("Tab")
+    keyboard.press("ArrowDown")
+    expect(events).to_contain_text("A is “odd”")
+    for key in "mbxdd":
+        keyboard.press(key)
+    expect(menu).to_be_focused()
+    expect(notebook.page.locator(".jp-CodeCell")).to_have_count(2)
+
+    box = bayes.get_by_role("textbox", name="false-positive rate")
+    box.fill("0.045")
+    box.press("Enter")
+    expect(bayes).to_contain_text("20/119")
+    bayes.get_by_role("slider", name="sensitivity").press("End")
+    expect(bayes).to_contain_text("200/1091")
+    expect(box).to_have_value("0.045")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("side_bar", [True, False])
+def test_controls_and_picture_share_a_screen_of_800_pixels(jupyter, side_bar):
+    notebook = jupyter.new(["]lab attention", "]lab kl p=1,2,3,4,5,6 q=1,1,1,1,1,1"], width=800, height=800)
+    if notebook.page.locator("#jp-left-stack").is_visible() != side_bar:
+        notebook.command("application:toggle-left-area")
+    room = notebook.page.locator(".jp-NotebookPanel-notebook").bounding_box()["height"]
+    for index in (0, 1):
+        lab = notebook.run(index).locator(".chambers-live")
+        expect(lab.locator("img").last).to_have_js_property("naturalWidth", 720)
+        top, last = (
+            lab.locator(".chambers-controls").first.bounding_box(),
+            lab.locator("img").last.bounding_box(),
+        )
+        assert last["y"] + last["height"] - top["y"] <= room
+        assert last["width"] >= 280
+
+
+@pytest.mark.slow
+def test_a_busy_kernel_dims_the_picture_until_it_catches_up(jupyter):
+    notebook = jupyter.new(["]lab bayes", "•delay ∞"])
+    lab = notebook.run(0).locator(".chambers-live")
+    expect(lab.locator("img").first).to_be_visible()
+    notebook.run(1, wait=False)
+    lab.get_by_role("slider").first.press("ArrowRight")
+    expect(lab.locator("img").first).to_have_css("opacity", "0.15")
+    notebook.command("notebook:interrupt-kernel")
+    expect(lab).to_contain_text("about 11 are sick")
+    expect(lab.locator("img").first).to_have_css("opacity", "1")
+
+
+@pytest.mark.parametrize("ending", ["restart", pytest.param("shutdown", marks=pytest.mark.slow)])
+def test_a_lab_without_its_kernel_cannot_be_moved_and_says_how_to_wake_it(jupyter, ending):
+    notebook = jupyter.new(["mine←{j←⍺×⍵ ⋄ j÷+/j}", "]lab bayes use=mine"])
+    notebook.run(0)
+    output = notebook.run(1)
+    output.get_by_role("slider").first.press("ArrowRight")
+    expect(output).to_contain_text("about 11 are sick")
+    context = f"{CURRENT}.sessionContext"
+    notebook.page.evaluate(
+        f"{context}.{'restartKernel' if ending == 'restart' else 'shutdown'}().then(() => 0)"
+    )
+    note = output.locator(".chambers-asleep-note")
+    expect(note).to_be_visible()
+    expect(output.get_by_role("slider")).to_have_count(0)
+    expect(output.locator(".chambers-live .chambers-agrees")).to_be_hidden()
+    if ending == "restart":
+        notebook.edit(1, note.locator("pre").inner_text())
+        notebook.run(0)
+        expect(notebook.run(1).get_by_role("textbox").first).to_have_value("0.011")
+        expect(output.locator(".chambers-live .chambers-agrees")).to_be_visible()
+        notebook.command("docmanager:save")
+        notebook.page.evaluate(f"{context}.restartKernel().then(() => 0)")
+        notebook.page.reload()
+        expect(output.locator(".chambers-still img").first).to_be_visible()
+        expect(output.get_by_role("slider")).to_have_count(0)
 
 
 def test_an_exercise_is_answered_wrongly_and_then_rightly(jupyter):

@@ -35,6 +35,41 @@ def test_the_buttons_save_then_report_and_add_no_cell(jupyter: Jupyter, app: str
     expect(report).to_be_hidden()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("ahead", ["•delay 1", "•delay 1 ⋄ 1 2+1 2 3"])
+def test_submit_is_not_dropped_behind_progress_or_a_failing_cell(jupyter: Jupyter, ahead: str) -> None:
+    notebook = jupyter.open(student_copy(jupyter, f"queue-{len(ahead)}"))
+    notebook.edit("]answer why", ahead)
+    notebook.run("•delay", wait=False)
+    progress, submit = press(notebook.page, "Progress"), press(notebook.page, "Submit")
+    expect(submit).to_contain_text("Packed 0 of 3 answers")
+    expect(progress).to_contain_text("0 of 2 points")
+
+
+@pytest.mark.slow
+def test_the_default_html_export_is_readable_offline_and_runs_no_script(jupyter: Jupyter) -> None:
+    sources = ["", "]lab gan", '["title":"Rise"] •plot 1 2 3', '["a":$t "b":$f]', "]math\nP(A|B)"]
+    notebook = jupyter.new(sources)
+    notebook.edit(0, "# Odds\n\nHalf is $\\frac{1}{2}$, and `$t` or `$f`.<img src=x onerror='window.ran=1'>")
+    notebook.command("notebook:change-cell-to-markdown")
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.output(2).get_by_alt_text("Line plot: Rise. The data goes from 1 to 3.")).to_be_visible()
+    notebook.command("docmanager:save")
+    path = notebook.page.evaluate(f"{CURRENT}.context.path")
+    exported = jupyter.api.get(f"nbconvert/html/{path}?sanitize_html=true").text()
+    page = jupyter.browser.new_context(offline=True).new_page()
+    jupyter.pages.append(page)
+    page.set_content(exported)
+    expect(page.get_by_role("heading", name="Odds")).to_be_visible()
+    expect(page.locator(".jp-MarkdownCell math mfrac")).to_be_visible()
+    expect(page.locator(".chambers-still img").first).to_have_js_property("naturalWidth", 720)
+    expect(page.get_by_alt_text("Line plot: Rise")).to_be_visible()
+    text = page.inner_text("main")
+    assert not re.search(r"</?\w+[ >]|\.chambers-|\\[a-z]+", text)
+    assert text.count("$t") == 3
+    assert page.evaluate("window.ran") is None
+
+
 def test_submit_asks_for_the_token_and_can_be_abandoned(jupyter: Jupyter) -> None:
     class Service(BaseHTTPRequestHandler):
         def do_POST(self) -> None:

@@ -9,7 +9,7 @@ from bpl_kernel.widgets import Button, Choice, LabError, Picture, Slider, studen
 FUNCTIONS = {
     "lln": ("{(+/⍵)÷≢⍵}", "{+/⍵}"),
     "bayes": ("{j←⍺×⍵ ⋄ j÷+/j}", "{⍺×⍵}"),
-    "kl": ("{+/⍺×⍟⍺÷⍵}", "{+/⍵×⍟⍵÷⍺}"),
+    "kl": ("{+/(⍺>0)#⍺×⍟⍺÷⍵}", "{+/⍵×⍟⍵÷⍺}"),
     "dropout": ("{⍵>1-⍺}", "{⍵>⍺}"),
     "events": ("{[A B]←⍵ ⋄ (+/⍺×A×B)÷+/⍺×B}", "{[A B]←⍵ ⋄ +/⍺×A×B}"),
     "gan": ("{⍺÷⍺+⍵}", "{⍵÷⍺+⍵}"),
@@ -27,7 +27,7 @@ def test_a_right_function_agrees_and_a_wrong_one_differs(lab, define, name):
     define(wrong)
     frame = opened.show()
     assert not frame.agrees
-    assert frame.verdict.startswith("mine differs from the truth")
+    assert frame.verdict.startswith("mine differs from the ")
 
 
 @each_lab

@@ -162,5 +162,5 @@ def test_gan_value_agrees_with_quadrature(lab, mu, sigma):
 
     value = integrate.quad(integrand, -25, 25, points=[0, mu])[0]
     assert last_number(lab(f"gan mu={mu} sigma={sigma}").show().formulas[1]) == pytest.approx(
-        value, abs=SHOWN
+        value, abs=0.005
     )

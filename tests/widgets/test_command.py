@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import time
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
+from support import Kernel
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -59,6 +61,24 @@ def test_an_executed_notebook_exports_with_its_pictures(tmp_path):
     html, _ = HTMLExporter().from_notebook_node(notebook)
     assert 'alt="The data is N(0, 1)' in html
     assert 'src="data:image/png;base64,' in html
+
+
+def test_an_interrupt_waits_for_an_import_to_end(tmp_path):
+    (tmp_path / "labs").mkdir()
+    (tmp_path / "labs/slow.py").write_text(
+        "import sys\nsys.path.append('.')\nimport whole, time\ntime.sleep(60)"
+    )
+    (tmp_path / "whole.py").write_text(
+        "import pathlib, time\npathlib.Path('begun').touch()\ntime.sleep(1)\npathlib.Path('ended').touch()"
+    )
+    with Kernel(tmp_path) as kernel:
+        request = kernel.send("]lab slow")
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.02)
+        kernel.manager.interrupt_kernel()
+        assert "INTERRUPT" in kernel.finish(request).error
+        assert (tmp_path / "ended").exists()
+        assert "10/109" in kernel.run("]lab bayes").text
 
 
 def test_the_kernel_starts_without_matplotlib():

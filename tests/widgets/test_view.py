@@ -39,6 +39,49 @@ def test_a_button_can_move_a_slider_without_losing_exactness(view):
     assert "100/199" in bayes.words.value
 
 
+@pytest.mark.parametrize("typed", ["0.045", "4.5%", " 9/200"])
+def test_a_typed_number_is_kept_between_a_sliders_steps(view, typed):
+    bayes = view("bayes")
+    bayes.boxes["fpr"].value = typed
+    assert (bayes.lab["fpr"], bayes.boxes["fpr"].value) == (0.045, "0.045")
+    assert "20/119" in bayes.words.value
+    bayes.controls["fpr"].value = 0.06
+    assert bayes.boxes["fpr"].value == "0.06"
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"), [("2", "from 0 to 1"), ("lots", "not a number"), ("", "not a number")]
+)
+def test_a_number_that_cannot_be_used_is_put_back_with_the_reason(view, typed, why):
+    bayes = view("bayes")
+    bayes.boxes["fpr"].value = typed
+    assert bayes.boxes["fpr"].value == "0.09"
+    assert why in bayes.words.value and "10/109" in bayes.words.value
+
+
+def test_an_interrupted_frame_hides_the_old_picture_and_the_next_is_whole(view, monkeypatch):
+    kl, fresh = view("kl"), view("kl", outcomes="4")
+
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bpl_kernel.widgets.lettering.Lettering.draw", interrupted)
+        kl.controls["outcomes"].value = 3
+    assert "interrupted" in kl.words.value
+    assert kl._panels.layout.visibility == "hidden"
+    kl.controls["outcomes"].value = 4
+    assert [image.value for image in kl.images] == [image.value for image in fresh.images]
+
+
+def test_new_limits_and_ticks_reuse_the_titles_and_legends(view):
+    kl = view("kl")
+    axes = list(kl.picture.figure.axes)
+    kl.controls["outcomes"].value = 5
+    assert kl.picture.figure.axes == axes
+    assert axes[0].get_xlim() == (0.4, 5.6)
+
+
 def test_a_burst_of_moves_shares_frames_and_ends_on_the_last(view, monkeypatch):
     bayes, frames = view("bayes"), []
     show = bayes.lab.show
@@ -59,7 +102,7 @@ def test_only_the_controls_that_apply_are_shown(view):
     kl = view("kl", p="1,2,3", q="3,2,1")
 
     def shown():
-        return [name for name, widget in kl.controls.items() if widget.layout.display != "none"]
+        return [name for name, row in kl.rows.items() if row.layout.display != "none"]
 
     assert shown() == ["mode", "outcomes", "p1", "q1", "p2", "q2", "p3", "q3"]
     kl.controls["mode"].value = "normals"

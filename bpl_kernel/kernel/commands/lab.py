@@ -31,7 +31,7 @@ def run(call: Call) -> None:
     cell = call.cell_id or call.arguments
     _close(cell)
     try:
-        view = View(open_lab(name, call.workspace, _options(words), call.folder))
+        view = View(open_lab(name, call.workspace, _options(words), call.folder), name)
     except BplError:
         raise
     except Exception as error:
