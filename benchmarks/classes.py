@@ -5,10 +5,11 @@ import random
 import sys
 from pathlib import Path
 
-from bpl_kernel.course.build import student_files
-from bpl_kernel.course.chamber import compile_checks, open_chamber
-from bpl_kernel.course.checks import CHECKS_FILE
-from bpl_kernel.course.notebooks import read_notebook
+from bpl_kernel.course.chamber.build import student_files
+from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.contents import contents_of
+from bpl_kernel.course.chamber.manifest import open_chamber
+from bpl_kernel.course.formats.checks import CHECKS_FILE
 from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.exercises.draft import read_drafts
 
@@ -18,12 +19,10 @@ PROGRAMS = Path(sys.executable).parent
 def write_chamber_8_class(root: Path, size: int) -> list[Path]:
     """Each student gives the model answer seven times in ten, and otherwise one of the listed wrong ones."""
     chamber = open_chamber("08_chance")
-    checks = compile_checks(chamber)
+    checks = compile_chamber(chamber)
     exercises = {entry.id: entry.variants[0] for entry in checks.entries}
-    commands = [
-        command_of(c.source) for f in chamber.notebooks for c in read_notebook("", f.read_bytes()).cells
-    ]
-    drafts = [read_drafts(command)[0] for command in commands if command and command.name == "exercise"]
+    lessons = contents_of(chamber).lessons
+    drafts = [read_drafts(cell.exercise)[0] for cells in lessons.values() for cell in cells if cell.exercise]
     wrongs = {draft.id: [wrong.answer for wrong in draft.wrongs] for draft in drafts}
     files = student_files(chamber, checks)
     for student in range(size):
@@ -31,8 +30,8 @@ def write_chamber_8_class(root: Path, size: int) -> list[Path]:
         folder = root / f"s{student:04}"
         folder.mkdir(parents=True)
         (folder / CHECKS_FILE).write_bytes(files[CHECKS_FILE])
-        for notebook in chamber.notebooks:
-            document = json.loads(files[notebook.name])
+        for notebook in lessons:
+            document = json.loads(files[notebook])
             for cell in document["cells"]:
                 if (command := command_of("".join(cell["source"]))) and command.name == "answer":
                     name = command.arguments[0]
@@ -45,7 +44,7 @@ def write_chamber_8_class(root: Path, size: int) -> list[Path]:
                         for line in answer.split("\n")
                     ]
                     cell["source"] = "\n".join([f"]answer {name}", *lines])
-            (folder / notebook.name).write_text(json.dumps(document), encoding="utf-8")
+            (folder / notebook).write_text(json.dumps(document), encoding="utf-8")
     return sorted(root.iterdir())
 
 

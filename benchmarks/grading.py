@@ -22,7 +22,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 from targets import PeakMemory, Targets
 
-from bpl_kernel.course.grading.pool import cores
+from bpl_kernel.course.marking.pool import cores
 
 # Each exercise's name, right body and wrong body.
 EXERCISES = [

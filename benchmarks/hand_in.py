@@ -24,8 +24,8 @@ from pathlib import Path
 from classes import PROGRAMS, write_chamber_8_class
 from targets import PeakMemory, Targets
 
-from bpl_kernel.course.checks import CHECKS_FILE, read_checks
-from bpl_kernel.course.submit import pack
+from bpl_kernel.course.formats.checks import CHECKS_FILE, read_checks
+from bpl_kernel.course.student.submit import pack
 
 IDLE_STUDENTS = 20
 SPREAD_SECONDS = 50

@@ -52,7 +52,7 @@ def start(
     """
     from urllib.parse import quote
 
-    from bpl_kernel.course.start import prepare
+    from bpl_kernel.course.student.start import prepare
 
     extra = list(context.args)
     if folder.startswith("-"):
@@ -71,15 +71,15 @@ def start(
 @app.command()
 def run(file: Annotated[str, typer.Argument(help="A BPL file, or - for standard input.")]) -> None:
     """Run a BPL file, printing as `bpl FILE` does."""
-    from bpl_kernel.course.files import decode
+    from bpl_kernel.course.formats.files import decode
     from bpl_kernel.interpreter.errors import BplError
     from bpl_kernel.interpreter.library import Library
     from bpl_kernel.interpreter.workspace import Workspace
 
     try:
         source = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())
-    except (OSError, CourseError) as error:
-        raise CourseError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
+    except OSError as error:
+        raise CourseError(f"cannot read {file}: {error.strerror}") from None
     try:
         Workspace(Library(Path.cwd())).run_file(source.replace("\r\n", "\n"), sys.stdout, file)
     except BplError as error:
@@ -90,7 +90,7 @@ def run(file: Annotated[str, typer.Argument(help="A BPL file, or - for standard 
 @app.command()
 def new(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Scaffold a working chamber, with an exercise of each kind and a lab of its own."""
-    from bpl_kernel.course.scaffold import scaffold
+    from bpl_kernel.course.chamber.scaffold import scaffold
 
     notebook = scaffold(folder)
     print(f"Open {notebook} in JupyterLab and edit it. Then run: chambers verify {folder}")
@@ -102,8 +102,8 @@ def verify(
     run: Annotated[bool, typer.Option(help="Also run every notebook in the kernel.")] = True,
 ) -> None:
     """Prove that a chamber is fit to release."""
-    from bpl_kernel.course import verify
-    from bpl_kernel.course.chamber import open_chamber
+    from bpl_kernel.course.chamber import verify
+    from bpl_kernel.course.chamber.manifest import open_chamber
 
     checks = verify.verify(open_chamber(chamber), print, run)
     print(f"{checks.title} is fit to release: {checks.points:g} points.")
@@ -120,18 +120,24 @@ def build(
     ] = None,
 ) -> None:
     """Write the student copy straight into a folder."""
-    from bpl_kernel.course import build
-    from bpl_kernel.course.chamber import compile_checks, open_chamber
+    from bpl_kernel.course.chamber import build
+    from bpl_kernel.course.chamber.compile import compile_chamber
+    from bpl_kernel.course.chamber.manifest import open_chamber
+    from bpl_kernel.course.notes import some
     from bpl_kernel.course.roster import file_name, read_roster
 
     opened = open_chamber(chamber)
-    checks = compile_checks(opened)
+    checks = compile_chamber(opened)
     copies = {out / file_name(p.id): p.id for p in read_roster(roster).people} if roster else {out: student}
     for folder, identity in copies.items():
         built = build.build(opened, checks, folder, identity, solved)
         print(f"{folder}: {len(built.written)} files written")
         for name in built.kept:
             print(f"  {name} has been worked on, and was left as it is")
+        for name in built.removed:
+            print(f"  {name} is no longer in the release, and was removed")
+        if built.others:
+            print(f"  Warning: not part of the release, so remove before giving it out: {some(built.others)}")
 
 
 @app.command()
@@ -139,9 +145,9 @@ def check(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Notebooks or folders.")],
 ) -> None:
     """Show your own marks on the visible checks."""
-    from bpl_kernel.course.self_check import self_check
+    from bpl_kernel.course.student import check
 
-    if not self_check(paths, print):
+    if not check.check(paths, print):
         raise typer.Exit(1)
 
 
@@ -152,7 +158,7 @@ def submit(
     token: Annotated[str, typer.Option(help="Your token; it is remembered for this service.")] = "",
 ) -> None:
     """Pack your saved work, and hand it in if there is a service."""
-    from bpl_kernel.course import submit
+    from bpl_kernel.course.student import submit
     from bpl_kernel.exercises.markup import unquoted
 
     def say(markdown: str) -> None:
@@ -177,7 +183,7 @@ def grade(
     allow_unconfined: Unconfined = False,
 ) -> None:
     """Mark a class: grades.csv, a feedback page for each student, and a class report."""
-    from bpl_kernel.course.chamber import open_chamber
+    from bpl_kernel.course.chamber.manifest import open_chamber
     from bpl_kernel.course.grading.batch import grade, require_confinement
 
     require_confinement(allow_unconfined)
@@ -216,7 +222,7 @@ def serve(
     allow_unconfined: Unconfined = False,
 ) -> None:
     """Run the hand-in service."""
-    from bpl_kernel.course.chamber import open_chamber
+    from bpl_kernel.course.chamber.manifest import open_chamber
     from bpl_kernel.course.grading.batch import require_confinement
     from bpl_kernel.course.service.server import Options, serve
 
@@ -229,7 +235,7 @@ def install(
     prefix: Annotated[Path | None, typer.Option(help="The other environment; by default, this user.")] = None,
 ) -> None:
     """Register the kernel and the editor extension for a Jupyter in another environment."""
-    from bpl_kernel.course import kernelspec
+    from bpl_kernel.course.chamber import kernelspec
 
     print(f"Registered in {kernelspec.install(prefix)}")
 

@@ -10,9 +10,10 @@ import urllib.request
 
 from support import CHAMBERS, answer_in
 
-from bpl_kernel.course.build import build
-from bpl_kernel.course.chamber import compile_checks, open_chamber
-from bpl_kernel.course.submit import pack
+from bpl_kernel.course.chamber.build import build
+from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.manifest import open_chamber
+from bpl_kernel.course.student.submit import pack
 
 
 def free_port():
@@ -40,7 +41,7 @@ def eventually(condition, seconds=120):
 
 def packed(chamber, folder, **answers):
     opened = open_chamber(chamber)
-    checks = compile_checks(opened)
+    checks = compile_chamber(opened)
     build(opened, checks, folder)
     answer_in(folder / "hw.ipynb", **answers)
     return pack(folder, checks)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jupyter_client.manager import start_new_kernel
 
-from bpl_kernel.course.build import new_cell, notebook_text
+from bpl_kernel.course.formats.notebooks import new_cell, notebook_text
 
 CHAMBERS = str(Path(sys.executable).parent / "chambers")
 

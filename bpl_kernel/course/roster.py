@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.sheets import read_sheet
+from bpl_kernel.course.formats.sheets import read_sheet
 from bpl_kernel.exercises.kind import short_hash
 
 ID_HEADINGS = (

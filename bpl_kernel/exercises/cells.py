@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060"))
 _COMMAND = re.compile(r"\s*\]([A-Za-z][\w-]*)([^\n]*)\n?")
-_NEXT_QUESTION = re.compile(r"^\*\*Exercise\b", re.MULTILINE)
-_SAME_LINE = re.compile(r"\S+(?:\s+for=\S*)?+\s+(.+)")
-_ANSWER_LINE = re.compile(r"^(?=[ \t]*\]answer[ \t]+\w)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,21 +33,7 @@ def command_of(source: str) -> Command | None:
     match = _COMMAND.match(source)
     if match is None:
         return None
-    name, arguments, body = match[1].lower(), tuple(match[2].partition("⍝")[0].split()), source[match.end() :]
-    if name == "answer":
-        # A cell merged with the one below takes in the next question; and an answer may follow its ID.
-        body = _NEXT_QUESTION.split(body)[0]
-        if not body.strip() and (same_line := _SAME_LINE.fullmatch(match[2].strip())):
-            body = same_line[1]
-    return Command(name, arguments, body)
-
-
-def split_answers(source: str) -> list[str]:
-    """`source` cut before each `]answer` line, so that merging cells loses no answer."""
-    first, *rest = _ANSWER_LINE.split(source)
-    if (command := command_of(first)) and command.name == "exercise":
-        return [source]
-    return [first, *rest] if first.strip() else rest
+    return Command(match[1].lower(), tuple(match[2].partition("⍝")[0].split()), source[match.end() :])
 
 
 def load_request(arguments: tuple[str, ...]) -> tuple[str, tuple[str, ...], str | None]:

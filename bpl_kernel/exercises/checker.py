@@ -40,6 +40,9 @@ def is_blank(exercise: Exercise, answer: str) -> bool:
 def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
     """Mark `answer` on the visible checks, and on the hidden ones if `exercise` holds them."""
     kind = exercise.check.kind
+    if kind.by_person and len(answer) > MAX_ANSWER_CHARACTERS:
+        message = f"Only the first {MAX_ANSWER_CHARACTERS:,} characters are shown to the marker."
+        return Mark(exercise.id, "unmarked", 0, exercise.points, answer[:MAX_ANSWER_CHARACTERS], message)
     if len(answer) > MAX_ANSWER_CHARACTERS:
         message = (
             f"An answer can have at most {MAX_ANSWER_CHARACTERS:,} characters; this has {len(answer):,}."

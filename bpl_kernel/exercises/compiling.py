@@ -1,13 +1,13 @@
 """Turns an author's draft into an exercise that can be checked, and proves that it works."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from bpl_kernel.exercises.checker import mark_answer
 from bpl_kernel.exercises.draft import Draft
 from bpl_kernel.exercises.exercise import Check, Exercise, Mistake
-from bpl_kernel.exercises.kind import Context, ExerciseError
+from bpl_kernel.exercises.kind import Context, ExerciseError, Remark
 from bpl_kernel.interpreter.errors import BplError
 
 
@@ -59,6 +59,11 @@ def faults(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
             yield f"`wrong: {wrong.answer}` earns full marks; remove it, or add a case that tells it apart"
         elif any(wrong.why != other.why and mark.message.startswith(other.why) for other in draft.wrongs):
             yield f"`wrong: {wrong.answer}` cannot be told from an earlier `wrong:`; remove one of them"
+
+
+def remarks(draft: Draft, exercise: Exercise, context: Context) -> Iterable[Remark]:
+    """What the exercise's kind has to tell its author."""
+    return exercise.check.kind.remarks(draft.answer, replace(context, salt=draft.id, memo={}))
 
 
 @contextmanager

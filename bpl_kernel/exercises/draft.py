@@ -18,6 +18,7 @@ MAX_POINTS = 10_000
 _RESERVED = ("student", "status", "score", "max_score", "name", "lms_id", "notes", "days_late", "penalty")
 _SINGLE = ("kind", "title", "points", "ask", "starter", "answer", "praise")
 _REPEATED = ("hint", "wrong", "why", "credit", "variant")
+_UNSEEN = ("answer", "praise", "hint", "wrong", "why", "credit")
 _ADVICE = {
     "tolerance": "It is an absolute distance above 0, such as 0.001.",
     "name": "It is the name of one BPL function.",
@@ -36,7 +37,10 @@ class Wrong:
 
 @dataclass(frozen=True)
 class Draft:
-    """One variant of an exercise, as its author wrote it."""
+    """One variant of an exercise, as its author wrote it.
+
+    `values` are those of the variant that a student can see. `template` is `answer` before they are put in.
+    """
 
     id: str
     kind: Kind
@@ -48,22 +52,20 @@ class Draft:
     praise: str
     hints: tuple[str, ...]
     wrongs: tuple[Wrong, ...]
+    values: dict[str, str]
+    template: str
 
 
-def read_drafts(command: Command) -> list[Draft]:
-    """The variants of the exercise in an `]exercise` cell; one, if it lists none."""
+def read_drafts(command: Command, only: dict[str, str] | None = None) -> list[Draft]:
+    """The variants of the exercise in an `]exercise` cell; one, if it lists none or `only` is given."""
     if len(command.arguments) != 1 or not ID.fullmatch(command.arguments[0]):
         raise ExerciseError("the first line should be `]exercise ID`, with an ID of letters, digits, - and _")
     if command.arguments[0].lower() in _RESERVED:
         raise ExerciseError(f"{command.arguments[0]} is a column of grades.csv; choose another ID")
     fields = _fields(command.body)
     variants = [_variant(text) for name, text in fields if name == "variant"] or [{}]
-    return [
-        _draft(
-            command.arguments[0], [(name, _fill(text, values)) for name, text in fields if name != "variant"]
-        )
-        for values in variants
-    ]
+    fields = [(name, text) for name, text in fields if name != "variant"]
+    return [_draft(command.arguments[0], fields, values) for values in ([only] if only else variants)]
 
 
 def _fields(body: str) -> list[tuple[str, str]]:
@@ -96,14 +98,18 @@ def _fill(text: str, values: dict[str, str]) -> str:
     return _BLANK.sub(lambda match: values[match[1]], text)
 
 
-def _draft(identifier: str, fields: list[tuple[str, str]]) -> Draft:
+def _draft(identifier: str, unfilled: list[tuple[str, str]], values: dict[str, str]) -> Draft:
+    fields = [(name, _fill(text, values)) for name, text in unfilled]
     single = dict(fields)
     for name in ("kind", "ask", "answer"):
         if not single.get(name):
             raise ExerciseError(f"add a line `{name}: …`")
+    kind = _kind(kind_named(single["kind"].lower()), fields)
+    unseen = kind.secret.union(_UNSEEN)
+    shown = {blank for name, text in unfilled if name not in unseen for blank in _BLANK.findall(text)}
     return Draft(
         identifier,
-        _kind(kind_named(single["kind"].lower()), fields),
+        kind,
         single.get("title", ""),
         _share("points", single.get("points", "1"), MAX_POINTS),
         single["ask"],
@@ -112,6 +118,8 @@ def _draft(identifier: str, fields: list[tuple[str, str]]) -> Draft:
         single.get("praise", ""),
         tuple(text for name, text in fields if name == "hint"),
         _wrongs(fields),
+        {name: value for name, value in values.items() if name in shown},
+        dict(unfilled)["answer"],
     )
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -49,6 +50,18 @@ def short_hash(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:24]
 
 
+@dataclass(frozen=True)
+class Remark:
+    """Something that `verify` tells an author, and that does not stop a release."""
+
+    text: str
+    is_warning: bool = True
+
+    @property
+    def label(self) -> str:
+        return "Warning" if self.is_warning else "Note"
+
+
 class Kind(BaseModel):
     """The fields are the author's own for this kind. All but those in `secret` go into the student's copy."""
 
@@ -64,6 +77,10 @@ class Kind(BaseModel):
     def hide(self, answer: str, context: Context) -> Self | None:
         """A copy that checks more at marking, if this kind has hidden checks."""
         return None
+
+    def remarks(self, answer: str, context: Context) -> Iterable[Remark]:
+        """What `verify` should say of this exercise, given its model `answer`."""
+        return ()
 
     def instructions(self) -> str:
         """Markdown that follows the question."""

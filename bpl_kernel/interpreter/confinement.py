@@ -115,6 +115,13 @@ class Child:
         except OSError:
             return False
 
+    def was_killed(self) -> bool:
+        """Whether a child that has hung up was killed. One that passes its own limits aborts instead."""
+        try:
+            return self._process.wait(5) in (-signal.SIGKILL, -signal.SIGTERM)
+        except subprocess.TimeoutExpired:
+            return False
+
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()

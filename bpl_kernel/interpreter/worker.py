@@ -56,6 +56,10 @@ class LimitError(BplError):
         self.done = tuple(done)
 
 
+class WorkerLostError(OSError):
+    """Something else killed the worker, as Linux does when the machine is short of memory."""
+
+
 @cache
 def _binary() -> Path:
     package = distribution("basedpl")
@@ -205,6 +209,8 @@ class Worker:
                     chunk = self._socket.recv(1 << 18)
                 except ConnectionError:
                     chunk = b""
+                if not chunk and self._child.was_killed():
+                    raise WorkerLostError("the process that runs answers was killed from outside")
                 if not chunk:
                     raise LimitError(f"ran out of memory (more than {MEMORY >> 20} MB) or nested too deeply")
                 received += len(chunk)

@@ -15,7 +15,7 @@ class CommandError(Exception):
 
 @dataclass(frozen=True)
 class Call:
-    """`display` shows a MIME bundle, and `run` runs BPL as a cell would."""
+    """`source` is the whole cell. `display` shows a MIME bundle, and `run` runs BPL as a cell would."""
 
     arguments: tuple[str, ...]
     body: str
@@ -25,6 +25,7 @@ class Call:
     history: History
     display: Callable[[Mapping[str, Any]], None]
     run: Callable[[str], None]
+    source: str = ""
 
     def markdown(self, text: str) -> None:
         self.display({"text/markdown": text, "text/plain": text})

@@ -12,7 +12,8 @@ import comm
 from ipykernel._version import kernel_protocol_version
 from ipykernel.kernelbase import Kernel
 
-from bpl_kernel.exercises.cells import command_of, split_answers, tidy
+from bpl_kernel.course.marking.answers.cells import runnable_parts
+from bpl_kernel.exercises.cells import command_of, tidy
 from bpl_kernel.exercises.markup import unquoted
 from bpl_kernel.exercises.slips import grouping, slip
 from bpl_kernel.interpreter.errors import BplError
@@ -132,10 +133,10 @@ class ChambersKernel(Kernel):
                 self._send("stream", {"name": "stderr", "text": "\n".join(notes) + "\n"})
 
         try:
-            for part in split_answers(source):
+            for part in runnable_parts(source):
                 if command := command_of(part):
                     context = (self._workspace, self._folder, cell_id, self._history, outputs.display, run)
-                    commands.run(command.name, Call(command.arguments, command.body, *context))
+                    commands.run(command.name, Call(command.arguments, command.body, *context, source))
                 else:
                     run(part)
         except (BplError, KeyboardInterrupt) as error:

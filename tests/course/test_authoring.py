@@ -3,11 +3,12 @@ import json
 import pytest
 from support import SMALL, answer_in, chambers, grades, write_chamber
 
-from bpl_kernel.course import start
-from bpl_kernel.course.build import build
-from bpl_kernel.course.chamber import compile_checks, open_chamber, shipped
+from bpl_kernel.course.chamber.build import build
+from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.manifest import open_chamber, shipped
+from bpl_kernel.course.chamber.verify import verify
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.verify import verify
+from bpl_kernel.course.student import start
 
 NUMBER = "]exercise n\nkind: number\nask: ?\nanswer: 1"
 
@@ -80,7 +81,7 @@ def test_a_students_copy_holds_no_answer_and_no_hidden_check(tmp_path):
 def test_an_upgrade_adds_material_and_keeps_work(tmp_path):
     def rebuild(*cells):
         chamber = open_chamber(write_chamber(tmp_path / "small", *cells))
-        return build(chamber, compile_checks(chamber), tmp_path / "copy")
+        return build(chamber, compile_chamber(chamber), tmp_path / "copy")
 
     rebuild(*SMALL)
     assert "hw.ipynb" in rebuild(*SMALL, "# More").written

@@ -11,7 +11,8 @@ import pytest
 from support import CHAMBERS, SMALL, answer_in, chambers, grades, notebook, student_notebook, write_chamber
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.grading import batch, pool
+from bpl_kernel.course.grading import batch
+from bpl_kernel.course.marking import pool
 
 GOOD = student_notebook()
 WORSE = student_notebook(half="7")

@@ -1,7 +1,7 @@
 import pytest
 from support import chambers, grades
 
-from bpl_kernel.course.chamber import shipped
+from bpl_kernel.course.chamber.manifest import shipped
 
 
 @pytest.mark.slow

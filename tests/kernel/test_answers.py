@@ -50,3 +50,68 @@ def test_submit_says_what_is_unsaved_and_unanswered(student):
 def test_an_author_tries_an_exercise_cell(kernel):
     assert "That is the total." in kernel.run(SMALL[2]).text
     assert "earns full marks" in kernel.run(SMALL[1] + "\nwrong: 0.5\nwhy: No.").error
+
+
+HELPER, MEAN = "count←≢", "]answer mean\nmean←{(+/⍵)÷count ⍵}"
+FRONT_ENDS = {
+    "renamed in JupyterLab": ({"JPY_SESSION_NAME": "hw.ipynb"}, "c{}"),
+    "Notebook 7": ({"JPY_SESSION_NAME": "/nowhere/hw-jvsc-1234.ipynb"}, "c{}"),
+    "VS Code": ({"JPY_SESSION_NAME": ""}, "vscode-notebook-cell:/mine.ipynb#W{}sZmlsZQ%3D%3D"),
+    "nbclient": ({"JPY_SESSION_NAME": ""}, ""),
+}
+
+
+@pytest.mark.parametrize("front_end", FRONT_ENDS)
+def test_the_verdict_is_markings_in_every_front_end(chamber, tmp_path, front_end):
+    environment, identity = FRONT_ENDS[front_end]
+    chambers("build", chamber, "--out", tmp_path)
+    (tmp_path / "hw.ipynb").unlink()
+    (tmp_path / "other.ipynb").write_text(notebook("count←{7}", "1"), encoding="utf-8")
+
+    def save(*cells):
+        (tmp_path / "mine.ipynb").write_text(notebook(*cells), encoding="utf-8")
+
+    with Kernel(tmp_path, **environment) as kernel:
+
+        def run(source, cell):
+            return kernel.run(source, identity.format(cell) or None).text
+
+        save(HELPER, MEAN)
+        assert "✓ Right" in run(MEAN, 1)
+        run(HELPER, 0)
+        save("", MEAN)
+        assert "undefined name: count" in run(MEAN, 1)
+        run(HELPER, 0)
+        assert "✓ Right" in run(MEAN, 1)
+        assert "Not saved yet" in run("]submit", 9)
+        run(MEAN + " ⍝ edited", 1)
+        save(HELPER, MEAN + " ⍝ edited")
+        assert "Not saved yet" not in run("]submit", 9)
+        assert "2 of 5 points" in run("]progress", 9)
+
+
+def test_progress_after_a_restart_says_that_only_saved_work_counts(student):
+    assert "If an answer is missing, save" in student.run("]progress", "new").text
+
+
+def test_a_student_is_told_which_of_two_answers_counts(student):
+    wrong, right = "]answer half\n2", "]answer half\n1/2"
+    (student.folder / "hw.ipynb").write_text(notebook(wrong, wrong), encoding="utf-8")
+    text = student.run(right, "c0").text
+    assert "not the answer that counts" in text
+    assert "the last counts: hw.ipynb, cell 2" in text
+    (student.folder / "hw.ipynb").write_text(notebook(wrong), encoding="utf-8")
+    (student.folder / "saved as.ipynb").write_text(notebook(right), encoding="utf-8")
+    for command in (right, "]progress", "]submit"):
+        assert "the one that counts is in hw.ipynb" in student.run(command, "c0" * (command == right)).text
+    assert "0 of 5 points" in student.run("]progress").text
+
+
+def test_progress_on_the_contents_page_lists_the_chambers(chamber, tmp_path):
+    chambers("build", chamber, "--out", tmp_path / "week 1")
+    chambers("build", chamber, "--out", tmp_path / "week2", "--solved")
+    answer_in(tmp_path / "week 1/hw.ipynb", half="1/2")
+    with Kernel(tmp_path) as kernel:
+        reply = kernel.run("]progress")
+    assert "Small: 1 of 5; hw: mean\nSmall: 3 of 5; ✓ all done; ✎ 2 for a person" in reply.text
+    assert '<a href="week%201/hw.ipynb">' in reply.html

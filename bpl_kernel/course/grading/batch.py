@@ -8,16 +8,19 @@ from urllib.parse import quote
 
 from tqdm import tqdm
 
-from bpl_kernel.course.chamber import Chamber
-from bpl_kernel.course.checks import Checks
+from bpl_kernel.course.chamber.manifest import Chamber
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import write
-from bpl_kernel.course.grading import memory, pool
+from bpl_kernel.course.formats.checks import Assignment
+from bpl_kernel.course.formats.files import write
+from bpl_kernel.course.grading import memory
 from bpl_kernel.course.grading.collect import Submission, collect
 from bpl_kernel.course.grading.record import GRADES, UNMARKED, Grade, Student, finish, grades_csv, grades_row
 from bpl_kernel.course.grading.rules import DATES, MANUAL, Terms, leave_templates, read_policy
 from bpl_kernel.course.grading.summary import Summary
-from bpl_kernel.course.marking import NO_CELL, Identity, Result, mark_work
+from bpl_kernel.course.marking import pool
+from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.mark import Marking, Result, load_result
+from bpl_kernel.course.marking.variants import Student as Identity
 from bpl_kernel.course.pages import page
 from bpl_kernel.course.roster import Person, Roster, file_name, read_roster
 from bpl_kernel.interpreter import confinement
@@ -31,7 +34,7 @@ STRANGER = "not on the roster"
 _WORTH_SAYING = {
     UNMARKED: f"Written answers to mark, from {REPORT} into {MANUAL}",
     STRANGER: "Not on the roster",
-    NO_CELL: "Some answer cells are missing",
+    "no answer cell for": "Some answer cells are missing",
     "a copy built for": "Handed in a copy built for another ID",
 }
 Job = tuple[Submission, Terms]
@@ -47,7 +50,7 @@ def require_confinement(allowed: bool) -> None:
 
 @dataclass(frozen=True)
 class _Batch:
-    checks: Checks
+    checks: Assignment
     library: Library
     version: str
     out: Path
@@ -56,12 +59,15 @@ class _Batch:
     def grade(self, job: Job) -> tuple[Grade, bool]:
         """A student's grade, and whether anything had to be marked afresh."""
         submission, terms = job
-        known = memory.Marks(self.out, submission.student.id, self.version)
-        who = Identity(submission.student.id if submission.certain else "", terms.rules.personal)
+        file = memory.earlier_file(self.out, submission.student.id)
+        earlier = load_result(file.read_text()) if file.exists() else Result()
+        who = Identity(submission.student.id if submission.certain else "", (), terms.rules.personal)
         # A worker of their own, so that nothing one student does can reach another.
         with Worker(self.library) as worker:
-            result = mark_work(self.checks, submission.read(), worker, who, known)
-        return self.conclude(job, result), known.save(result.marks)
+            answers = Answers(self.checks, submission.read(), self.library)
+            result = Marking(answers, worker, who, earlier, self.version).result()
+        write(file, result.dumps(), durable=False)
+        return self.conclude(job, result), result != earlier
 
     def conclude(self, job: Job, result: Result | None) -> Grade:
         grade = finish(job[0].student, result, job[1], self.checks)

@@ -12,9 +12,7 @@ from typing import IO
 
 from bpl_kernel.course import lms
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.grading.record import Student
-from bpl_kernel.course.roster import Roster
-from bpl_kernel.course.work import (
+from bpl_kernel.course.formats.submission import (
     ARCHIVE_ERRORS,
     MANIFEST,
     MAX_DEPTH,
@@ -25,6 +23,8 @@ from bpl_kernel.course.work import (
     is_wanted,
     open_member,
 )
+from bpl_kernel.course.grading.record import Student
+from bpl_kernel.course.roster import Roster
 
 MAX_ENTRIES = 200_000
 MAX_INNER_DOWNLOAD = 200 << 20

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bpl_kernel.course.checks import Checks
+from bpl_kernel.course.formats.checks import Assignment
+from bpl_kernel.course.formats.sheets import as_text, dumps
 from bpl_kernel.course.grading.rules import Manual, Terms
-from bpl_kernel.course.marking import Result
-from bpl_kernel.course.sheets import as_text, dumps
+from bpl_kernel.course.marking.mark import Marked, Result
+from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.checker import Mark, state_of
 from bpl_kernel.exercises.feedback import points
 
@@ -45,18 +46,17 @@ class Grade:
         )
 
 
-def finish(student: Student, result: Result | None, terms: Terms, checks: Checks) -> Grade:
+def finish(student: Student, result: Result | None, terms: Terms, checks: Assignment) -> Grade:
     """`result` is None if nothing was handed in."""
     comments = tuple((name, manual.comment) for name, manual in terms.manual.items() if manual.comment)
     if result is None or result.unreadable:
         cause = result.unreadable if result else "nothing was handed in"
         if all(manual.score is None for manual in terms.manual.values()):
             return Grade(student, "unreadable" if result else "missing", notes=(cause,), comments=comments)
-        blanks = tuple(Mark(entry.id, "blank", 0, entry.points) for entry in checks.entries)
-        variants = tuple(entry.variant_for(student.id) for entry in checks.entries)
-        result = Result(blanks, variants, (f"{cause}; only the manual marks count",))
+        blanks = tuple(Marked(Mark(entry.id, "blank", 0, entry.points)) for entry in checks.entries)
+        result = Result(blanks, (Note("no score", f"{cause}; only the manual marks count"),))
     marks = tuple(_by_hand(mark, terms.manual.get(mark.exercise)) for mark in result.marks)
-    notes, days, rules = list(result.notes), terms.days_late(), terms.rules
+    notes, days, rules = list(map(str, result.notes)), terms.days_late(), terms.rules
     if waiting := [mark.exercise for mark in marks if mark.state == "unmarked"]:
         notes.append(f"{UNMARKED}: {', '.join(waiting)}")
     if terms.submitted is None and student.flagged_late:
@@ -67,7 +67,16 @@ def finish(student: Student, result: Result | None, terms: Terms, checks: Checks
         )
     share = min(days * rules.late_percent_per_day, rules.late_percent_limit) / 100
     penalty = round(share * sum(mark.score for mark in marks), 4)
-    return Grade(student, "graded", marks, result.variants, tuple(notes), comments, days, penalty)
+    return Grade(
+        student,
+        "graded",
+        marks,
+        tuple(a.variant or 0 for a in result.answers),
+        tuple(notes),
+        comments,
+        days,
+        penalty,
+    )
 
 
 def _by_hand(mark: Mark, manual: Manual | None) -> Mark:
@@ -77,7 +86,7 @@ def _by_hand(mark: Mark, manual: Manual | None) -> Mark:
     return replace(mark, score=manual.score, state=state, message="Marked by a person.", html="")
 
 
-def grades_row(grade: Grade, checks: Checks) -> list[str]:
+def grades_row(grade: Grade, checks: Assignment) -> list[str]:
     student, graded = grade.student, grade.score is not None
     scores = [points(mark.score, 4) for mark in grade.marks] if graded else [""] * len(checks.entries)
     return [
@@ -94,7 +103,7 @@ def grades_row(grade: Grade, checks: Checks) -> list[str]:
     ]
 
 
-def grades_csv(rows: Iterable[list[str]], checks: Checks) -> str:
+def grades_csv(rows: Iterable[list[str]], checks: Assignment) -> str:
     exercises = [entry.id for entry in checks.entries]
     others = ["name", "lms_id", "days_late", "penalty", "notes"]
     return dumps([["student", "status", "score", "max_score", *exercises, *others], *rows])

@@ -11,12 +11,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bpl_kernel.course.checks import Checks
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import read_text, write
-from bpl_kernel.course.grading.dates import moment
+from bpl_kernel.course.formats.checks import Assignment
+from bpl_kernel.course.formats.dates import moment
+from bpl_kernel.course.formats.files import read_text, write
+from bpl_kernel.course.formats.sheets import Row, read_sheet
 from bpl_kernel.course.roster import Person, Roster, plain
-from bpl_kernel.course.sheets import Row, read_sheet
 
 RULES, DATES, MANUAL = "rules.toml", "dates.csv", "manual.csv"
 _STUDENT = ("student", "student id", "id")
@@ -118,7 +118,7 @@ def read_rules(file: Path) -> Rules:
         raise CourseError(f"{file}: {error}") from None
 
 
-def read_policy(folder: Path, checks: Checks, students: Roster | None) -> Policy:
+def read_policy(folder: Path, checks: Assignment, students: Roster | None) -> Policy:
     """The files in `folder`. With no `students` to match, an ID is taken as it is written."""
     policy = Policy(read_rules(folder / RULES), {}, [])
     for name, apply in ((DATES, _with_dates), (MANUAL, _with_manual)):
@@ -138,7 +138,7 @@ def read_policy(folder: Path, checks: Checks, students: Roster | None) -> Policy
     return policy
 
 
-def _with_dates(terms: Terms, row: Row, checks: Checks) -> Terms:
+def _with_dates(terms: Terms, row: Row, checks: Assignment) -> Terms:
     if row.sheet.column("submitted", "extension") is None:
         raise CourseError(f"{row.sheet.file} needs a column called submitted or extension")
     dates = {}
@@ -159,7 +159,7 @@ def _with_dates(terms: Terms, row: Row, checks: Checks) -> Terms:
     )
 
 
-def _with_manual(terms: Terms, row: Row, checks: Checks) -> Terms:
+def _with_manual(terms: Terms, row: Row, checks: Assignment) -> Terms:
     if row.sheet.column("score", "mark", "points", "comment", "comments") is None:
         raise CourseError(f"{row.sheet.file} needs a column called score or comment")
     manual = Manual(row.number("score", "mark", "points"), row.get("comment", "comments"))
@@ -174,7 +174,7 @@ def _with_manual(terms: Terms, row: Row, checks: Checks) -> Terms:
     return replace(terms, manual=terms.manual | {exercise: manual})
 
 
-def check_manual(checks: Checks, exercise: str, manual: Manual) -> str:
+def check_manual(checks: Assignment, exercise: str, manual: Manual) -> str:
     """The ID of the exercise that a manual mark is for, if the mark makes sense."""
     if not exercise:
         if manual.score is not None:

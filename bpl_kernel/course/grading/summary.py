@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass, field
 
-from bpl_kernel.course.checks import Checks, Entry
+from bpl_kernel.course.formats.checks import Assignment, Entry
 from bpl_kernel.course.grading.record import Grade
 from bpl_kernel.exercises.checker import Mark
 
@@ -77,7 +77,7 @@ class Line:
 
 
 class Summary:
-    def __init__(self, checks: Checks) -> None:
+    def __init__(self, checks: Assignment) -> None:
         self.checks = checks
         self.items = [Item(entry) for entry in checks.entries]
         self.lines: list[Line] = []

@@ -3,10 +3,10 @@
 import re
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import Sheet, number
 from bpl_kernel.course.lms import Export, Sender
 from bpl_kernel.course.lms.gradebook import Target, fill, their_sheet
 from bpl_kernel.course.roster import plain
-from bpl_kernel.course.sheets import Sheet, number
 
 _FILE = re.compile(
     r"(?P<name>.*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:\d+_.*\.\w+|text\.html|link\.html)", re.IGNORECASE

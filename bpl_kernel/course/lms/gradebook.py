@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import write
+from bpl_kernel.course.formats.files import write
+from bpl_kernel.course.formats.sheets import Row, Sheet, as_text, dumps, read_sheet
 from bpl_kernel.course.grading.record import GRADES, UNMARKED
 from bpl_kernel.course.lms import Export
 from bpl_kernel.course.roster import Person, Roster
-from bpl_kernel.course.sheets import Row, Sheet, as_text, dumps, read_sheet
 from bpl_kernel.exercises.feedback import points
 
 

@@ -8,12 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from bpl_kernel.course.chamber import compile_checks, open_chamber
-from bpl_kernel.course.checks import CHECKS_FILE, Checks, read_checks
-from bpl_kernel.course.files import write
+from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.manifest import open_chamber
+from bpl_kernel.course.formats.checks import CHECKS_FILE, Assignment, read_checks
+from bpl_kernel.course.formats.files import write
+from bpl_kernel.course.formats.submission import files_under, work_in_files
 from bpl_kernel.course.lms import Export
-from bpl_kernel.course.marking import Identity, mark_work, without_hidden
-from bpl_kernel.course.work import files_under, work_in_files
+from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.mark import Marking
+from bpl_kernel.course.marking.variants import Student as Identity
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.feedback import as_text
 from bpl_kernel.interpreter.library import Library
@@ -23,6 +26,7 @@ _PACKAGE = Path(__file__).parents[2]
 _PARTS = ("interpreter", "notation", "exercises", "course", "lib")
 _NEEDED = (
     "basedpl",
+    "beautifulsoup4",
     "lark",
     "latex2mathml",
     "markdown-it-py",
@@ -64,7 +68,7 @@ def export(request: Export) -> list[str]:
         "setup.sh": _SETUP,
         "run_autograder": _RUN,
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in _NEEDED),
-        CHECKS_FILE: compile_checks(chamber).dumps(),
+        CHECKS_FILE: compile_chamber(chamber).dumps(),
         "bpl_kernel/__init__.py": (_PACKAGE / "__init__.py").read_bytes(),
     }
     files |= {f"lib/{file.name}": file.read_bytes() for file in chamber.folder.glob("lib/*.bpl")}
@@ -89,14 +93,13 @@ def _test(name: str, mark: Mark, **fields: Any) -> dict[str, Any]:
     return {"name": name, "status": status, "output": as_text(mark), "output_format": "text", **fields}
 
 
-def _results(checks: Checks, root: Path) -> dict[str, Any]:
+def _results(checks: Assignment, root: Path) -> dict[str, Any]:
     work = work_in_files(files_under(root / "submission"), root / "submission")
     metadata = root / "submission_metadata.json"
     users = (json.loads(metadata.read_bytes()).get("users") if metadata.exists() else None) or [{}]
     who = Identity(str(users[0].get("sid") or ""))
     with Worker(Library(root / "source")) as worker:
-        result = mark_work(checks, work, worker, who)
-        visible = without_hidden(checks, work, worker, who, result)
+        result = Marking(Answers(checks, work, worker.library), worker, who).result()
     if result.unreadable:
         # Gradescope has no way to withhold a score.
         return {
@@ -104,7 +107,8 @@ def _results(checks: Checks, root: Path) -> dict[str, Any]:
             "output": f"This could not be marked: {result.unreadable}. Please submit it again.",
         }
     tests = []
-    for entry, mark, shown in zip(checks.entries, result.marks, visible.marks, strict=True):
+    for entry, marked in zip(checks.entries, result.answers, strict=True):
+        mark, shown = marked.mark, marked.visible or marked.mark
         scored = {"score": mark.score, "max_score": mark.points}
         if entry.variants[0].check.kind.by_person:
             tests.append(_test(entry.id, mark, visibility="visible"))
@@ -116,7 +120,7 @@ def _results(checks: Checks, root: Path) -> dict[str, Any]:
     return {
         "score": sum(mark.score for mark in result.marks),
         "tests": tests,
-        "output": "\n".join(result.notes),
+        "output": "\n".join(map(str, result.notes)),
     }
 
 

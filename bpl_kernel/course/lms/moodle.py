@@ -5,9 +5,9 @@ from contextlib import suppress
 from html import escape
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import Row, number
 from bpl_kernel.course.lms import Export, Sender
 from bpl_kernel.course.lms.gradebook import Target, fill, their_sheet
-from bpl_kernel.course.sheets import Row, number
 
 _FILE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_.*", re.DOTALL)
 _PARTICIPANT = re.compile(r"\D+?(\d+)")

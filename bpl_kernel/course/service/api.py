@@ -10,9 +10,9 @@ from tornado.ioloop import IOLoop
 from tornado.web import stream_request_body
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.submission import ARCHIVE_ERRORS, MANIFEST, open_member
 from bpl_kernel.course.service.handler import Handler, RefusalError
 from bpl_kernel.course.service.store import CapReachedError
-from bpl_kernel.course.work import ARCHIVE_ERRORS, MANIFEST, open_member
 
 MAX_BYTES = 2 << 20
 MAX_PER_MINUTE = 10

@@ -10,9 +10,9 @@ from tornado.httputil import url_concat
 from tornado.web import RequestHandler
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import as_text, dumps
 from bpl_kernel.course.roster import Roster, plain
 from bpl_kernel.course.service.store import Store
-from bpl_kernel.course.sheets import as_text, dumps
 
 INSTRUCTOR = "instructor"
 INSTRUCTOR_SCOPE = "custom:chambers:instructor"

@@ -4,15 +4,17 @@ import logging
 import os
 import threading
 import time
+from dataclasses import replace
 from functools import partial
 
-from bpl_kernel.course import checks as checks_file
-from bpl_kernel.course.checks import Checks
-from bpl_kernel.course.grading import pool
-from bpl_kernel.course.marking import Identity, Result, mark_work, without_hidden
+from bpl_kernel.course.formats import checks as checks_file
+from bpl_kernel.course.formats.checks import Assignment
+from bpl_kernel.course.formats.submission import work_in_bytes
+from bpl_kernel.course.marking import pool
+from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.mark import Marking, Result
+from bpl_kernel.course.marking.variants import Student as Identity
 from bpl_kernel.course.service.office import Edition, Office
-from bpl_kernel.course.service.store import dump_result
-from bpl_kernel.course.work import work_in_bytes
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
 
@@ -21,7 +23,7 @@ BATCH = 50
 POLL_SECONDS = 5
 IDLE_SECONDS = 120
 Job = tuple[Identity, bytes]
-_current: list[tuple[Checks, Library]] = []
+_current: list[tuple[Assignment, Library]] = []
 
 
 def _adopt(checks: str, library: Library) -> None:
@@ -35,8 +37,9 @@ def _mark(job: Job) -> tuple[str, str]:
     try:
         work = work_in_bytes("submission.zip", packed)
         with Worker(library) as worker:
-            result = mark_work(checks, work, worker, who)
-            return dump_result(result), dump_result(without_hidden(checks, work, worker, who, result))
+            result = Marking(Answers(checks, work, library), worker, who).result()
+            visible = tuple(replace(a, mark=a.visible or a.mark) for a in result.answers)
+            return result.dumps(), replace(result, answers=visible).dumps()
     except OSError:
         raise
     except Exception as error:
@@ -44,7 +47,7 @@ def _mark(job: Job) -> tuple[str, str]:
 
 
 def _crashed(job: Job, cause: str = pool.CRASHED) -> tuple[str, str]:
-    result = dump_result(Result(unreadable=cause))
+    result = Result(unreadable=cause).dumps()
     return result, result
 
 
@@ -79,7 +82,7 @@ class Marker(threading.Thread):
         store, personal = self._office.store, self._office.policy.rules.personal
         version = edition.version_with(personal)
         attempts = store.unmarked(version, BATCH)
-        jobs = ((Identity(attempt.student, personal), store.work(attempt)) for attempt in attempts)
+        jobs = ((Identity(attempt.student, (), personal), store.work(attempt)) for attempt in attempts)
         for results, attempt in zip(markers.in_order(_mark, jobs, _crashed), attempts, strict=True):
             store.keep_result(attempt, version, *results)
         return bool(attempts)

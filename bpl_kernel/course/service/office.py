@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bpl_kernel.course.chamber import Chamber, open_chamber
-from bpl_kernel.course.checks import Checks
+from bpl_kernel.course.chamber.manifest import Chamber, open_chamber
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.checks import Assignment
 from bpl_kernel.course.grading.memory import marking_version, remembered_checks
 from bpl_kernel.course.grading.record import Grade, Student, finish
 from bpl_kernel.course.grading.rules import DATES, MANUAL, RULES, Policy, Terms, read_policy
@@ -22,7 +22,7 @@ class Edition:
     """The chamber as it was last read. A result of another `version` is marked again."""
 
     chamber: Chamber
-    checks: Checks
+    checks: Assignment
     text: str
     version: str
 

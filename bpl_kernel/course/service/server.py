@@ -14,7 +14,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application
 
-from bpl_kernel.course.chamber import Chamber
+from bpl_kernel.course.chamber.manifest import Chamber
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.grading.rules import DATES, RULES, leave_templates
 from bpl_kernel.course.roster import read_roster

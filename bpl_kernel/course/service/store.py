@@ -1,7 +1,6 @@
 """The service's one SQLite file. A method that writes has reached the disk when it returns."""
 
 import hashlib
-import json
 import sqlite3
 import threading
 from dataclasses import dataclass
@@ -10,8 +9,7 @@ from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.grading.rules import Manual
-from bpl_kernel.course.marking import Result
-from bpl_kernel.exercises.checker import Mark
+from bpl_kernel.course.marking.mark import Result, load_result
 
 # Each script takes the database from the version before it to its own. Add to the end; never edit one.
 MIGRATIONS = (
@@ -60,16 +58,6 @@ class Attempt:
 
 def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
-
-
-def dump_result(result: Result) -> str:
-    return json.dumps(vars(result) | {"marks": [vars(mark) for mark in result.marks]})
-
-
-def _load_result(text: str) -> Result:
-    data = json.loads(text)
-    marks = tuple(Mark(**fields) for fields in data["marks"])
-    return Result(marks, tuple(data["variants"]), tuple(data["notes"]), data["unreadable"])
 
 
 class Store:
@@ -170,7 +158,7 @@ class Store:
         column = "complete" if hidden else "visible"
         query = f"SELECT {column} FROM results WHERE attempt = ? AND version = ?"
         row = self._db.execute(query, [attempt.id, version]).fetchone()
-        return _load_result(row[0]) if row else None
+        return load_result(row[0]) if row else None
 
     def manual(self, student: str) -> dict[str, Manual]:
         rows = self._db.execute("SELECT exercise, score, comment FROM manual WHERE student = ?", [student])

@@ -5,13 +5,13 @@ from urllib.parse import quote
 from tornado.ioloop import IOLoop
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import number as read_number
 from bpl_kernel.course.grading.record import GRADES, grades_csv, grades_row
 from bpl_kernel.course.grading.rules import Manual, check_manual
 from bpl_kernel.course.grading.summary import Summary
 from bpl_kernel.course.roster import file_name
 from bpl_kernel.course.service.handler import Handler, RefusalError
 from bpl_kernel.course.service.identity import COOKIE, Tokens
-from bpl_kernel.course.sheets import number as read_number
 
 MAX_COMMENT = 10_000
 

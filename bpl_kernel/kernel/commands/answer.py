@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from bpl_kernel.course.marking.mark import Marking
 from bpl_kernel.exercises import feedback
-from bpl_kernel.exercises.checker import Mark, mark_answer
+from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call
@@ -13,9 +15,21 @@ from bpl_kernel.kernel.session import session_in
 
 def run(call: Call) -> None:
     session = session_in(call.folder)
-    exercise = session.exercise(call)
-    mark = mark_answer(exercise, call.body, session.context(call))
-    footer = _footer(exercise, mark)
+    entry, screen = session.entry(call), session.screen(call)
+    answers = session.answers(screen)
+    cells = [
+        answer
+        for answer in answers.cells[entry.id.lower()]
+        if (answer.lesson.name, answer.cell.id) == (screen.notebook.name, screen.running)
+    ]
+    this = next((answer for answer in cells if answer.body == call.body), cells[-1])
+    marked, notes = Marking(answers, session.worker).mark(entry, this)
+    mark, counted = marked.mark, answers.chosen[entry.id]
+    notes += (note for note in answers.notes() if note.exercise == entry.id)
+    lines = [_footer(entry.variants[0], mark), *(f"**Note:** {code(note.text)}" for note in notes)]
+    if counted and mark.state != "blank" and counted.body.strip() != this.body.strip():
+        lines.append("**This is not the answer that counts.** Put it in that cell, or empty that cell.")
+    footer = "\n\n".join(filter(None, lines))
     if mark.program:
         footer += _define(mark.program, call)
     call.display(feedback.as_bundle(mark, footer))
@@ -42,4 +56,4 @@ def _footer(exercise: Exercise, mark: Mark) -> str:
 
 
 def complete(arguments: tuple[str, ...], workspace: Workspace) -> list[str]:
-    return list(session_in(workspace.library.chamber or Path.cwd()).exercises())
+    return [entry.id for entry in session_in(workspace.library.chamber or Path.cwd()).assignment().entries]

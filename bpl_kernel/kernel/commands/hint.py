@@ -9,7 +9,7 @@ __all__ = ["complete", "run"]
 
 def run(call: Call) -> None:
     session = session_in(call.folder)
-    exercise = session.exercise(call)
+    exercise = session.entry(call).variants[0]
     session.hints_seen[exercise.id] += 1
     hints = exercise.hints[: session.hints_seen[exercise.id]]
     lines = [f"**Hint {n} of {len(exercise.hints)}.** {hint}" for n, hint in enumerate(hints, start=1)]

@@ -16,7 +16,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import write
+from bpl_kernel.course.formats.files import write
 from bpl_kernel.exercises.markup import code
 
 TIMEOUT = 20
@@ -27,6 +27,7 @@ WAIT_FOR_MARKS = 30
 class Connection:
     address: str
     token: str
+    key: str
     remember: bool = False
 
 
@@ -41,8 +42,9 @@ def _tokens() -> dict[str, str]:
         return {}
 
 
-def _keep_token(address: str, token: str | None) -> None:
-    tokens = {known: text for known, text in (_tokens() | {address: token}).items() if text}
+def _keep_tokens(changes: dict[str, str]) -> None:
+    """An empty token is forgotten."""
+    tokens = {key: token for key, token in (_tokens() | changes).items() if token}
     _tokens_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     write(_tokens_file(), json.dumps(tokens))
 
@@ -52,7 +54,8 @@ def address_of(asked: str, chambers_own: str) -> str:
     return (asked or os.environ.get("CHAMBERS_SERVICE") or chambers_own).strip().rstrip("/")
 
 
-def connect(address: str, token: str = "") -> Connection:
+def connect(address: str, token: str, copy: str) -> Connection:
+    """A token is remembered for one `copy`, since two students may share an account on a computer."""
     if urlsplit(address).scheme not in ("http", "https"):
         raise CourseError(
             f"the service's address should start with http:// or https://, not {code(address)}."
@@ -60,14 +63,22 @@ def connect(address: str, token: str = "") -> Connection:
     # A Hub's token opens the student's whole server, so it goes only where the Hub itself says.
     on_hub = address == os.environ.get("CHAMBERS_SERVICE", "").rstrip("/")
     known = os.environ.get("CHAMBERS_TOKEN") or (on_hub and os.environ.get("JUPYTERHUB_API_TOKEN"))
-    if not token and (known := known or _tokens().get(address)):
-        return Connection(address, known)
-    if not token and ("ipykernel" in sys.modules or sys.stdin.isatty()):
-        with suppress(RuntimeError, EOFError):
-            token = getpass.getpass(f"Your token for {address}: ")
+    key, kept = f"{address} {copy}", _tokens()
+    if not token and (known := known or kept.get(key)):
+        return Connection(address, known, key)
+    # The first release kept one token for the whole account. It passes to the first copy that uses it.
+    token = token or _ask(getpass.getpass, f"Your token for {address}: ") or kept.get(address, "")
     if not token.strip() or not token.strip().isascii() or not token.strip().isprintable():
         raise CourseError("the service needs the token that your instructor gave you.")
-    return Connection(address, token.strip(), remember=True)
+    return Connection(address, token.strip(), key, remember=True)
+
+
+def _ask(prompt: Callable[[str], str], question: str) -> str | None:
+    """None where there is nobody to ask."""
+    if "ipykernel" in sys.modules or sys.stdin.isatty():
+        with suppress(RuntimeError, EOFError):
+            return prompt(question)
+    return None
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
@@ -84,8 +95,8 @@ def _request(connection: Connection, path: str, body: bytes | None = None) -> di
         with urllib.request.build_opener(_NoRedirect).open(request, timeout=TIMEOUT) as response:
             return dict(json.load(response))
     except urllib.error.HTTPError as error:
-        if error.code == 401 and _tokens().get(connection.address) == connection.token:
-            _keep_token(connection.address, None)
+        if error.code == 401 and _tokens().get(connection.key) == connection.token:
+            _keep_tokens({connection.key: ""})
         try:
             raise CourseError(json.load(error)["error"]) from None
         except (ValueError, KeyError, TypeError, OSError):
@@ -111,7 +122,7 @@ def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -
     )
     with suppress(CourseError, OSError):
         if connection.remember:
-            _keep_token(connection.address, connection.token)
+            _keep_tokens({connection.address: "", connection.key: connection.token})
     with suppress(CourseError):
         for _ in range(2 * WAIT_FOR_MARKS):
             if (marks := _request(connection, f"attempts/{receipt['attempt']}"))["status"] != "waiting":

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import read_text
+from bpl_kernel.course.formats.files import read_text
 
 MAX_BYTES = 20 << 20
 MAX_TITLE_ROWS = 30

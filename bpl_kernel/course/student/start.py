@@ -4,9 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from bpl_kernel.course.build import build, new_cell, newer_version, notebook_text, place
-from bpl_kernel.course.chamber import SHIPPED, Chamber, compile_checks, open_chamber, shipped
-from bpl_kernel.course.notebooks import load_json
+from bpl_kernel.course.chamber.build import build
+from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.contents import AuthorCell, contents_of
+from bpl_kernel.course.chamber.manifest import SHIPPED, Chamber, open_chamber, shipped
+from bpl_kernel.course.chamber.place import newer_version, place
+from bpl_kernel.course.formats.notebooks import new_cell, notebook_text
 
 CONTENTS = "Contents.ipynb"
 _WELCOME = """# Chambers
@@ -19,7 +22,7 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
     """Add whatever `folder` lacks, leaving all work as it is. Gives the contents page."""
     chambers = [open_chamber(SHIPPED / name) for name in shipped()]
     for chamber in chambers:
-        built = build(chamber, compile_checks(chamber), folder / chamber.name)
+        built = build(chamber, compile_chamber(chamber), folder / chamber.name)
         kept = f", {len(built.kept)} with your work left alone" if built.kept else ""
         say(f"{chamber.title}: {len(built.written)} files written{kept}")
         for name in built.written:
@@ -28,21 +31,19 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
     cells = [new_cell("markdown", "welcome", _WELCOME)]
     cells += [new_cell("markdown", chamber.name, _section(chamber)) for chamber in chambers]
     page = notebook_text(cells).encode()
-    place({CONTENTS: page}, folder)
+    place({CONTENTS: page}, folder, tidy=False)
     newer = newer_version(folder / CONTENTS, page)
     return newer if newer.exists() else folder / CONTENTS
 
 
 def _section(chamber: Chamber) -> str:
     links = [
-        f"- [{_title(notebook)}]({quote(f'{chamber.name}/{notebook.name}')})"
-        for notebook in chamber.notebooks
+        f"- [{_title(name, cells)}]({quote(f'{chamber.name}/{name}')})"
+        for name, cells in contents_of(chamber).lessons.items()
     ]
     return "\n".join([f"## {chamber.title}", "", chamber.summary, "", *links])
 
 
-def _title(notebook: Path) -> str:
-    lines = (
-        line for cell in load_json(notebook.read_bytes())["cells"] for line in cell["source"].splitlines()
-    )
-    return next((line[2:].strip() for line in lines if line.startswith("# ")), notebook.stem)
+def _title(name: str, cells: list[AuthorCell]) -> str:
+    lines = (line for cell in cells for line in cell.source.splitlines())
+    return next((line[2:].strip() for line in lines if line.startswith("# ")), name.removesuffix(".ipynb"))

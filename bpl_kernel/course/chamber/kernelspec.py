@@ -14,7 +14,7 @@ from bpl_kernel.course.errors import CourseError
 
 NAME = "bpl-chambers"
 EXTENSION = "jupyterlab-chambers"
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 
 
 def _spec() -> dict[str, Any]:

@@ -11,14 +11,18 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from bpl_kernel.course.build import place, student_files
-from bpl_kernel.course.chamber import Chamber, compile_checks
-from bpl_kernel.course.checks import Checks, Entry
+from bpl_kernel.course.chamber.build import student_files
+from bpl_kernel.course.chamber.compile import Findings, compile_chamber, place_of
+from bpl_kernel.course.chamber.contents import AuthorCell, Contents, contents_of, hazards, omissions, remarks
+from bpl_kernel.course.chamber.kernelspec import own_kernel
+from bpl_kernel.course.chamber.manifest import Chamber
+from bpl_kernel.course.chamber.place import place
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.kernelspec import own_kernel
-from bpl_kernel.course.marking import mark_work
-from bpl_kernel.course.notebooks import load_json
-from bpl_kernel.course.work import work_in_folder
+from bpl_kernel.course.formats.checks import Assignment, Entry
+from bpl_kernel.course.formats.notebooks import load_json
+from bpl_kernel.course.formats.submission import work_in_folder
+from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.mark import Marking
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
@@ -28,44 +32,46 @@ CELL_SECONDS = 600
 MIN_SECRET = 12
 
 
-def verify(chamber: Chamber, say: Callable[[str], None], run: bool = True) -> Checks:
-    """Raise an error that lists every fault, each with its notebook, cell and mend."""
-    checks = compile_checks(chamber, prove=True)
-    say(f"{len(checks.entries)} exercises: model answers earn full marks, and listed wrong ones do not")
-    problems = list(_leaks(chamber, checks))
+def verify(chamber: Chamber, say: Callable[[str], None], run: bool = True) -> Assignment:
+    """Raise an error that lists every fault, each with its notebook, cell and mend. Warnings go to `say`."""
+    contents = contents_of(chamber)
+    findings = Findings(list(hazards(chamber, contents)), list(remarks(chamber, contents)))
+    assignment = compile_chamber(chamber, findings)
+    say(f"{len(assignment.entries)} exercises: model answers earn full marks, and listed wrong ones do not")
+    for remark in findings.remarks:
+        say(f"{remark.label}: {remark.text}")
+    release = student_files(chamber, assignment)
+    say(f"The release holds: {', '.join(release)}")
+    problems = [*omissions(chamber, contents), *_leaks(contents, assignment, release)]
     for solved in (False, True):
         with tempfile.TemporaryDirectory(prefix="chambers-") as scratch:
             copy = Path(scratch)
-            place(student_files(chamber, checks, solved=solved), copy)
-            problems.extend(_mismarked(chamber, checks, copy, solved))
-            for notebook in chamber.notebooks if run and solved else ():
-                failures = list(_failures(notebook, copy / notebook.name))
-                say(f"{notebook.name}: {'fails' if failures else 'runs'}")
+            place(student_files(chamber, assignment, solved=True) if solved else release, copy)
+            problems.extend(_mismarked(contents, assignment, copy, solved))
+            for name, cells in contents.lessons.items() if run and solved else ():
+                failures = list(_failures(cells, copy / name))
+                say(f"{name}: {'fails' if failures else 'runs'}")
                 problems.extend(failures)
     if problems:
         raise CourseError("\n".join(problems))
-    return checks
+    return assignment
 
 
-def _cell_number(notebook: Path, matches: Callable[[dict[str, str]], bool]) -> str:
-    cells = enumerate(load_json(notebook.read_bytes())["cells"], start=1)
-    return next((f"{notebook.name}, cell {number}" for number, cell in cells if matches(cell)), notebook.name)
+def _where(contents: Contents, entry: Entry) -> str:
+    cells = contents.lessons[entry.notebook]
+    cell = next(cell for cell in cells if cell.exercise and cell.exercise.arguments == (entry.id,))
+    return place_of(entry.notebook, cell)
 
 
-def _where(chamber: Chamber, entry: Entry) -> str:
-    first_line = re.compile(rf"\s*\]exercise\s+{re.escape(entry.id)}\s", re.IGNORECASE)
-    place = _cell_number(chamber.folder / entry.notebook, lambda cell: bool(first_line.match(cell["source"])))
-    return f"{place} (exercise {entry.id})"
-
-
-def _mismarked(chamber: Chamber, checks: Checks, copy: Path, solved: bool) -> Iterator[str]:
-    with Worker(Library(chamber.folder)) as worker:
-        result = mark_work(checks, work_in_folder(copy), worker)
-    for entry, mark in zip(checks.entries, result.marks, strict=True):
+def _mismarked(contents: Contents, assignment: Assignment, copy: Path, solved: bool) -> Iterator[str]:
+    with Worker(Library(copy)) as worker:
+        result = Marking(Answers(assignment, work_in_folder(copy), worker.library), worker).result()
+    yield from (note.text for note in result.notes if note.kind == "failed")
+    for entry, mark in zip(assignment.entries, result.marks, strict=True):
         if solved and mark.state not in ("right", "unmarked"):
-            yield f"{_where(chamber, entry)}: mend `answer:`, which fails in the student copy. {mark.message}"
+            yield f"{_where(contents, entry)}: mend `answer:`, which fails in a copy. {mark.message}"
         elif not solved and mark.score:
-            yield f"{_where(chamber, entry)}: the untouched answer cell earns points; mend `starter:`"
+            yield f"{_where(contents, entry)}: the untouched answer cell earns points; mend `starter:`"
 
 
 def _secrets(exercise: Exercise) -> Iterator[tuple[str, str]]:
@@ -78,20 +84,20 @@ def _secrets(exercise: Exercise) -> Iterator[tuple[str, str]]:
             yield "hidden case", case
 
 
-def _leaks(chamber: Chamber, checks: Checks) -> Iterator[str]:
+def _leaks(contents: Contents, assignment: Assignment, release: dict[str, bytes]) -> Iterator[str]:
     texts = {}
-    for name, content in student_files(chamber, checks).items():
+    for name, content in release.items():
         if name.endswith(".ipynb"):
             texts[name] = _squeezed("\n".join(cell["source"] for cell in load_json(content)["cells"]))
         elif name.endswith((".json", ".bpl", ".py", ".md", ".txt")):
             texts[name] = _squeezed(content.decode(errors="replace"))
-    for entry in checks.entries:
+    for entry in assignment.entries:
         for what, secret in dict.fromkeys(pair for variant in entry.variants for pair in _secrets(variant)):
             forms = {_squeezed(secret), _squeezed(json.dumps(secret, ensure_ascii=False)[1:-1])}
             for name, text in texts.items():
                 if len(_squeezed(secret)) >= MIN_SECRET and any(form in text for form in forms):
                     yield (
-                        f"{_where(chamber, entry)}: its {what} stands in the student's {name}; reword the "
+                        f"{_where(contents, entry)}: its {what} stands in the student's {name}; reword the "
                         "lesson, hint or question that holds it, or tag that cell instructor-only"
                     )
 
@@ -100,7 +106,7 @@ def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _failures(original: Path, copy: Path) -> Iterator[str]:
+def _failures(cells: list[AuthorCell], copy: Path) -> Iterator[str]:
     notebook = nbformat.read(copy, as_version=4)
     current: list[str] = [""]
 
@@ -109,7 +115,7 @@ def _failures(original: Path, copy: Path) -> Iterator[str]:
 
     def where(identity: str) -> str:
         stem = re.sub(r"-given-\d+$", "", identity)
-        return _cell_number(original, lambda cell: cell.get("id", "") == stem)
+        return next((f"{copy.name}, cell {c.number}" for c in cells if stem in (c.id, c.id[:54])), copy.name)
 
     client = NotebookClient(
         notebook,

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from bpl_kernel.course.chamber import FORMAT, MANIFEST
+from bpl_kernel.course.chamber.manifest import FORMAT, MANIFEST
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.files import write
-from bpl_kernel.course.work import files_under
+from bpl_kernel.course.formats.files import write
+from bpl_kernel.course.formats.submission import files_under
 
 EXAMPLE = Path(__file__).parent / "example"
 

@@ -1,0 +1,1 @@
+"""An author's chamber: reading it, proving it fit, and releasing it."""

@@ -1,0 +1,1 @@
+"""From one student's work to a mark for each exercise."""

@@ -1,0 +1,40 @@
+"""What a student or a marker must be told about a mark. Code looks at a note's kind, never at its words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+NoteKind = Literal[
+    "no score",  # the work is missing or unreadable
+    "left out",  # a file, cell or picture that marking does not read
+    "several",  # one exercise has more than one answer
+    "misplaced",  # an answer is not in its own cell
+    "no cell",
+    "other copy",  # the work was built for someone else
+    "changed",  # the question is not the one that the student saw
+    "failed",  # marking failed, through no fault of the work
+    "to mark",
+    "manual",
+    "late",
+    "group",
+    "roster",
+    "draft",
+    "stale",  # the marks are about to be replaced
+    "other",
+]
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: NoteKind
+    text: str
+    exercise: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """A list that stays short, however many `names` there are."""
+    listed = [name[:120] for name in names]
+    return ", ".join(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)
