@@ -35,7 +35,7 @@ class Adf(Lab):
     modules = ("special", "adf")
     controls = (
         Choice("layer", "layer", LAYERS),
-        Slider("mu", "μ", -3, 3, 0.5, step=0.1),
+        Slider("mu", "μ", -3, 3, 0.4, step=0.1),
         Slider("sigma", "σ", 0.5, 2, 1, step=0.05),
         Slider("mu2", "second μ", -3, 3, 0, step=0.1, when=("layer", "max")),
         Slider("sigma2", "second σ", 0.5, 2, 2, step=0.05, when=("layer", "max")),
@@ -101,10 +101,10 @@ class Adf(Lab):
             σ=np.array([self["sigma"], self["sigma2"] * is_max]),
         )
         theta, z, above, below, density = (number(term, 3) for term in terms)
-        first, bonus = f"{number(mu)} × {above}", f"{theta} × {density}"
+        first, leak, bonus = f"{number(mu)} × {above}", number(0.2 * mu), f"{theta} × {density}"
         formula = {
             "relu": f"μΦ(z) + σφ(z) = {first} + {bonus}",
-            "leaky": f"0.2μ + 0.8(μΦ(z) + σφ(z)) = 0.2 × {number(mu)} + 0.8({first} + {bonus})",
+            "leaky": f"μΦ(z) + 0.2μΦ(−z) + 0.8σφ(z) = {first} + ({leak} × {below}) + 0.8 × {bonus}",
             "max": f"μ_{{1}}Φ(z) + μ_{{2}}Φ(−z) + θφ(z) = {first} + ({number(mu2)} × {below}) + {bonus}",
         }[self["layer"]]
         where = f"θ = √(σ_{{1}}² + σ_{{2}}²) = {theta} and z = (μ_{{1}} − μ_{{2}})/θ" if is_max else "z = μ/σ"

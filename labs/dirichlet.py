@@ -20,7 +20,7 @@ class Dirichlet(Lab):
         Slider("m1", "weight of class 1", 0.05, 1, 0.6, step=0.05),
         Slider("m2", "weight of class 2", 0.05, 1, 0.25, step=0.05),
         Slider("m3", "weight of class 3", 0.05, 1, 0.15, step=0.05),
-        Slider("s", "scale s", 0.01, 1.5, 0.05, step=0.01),
+        Slider("s", "scale s", 0.01, 1.5, 0.04, step=0.01),
     )
     use = Use("t f alpha", "the negative log-density of t under the Dirichlet distribution")
 

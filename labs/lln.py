@@ -61,7 +61,7 @@ SOURCES = {
     ),
     "bernoulli": Source(
         "Bernoulli({p})",
-        "x←p>g.roll n⍴0",
+        'd←p •distribution "bernoulli" ⋄ x←g d.sample n',
         "[[1-p p] expect 0 1 ; [1-p p] variance 0 1]",
         "[1-p p]",
         (-0.5, 1.5),

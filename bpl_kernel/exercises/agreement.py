@@ -1,15 +1,18 @@
 """Whether a BPL result is the one expected, and how to say that it is not."""
 
 import cmath
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from bpl_kernel.exercises.hashed import allowance
+from bpl_kernel.exercises.hashed import Real, decade
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.values import Array, Number, Value, literal
 
 MAX_SHOWN = 200
+NEAR_ZERO = 1e-10
+SMALL = 1e-4  # nothing larger is taken for rounding error
 
 
 def shown(value: Value | None) -> str:
@@ -39,6 +42,7 @@ def leaves(value: Value) -> Iterator[Number | str]:
 
 
 def replace_leaves(value: Value, change: Callable[[Number | str], Value]) -> Value:
+    """It drops axis names, which no check compares, and which for an index differ at each run."""
     if not isinstance(value, Array):
         return change(value)
     return Array(value.shape, tuple(replace_leaves(item, change) for item in value.items), value.keys)
@@ -56,21 +60,55 @@ def is_exact(value: Value) -> bool:
     return not any(isinstance(leaf, float | complex) and cmath.isfinite(leaf) for leaf in leaves(value))
 
 
+def allowance(expected: Number, tolerance: float | None = None) -> Fraction:
+    """How far a number may be from `expected`, and still agree. docs/authoring.md states the rule.
+
+    A hashed key stores this, so it depends on little more than the place of the leading digit.
+    """
+    size: Real = abs(expected)  # type: ignore[assignment]
+    place: Fraction = Fraction(10) ** decade(size)
+    if tolerance:
+        # A decimal at the very edge is inside, whichever way binary rounds it.
+        return Fraction(str(tolerance)) * (1 + Fraction(1, 10**9)) + place / 10**14
+    if size == 0:
+        return Fraction(str(NEAR_ZERO))
+    gap = max(place / 10**8, min(Fraction(1, 10**12), place / 1000))
+    return min(gap, Fraction(1, 4)) if size < 10**12 and size % 1 == 0 else gap
+
+
 def close(got: Any, expected: Any, tolerance: float | None) -> bool:
     if got == expected:
         return True
     if isinstance(got, str) or isinstance(expected, str):
         return False
+    if not tolerance and isinstance(got, int | Fraction) and isinstance(expected, int | Fraction):
+        return False
     try:
         if not cmath.isfinite(expected):
             return bool(got != got and expected != expected)
         gap = abs(got - expected)
-        if gap <= (tolerance or 1e-9 * abs(expected)):
-            return True
-        # No allowance is larger than this, and working one out is slow.
-        return bool(gap <= 1e-7 * abs(expected) + 1e-11 and gap <= allowance(abs(expected)))
+        # The first test is inside every allowance, and much quicker.
+        return bool(gap <= 1e-13 * abs(expected) * (not tolerance) or gap <= allowance(expected, tolerance))
     except OverflowError:
         return False
+
+
+def has_small_floats(value: Value) -> bool:
+    return any(isinstance(leaf, float) and 0 < abs(leaf) < SMALL for leaf in leaves(value))
+
+
+def _is_rounding_error(number: Number | str, rough: Number | str) -> bool:
+    """Whether `number` is only what rounding left of 0, given that 32-bit floats make it `rough`."""
+    if not isinstance(number, float) or not isinstance(rough, float) or not 0 < abs(number) < SMALL:
+        return False
+    # Below 10⁻³⁰, a 32-bit float may just have run out of range.
+    return 1e4 * abs(number) < abs(rough) < math.inf or (rough == 0 and 1e-30 < abs(number) < NEAR_ZERO)
+
+
+def rounding_errors(value: Value, rough: Value | None) -> list[bool]:
+    """For each of `value`'s leaves, whether it is rounding error. `rough` is `value` in 32-bit floats."""
+    exact, others = list(leaves(value)), [] if rough is None else list(leaves(rough))
+    return list(map(_is_rounding_error, exact, others if len(others) == len(exact) else exact))
 
 
 def difference(got: Value, expected: Value, same: Callable[[Any, Any], bool]) -> str | None:

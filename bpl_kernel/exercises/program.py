@@ -1,12 +1,13 @@
 """What the kinds answered in BPL share: running an answer, with its helpers, in the confined worker."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from pydantic import Field
 
 from bpl_kernel.exercises.cells import load_request
+from bpl_kernel.exercises.effects import SEED, draws, is_state
 from bpl_kernel.exercises.helpers import Helper
 from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
@@ -20,12 +21,23 @@ RAN_CLEANLY = "ran cleanly"
 
 @dataclass(frozen=True)
 class Run:
-    """The answer's own outcome and each probe's; or a `failure`, in Markdown, that came before them all."""
+    """The answer's own outcome and each probe's; or a `failure`, in Markdown, that came before them all.
+
+    `note` says what went amiss in the notebook's other cells. `unused` is a word of `uses` that it lacks.
+    """
 
     own: Outcome = Outcome()  # noqa: RUF009
     probes: tuple[Outcome, ...] = ()
     failure: str = ""
     note: str = ""
+    unused: str = ""
+
+    def concluded(self, verdict: Verdict) -> Verdict:
+        """`verdict` on this run's results, with what the results do not show."""
+        if self.unused and verdict.credit:
+            message = f"The result is right, but the exercise asks for BPL that uses {code(self.unused)}."
+            verdict = Verdict(0, message, verdict.read, f"without {self.unused}")
+        return replace(verdict, message=verdict.message + self.note)
 
     def verdict(self) -> Verdict:
         return Verdict(0, self.failure + self.note, meaning=self.failure.strip().partition("\n")[0])
@@ -37,6 +49,7 @@ class ProgramKind(Kind):
     load: str = ""
     given: str = ""
     without: str = ""
+    uses: str = ""
     seconds: float = Field(2, gt=0, le=60)
 
     def preamble(self) -> list[str]:
@@ -46,9 +59,10 @@ class ProgramKind(Kind):
         return self.load.replace(",", " ").split()
 
     def rules(self) -> str:
-        """What the student must be told of `without`."""
+        """What the student must be told of `uses` and `without`."""
+        wanted = " and ".join(map(code, self.uses.split()))
         banned = " or ".join(map(code, self.without.split()))
-        return f" Do it without {banned}." if banned else ""
+        return f" Use {wanted}." * bool(wanted) + f" Do it without {banned}." * bool(banned)
 
     def opening(self, context: Context) -> tuple[list[Step], frozenset[str]]:
         """The steps that run before any answer, and the names that they define."""
@@ -58,8 +72,9 @@ class ProgramKind(Kind):
         parts = statements(self.given)
         defined = frozenset(names.union(*(part.defines for part in parts)))
         # The author's `given` may itself lean on the lesson's cells.
-        helpers = context.surroundings.needed(_reads(parts), context.position, defined)
-        steps += [self._step(helper, context) for helper in helpers]
+        at = context.surroundings.given_at(defined - names, context.position)
+        helpers = context.surroundings.needed(_reads(parts), at, defined)
+        steps += [self._step(helper, context) for helper in helpers if not helper.left_out]
         return steps + ([Step(self.given, "given")] if self.given else []), defined
 
     def run(self, answer: str, probes: Sequence[str], context: Context, name: str = "") -> Run:
@@ -85,54 +100,83 @@ class ProgramKind(Kind):
             # A bare function is as good as a named one.
             start = parts[-1].start
             own = [Step(answer, ANSWER, 0, start), Step(answer, ANSWER, start, prefix=f"{name}←")]
-        opening, supplied = self.opening(context)
-        helpers = context.surroundings.needed(_reads(parts), context.position, supplied)
-        if banned := self._banned([*parts, *(helper.statement for helper in helpers)], name):
+        _, supplied = self.opening(context)
+        # A function is tried on draws of the check's own, wherever the notebook's stream has got to.
+        helpers = context.surroundings.needed(
+            _reads(parts), context.position, supplied | {SEED} if name else supplied
+        )
+        used = _used([*parts, *(helper.statement for helper in helpers)]) - {name}
+        # `⍎` could spell anything that is ruled out.
+        if banned := next(
+            (word for word in [*self.without.split(), "⍎"] if self.without and word in used), ""
+        ):
             return Run(failure=f"This exercise asks you to do it without {code(banned)}.")
         for changed in sorted(supplied.intersection(n for part in parts for n in part.defines) - {name}):
             if any(changed in _reads(statements(probe)) for probe in probes):
                 return Run(failure=f"Your answer redefines {code(changed)}, which the check itself uses.")
-        return self._with_helpers(opening, helpers, own, probes, context)
+        run = self._with_helpers(helpers, own, probes, context)
+        return replace(run, unused=next((word for word in self.uses.split() if word not in used), ""))
+
+    def _plan(self, helpers: list[Helper], context: Context) -> list[Step | Helper]:
+        """The helpers in order, with the exercise's own opening first and again where the notebook has it."""
+        opening, supplied = self.opening(context)
+        at = context.surroundings.given_at(supplied, context.position)
+        early = [helper for helper in helpers if helper.position <= at]
+        late = helpers[len(early) :]
+        # A later helper, such as a `]load`, could replace a given name.
+        is_replaced = any(supplied & helper.statement.defines for helper in late)
+        return [*opening, *early, *opening * bool(early), *late, *opening * is_replaced]
 
     def _with_helpers(
-        self,
-        opening: list[Step],
-        helpers: list[Helper],
-        own: list[Step],
-        probes: Sequence[str],
-        context: Context,
+        self, helpers: list[Helper], own: list[Step], probes: Sequence[str], context: Context
     ) -> Run:
-        note = ""
-        while True:
-            # A helper that `]load`s could replace a given name, so the opening comes after the helpers too.
-            before = [
-                *opening,
-                *(self._step(helper, context) for helper in helpers),
-                *(opening if helpers else ()),
-            ]
-            seed = int(short_hash(context.salt, *probes)[:8], 16)
+        notes = [_left_out(helper, helper.left_out) for helper in helpers if helper.left_out]
+        plan = self._plan([helper for helper in helpers if not helper.left_out], context)
+        seed = int(short_hash(context.salt, *probes)[:8], 16)
+        for is_last_try in (False, True):
+            before = [each if isinstance(each, Step) else self._step(each, context) for each in plan]
             try:
                 outcomes = context.worker.evaluate([*before, *own], probes, self.seconds, seed)
                 break
             except LimitError as error:
-                at = len(error.done) - len(opening)
-                if note or not 0 <= at < len(helpers):
-                    return Run(failure=f"Your answer {error.message}.", note=note)
+                at = len(error.done)
+                if is_last_try or at >= len(plan) or not isinstance(slow := plan.pop(at), Helper):
+                    return Run(failure=f"Your answer {error.message}.", note="".join(notes))
                 # The name may only look as if it were used, so try once more without it.
-                note = f"\n\nYour answer seems to use {helpers[at].cell.name}, which {error.message}."
-                helpers = helpers[:at] + helpers[at + 1 :]
+                notes.append(_left_out(slow, f"it {error.message}"))
         if failed := next((outcome.error for outcome in outcomes[: len(before)] if outcome.error), None):
-            note = "\n\nCode that your answer uses has an error:" + code(f"{failed}\n\n")
-        mine = outcomes[len(before) : len(before) + len(own)]
+            notes.append("\n\nCode that your answer uses has an error:" + code(f"{failed}\n\n"))
+        mine, note = outcomes[len(before) : len(before) + len(own)], "".join(notes)
         if failed := next((outcome.error for outcome in mine if outcome.error), None):
             return Run(failure="Your answer stopped with an error." + code(f"{failed}\n\n"), note=note)
-        context.memo[RAN_CLEANLY] = "".join(step.prefix + step.text[step.start : step.end] for step in own)
-        return Run(mine[-1], tuple(outcomes[len(before) + len(own) :]), note=note)
+        if own:
+            context.memo[RAN_CLEANLY] = "".join(
+                step.prefix + step.text[step.start : step.end] for step in own
+            )
+        return Run(mine[-1] if own else Outcome(), tuple(outcomes[len(before) + len(own) :]), note=note)
 
-    def _banned(self, parts: Sequence[Statement], name: str) -> str:
-        used = set[str]().union(*(p.reads | p.reads_when_called | p.glyphs for p in parts)) - {name}
-        # `⍎` could spell anything that is ruled out.
-        return next((word for word in [*self.without.split(), "⍎"] if self.without and word in used), "")
+    def before(self, answer: str, probe: str, context: Context) -> dict[str, Outcome]:
+        """Each name that `answer` takes from elsewhere, put for `{0}` in `probe` just before it would run."""
+        check_nesting(answer, ANSWER)
+        reads = _reads(statements(answer))
+        _, supplied = self.opening(context)
+        helpers = context.surroundings.needed(reads, context.position, supplied)
+        known = supplied.union(*(helper.statement.defines for helper in helpers))
+        late = (helper.statement.reads_when_called for helper in helpers)
+        names = sorted(name for name in known & reads.union(*late) if not is_state(name))
+        run = (
+            self._with_helpers(helpers, [], [probe.format(name) for name in names], context)
+            if names
+            else Run()
+        )
+        return dict(zip(names, run.probes, strict=False))
+
+    def in_single_precision(
+        self, answer: str, probes: Sequence[str], context: Context, name: str = ""
+    ) -> Run:
+        """As `run`, in 32-bit floats. That changes rounding error out of all recognition, and little else."""
+        rough = self.model_copy(update={"given": f'•prefs ["float":32]\n{self.given}'})
+        return rough.run(answer, probes, replace(context, memo={}), name)
 
     @staticmethod
     def _step(helper: Helper, context: Context) -> Step:
@@ -141,12 +185,20 @@ class ProgramKind(Kind):
         return Step(helper.cell.source, helper.cell.name, helper.statement.start, helper.statement.end)
 
 
+def _left_out(helper: Helper, why: str) -> str:
+    return f"\n\nYour answer seems to need {helper.cell.name}, which was left out: {why}."
+
+
+def _used(parts: Sequence[Statement]) -> set[str]:
+    return set[str]().union(*(part.reads | part.reads_when_called | part.glyphs for part in parts))
+
+
 def _reads(parts: Sequence[Statement]) -> set[str]:
     """The names that `parts` take from outside themselves."""
     reads: set[str] = set()
     defined: set[str] = set()
     for part in parts:
-        reads |= part.reads - defined
+        reads |= part.reads - defined | ({SEED} if draws(part) else set())
         defined |= part.defines
     return reads.union(*(part.reads_when_called - defined for part in parts))
 

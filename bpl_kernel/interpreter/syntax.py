@@ -30,6 +30,7 @@ class Statement:
     reads_when_called: frozenset[str]
     glyphs: frozenset[str]
     broken: bool = False
+    updates_when_called: frozenset[str] = frozenset()
 
 
 def check_nesting(source: str, name: str) -> None:
@@ -79,7 +80,8 @@ def statements(source: str) -> tuple[Statement, ...]:
             names = _Names()
             names.visit(node, None)
             reads = frozenset(names.reads), frozenset(names.reads_when_called)
-            found.append(Statement(start, end, frozenset(names.defines), *reads, frozenset(names.glyphs)))
+            defines, glyphs, updates = map(frozenset, (names.defines, names.glyphs, names.updates))
+            found.append(Statement(start, end, defines, *reads, glyphs, updates_when_called=updates))
         elif node.kind == "Error":
             found.extend(_recover(source, start, end))
     return tuple(found)
@@ -100,6 +102,7 @@ class _Names:
         self.reads: set[str] = set()
         self.reads_when_called: set[str] = set()
         self.glyphs: set[str] = set()
+        self.updates: set[str] = set()
 
     def visit(self, node: Any, local: set[str] | None) -> None:
         if node.kind == "Name":
@@ -148,6 +151,8 @@ class _Names:
             self.defines.update(names if plain or target[0].kind != "Name" else names[:1])
         elif plain:
             local.update(names)
+        else:
+            self.updates.update(set(names[:1] if target[0].kind == "Name" else names) - local - _OWN_NAMES)
 
 
 def _joined(left: Any, right: Any) -> bool:

@@ -55,7 +55,9 @@ def from_json(data: Any) -> Value:
     if "rational" in data:
         return Fraction(*map(int, data["rational"]))
     if "complex" in data:
-        return complex(*(from_json(part) for part in data["complex"]))  # type: ignore[arg-type]
+        # The worker writes null for a part that is not finite.
+        parts = (math.nan if part is None else from_json(part) for part in data["complex"])
+        return complex(*parts)  # type: ignore[arg-type]
     return math.copysign(math.inf, data["infinity"]) if "infinity" in data else math.nan
 
 

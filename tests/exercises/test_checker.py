@@ -1,19 +1,14 @@
-import json
 import random
 from fractions import Fraction
 
 import pytest
 
-from bpl_kernel.exercises.cells import Cell, command_of
-from bpl_kernel.exercises.checker import mark_answer
+from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.exercises.compiling import compile_exercise
 from bpl_kernel.exercises.draft import read_drafts
-from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.hashed import fits, hash_number
-from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.exercises.kind import Context
 from bpl_kernel.exercises.markup import code, render
-from bpl_kernel.interpreter.worker import Worker
 
 MEAN = (
     "kind: function\nname: mean\ncall: mean x\nanswer: mean←{(+/⍵)÷1⌈≢⍵}\nrandom: x←1+¿size⍴20\ncase: x←⍬\n"
@@ -21,27 +16,6 @@ MEAN = (
 )
 COIN = "kind: sampler\nname: f\ncall: p f n\ncase: p←0.3\nanswer: f←{⍺>¿⍵⍴0}"
 NORMAL = 'kind: sampler\nname: f\ncall: s f n\ncase: s←2\nanswer: f←{⍺×(•distribution "normal").sample ⍵}'
-
-
-@pytest.fixture(scope="module")
-def worker():
-    with Worker() as running:
-        yield running
-
-
-@pytest.fixture
-def mark(worker):
-    def marked(fields, answer, above=(), below=(), hidden=True, name="e"):
-        (draft,) = read_drafts(command_of(f"]exercise {name}\nask: ?\n{fields}"))
-        exercise = compile_exercise(draft, Context(worker))
-        exercise = exercise if hidden else exercise.for_student()
-        cells = [
-            Cell(f"cell {i}", source) for i, source in enumerate([*above, f"]answer e\n{answer}", *below])
-        ]
-        stored = Exercise.from_json(json.loads(json.dumps(exercise.to_json())))
-        return mark_answer(stored, answer, Context(worker, Surroundings(cells), len(above)))
-
-    return marked
 
 
 @pytest.mark.parametrize(
@@ -68,7 +42,7 @@ def test_a_seal_accepts_exactly_its_interval():
 
 @pytest.mark.parametrize(
     ("answer", "score"),
-    [("A and c", 1), ("(c), (a)", 1), ("ac", 1), ("a", 0.5), ("a b c d", 0), ("e", 0), ("b", 0)],
+    [("A and c", 1), ("(c), (a)", 1), ("ac", 1), ("ca", 1), ("a", 0.5), ("a b c d", 0), ("e", 0), ("b", 0)],
 )
 def test_choices(mark, answer, score):
     assert mark("kind: choice\n" + "option: x\n" * 4 + "answer: a, c", answer).score == score
@@ -100,6 +74,7 @@ def test_values(mark, answer, score, said):
         ("{+/⍵÷1⌈≢⍵}", 1, ""),
         ("mean←{0=≢⍵?1;(+/⍵)÷≢⍵}", 0.5, "edge case"),
         ("mean←+/", 0, "That is the total."),
+        ("mean←{∞×⍟¯1}", 0, "should give"),
         ("mean←{+}", 0, "With `x←"),
         ("mean←{10.5}", 0, "should give"),
         ("mean←{(+/x)÷1⌈≢x}", 0, "undefined name: x"),
@@ -115,6 +90,19 @@ def test_functions(mark, answer, score, said):
     result = mark(MEAN, answer)
     assert result.score == score
     assert said in result.message
+
+
+def test_a_choice_of_several_says_which_way_it_is_wrong(mark):
+    fields = "kind: choice\n" + "option: x\n" * 4 + "answer: a, d"
+    assert [mark(fields, text).message[:11] for text in ("a,c", "b", "d")] == ["One or more"] * 2 + [
+        "That is rig"
+    ]
+
+
+def test_a_bare_result_can_be_refused(mark):
+    fields = "kind: value\ngiven: x←1 2\nuses: x\nanswer: +/x"
+    assert [mark(fields, text, ["x←1 2", "y←x"]).score for text in ("3", "+/x", "+/y", "×/x")] == [0, 1, 1, 0]
+    assert "BPL that uses `x`" in mark(fields, "3").message
 
 
 def test_a_transposed_result_is_named_and_earns_nothing(mark):
@@ -177,7 +165,7 @@ def test_an_answer_gets_the_helpers_that_it_uses_and_no_others(mark, above, belo
 
 def test_a_broken_helper_is_named(mark):
     assert "cell 0:1:" in mark(MEAN, "mean←{total ⍵}", ["total←{(+/⍵}"]).message
-    assert "cell 0, which took too long" in mark(MEAN, "mean←{k}", ["k←{∇⍵}0"]).message
+    assert "cell 0, which was left out: it took too long" in mark(MEAN, "mean←{k}", ["k←{∇⍵}0"]).message
 
 
 def test_what_is_ruled_out_cannot_come_through_a_helper(mark):
@@ -193,7 +181,15 @@ def test_what_is_ruled_out_cannot_come_through_a_helper(mark):
         (COIN, "f←{⍺>(⍳⍵)÷⍵}", "same draws"),
         (COIN, "f←{<⍺>¿⍵⍴0}", "depends on"),
         (COIN, "f←{⍵⍴⍺>¿0}", "for every draw"),
-        (COIN, "f←{⍺>¿0}", "vector of `n`"),
+        (COIN, "f←{⍺>¿0}", "It gives only `$"),
+        (COIN, "f←{⍺>¿(2×⍵)⍴0}", "a vector of 60000 items, which starts `$"),
+        (COIN, "f←{[⍺>¿⍵⍴0]}", "with lists inside it"),
+        (COIN, "f←{⍵⍴'a'}", "not finite real numbers"),
+        (NORMAL, "f←{√¯0.5+¿⍵⍴0}", "not finite real numbers"),
+        (NORMAL, "f←{3+0×¿⍵⍴0}", "Has the spread come out as 0?"),
+        (NORMAL, "f←{⍵⍴¿0}", "Is one draw being repeated?"),
+        (NORMAL, "f←{⍺×¿(⍵×0.11111)⍴0}", "your answer:1:"),
+        (NORMAL, 'f←{(•distribution "normal").sample ⍵×¯1}', "your answer:1:"),
         (NORMAL, 'f←{(√⍺)×(•distribution "normal").sample ⍵}', "wrong distribution"),
         (NORMAL, "f←{⍺×(√12)×¯0.5+¿⍵⍴0}", "wrong distribution"),
     ],

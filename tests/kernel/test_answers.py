@@ -37,6 +37,16 @@ def test_the_notebook_marks_in_the_order_that_grading_will(student, chamber, tmp
     assert "✗" in student.run(cells[1], "c1").text
 
 
+def test_a_name_that_differs_in_the_kernel_is_pointed_out(student):
+    cells = ["one←0 ⋄ big←⍳999", "one+←1", "count←{one⌈≢⍵}", "]answer mean\nmean←{(+/⍵,0×big)÷count ⍵}"]
+    (student.folder / "hw.ipynb").write_text(notebook(*cells), encoding="utf-8")
+    said = [student.run(source, f"c{index}").text for index, source in enumerate(cells)][-1]
+    assert "✓ Right" in said and "Marked with" not in said
+    student.run(cells[1], "c1")
+    said = student.run(cells[3], "c3").text
+    assert "✓ Right" in said and "Marked with another `one` (`1`, not `2`)**" in said
+
+
 def test_submit_says_what_is_unsaved_and_unanswered(student):
     student.run("]answer half\n1/2", "c1")
     assert "Not saved yet" in student.run("]submit", "new").text

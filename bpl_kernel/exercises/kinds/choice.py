@@ -30,7 +30,7 @@ class Choice(Kind):
         """The letters chosen, or none if the answer holds anything else."""
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", answer).lower())
         letters = [word for word in words if word not in ("and", "option", "options", "answer")]
-        if len(letters) == 1 and self.several and list(letters[0]) == sorted(set(letters[0])):
+        if len(letters) == 1 and self.several and len(letters[0]) == len(set(letters[0])):
             letters = list(letters[0])
         return sorted(set(letters)) if set(letters) <= set(self._all()) else []
 
@@ -49,5 +49,9 @@ class Choice(Kind):
         wrong, decoys = len(letters) - right, len(self.option) - len(key)
         # Choosing everything earns nothing.
         credit = max(0.0, right / len(key) - (wrong / decoys if wrong else 0))
-        message = "" if credit in (0, 1) else "One or more of those is wrong." if wrong else "There is more."
+        message = ""
+        if self.several and credit < 1:
+            message = (
+                "One or more of those is wrong." if wrong else "That is right so far, but there is more."
+            )
         return Verdict(credit, message, read, read)

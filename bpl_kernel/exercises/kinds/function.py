@@ -1,15 +1,16 @@
 """A BPL function, run against the model's results on seeded random inputs and on edge cases."""
 
-from collections.abc import Sequence
-from typing import ClassVar, Self
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Verdict, short_hash
+from bpl_kernel.exercises import agreement, weakness
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict, short_hash
 from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import ProgramKind, check_inputs, must_run
+from bpl_kernel.exercises.program import ProgramKind, Run, check_inputs, must_run
 from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
@@ -22,7 +23,7 @@ TRANSPOSED = "The numbers are right, but the rows and the columns are swapped."
 
 
 class Function(ProgramKind):
-    secret: ClassVar[frozenset[str]] = frozenset({"random", "hidden"})
+    secret: ClassVar[frozenset[str]] = frozenset({"random", "hidden", "fixed"})
 
     name: str = Field(pattern=r"^[^\W\d]\w*$")
     call: str
@@ -32,7 +33,10 @@ class Function(ProgramKind):
     hidden: tuple[str, ...] = ()
     tolerance: float | None = Field(None, gt=0)
     exact: bool = False
+    fixed: str = ""
     drawn: tuple[str, ...] = ()
+    zeroed: bool = False
+    """Whether the key has 0 in place of rounding error. A format 1 key does not."""
 
     def instructions(self) -> str:
         gradient = f", and its gradient as {code(self.gradient)}" if self.gradient else ""
@@ -45,7 +49,9 @@ class Function(ProgramKind):
             raise ExerciseError(
                 "add `random:`, statements that assign the call's inputs, so that no table passes"
             )
-        return self.model_copy(update={"drawn": self._draw(short_hash(context.salt), context)})
+        return self.model_copy(
+            update={"drawn": self._draw(short_hash(context.salt), context), "zeroed": True}
+        )
 
     def hide(self, answer: str, context: Context) -> Self | None:
         # The seed comes from text that the student's copy does not hold.
@@ -95,8 +101,7 @@ class Function(ProgramKind):
         ]
 
     def _probes(self) -> list[str]:
-        # Inside a dfn the inputs are local, so the answer sees them only as its arguments.
-        return [f"{{{inputs}\n{call}\n}}⍬" for inputs, call in self._trials()]
+        return [_probe(inputs, call) for inputs, call in self._trials()]
 
     def make_key(self, answer: str, context: Context) -> AnswerKey:
         run = self.run(answer, self._probes(), context, self.name)
@@ -105,18 +110,43 @@ class Function(ProgramKind):
 
     def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         run = self.run(answer, self._probes(), context, self.name)
-        return run.failure or [None if probe.value is None else to_json(probe.value) for probe in run.probes]
+        values = [probe.value for probe in run.probes]
+        rough: Sequence[Outcome] = ()
+        if any(value is not None and agreement.has_small_floats(value) for value in values):
+            rough = self.in_single_precision(answer, self._probes(), context, self.name).probes
+        pairs = zip_longest(values, (outcome.value for outcome in rough))
+        return run.failure or [
+            None if value is None else to_json(_zeroed(value, other)) for value, other in pairs
+        ]
+
+    def remarks(self, answer: str, context: Context) -> Iterator[Remark]:
+        checks = [self, *filter(None, [self.hide(answer, context)])]
+        keys = [check.make_key(answer, context) for check in checks]
+
+        def passes(other: str) -> bool:
+            return all(c.mark(key, other, context).credit == 1 for c, key in zip(checks, keys, strict=True))
+
+        def results(source: str, cases: Sequence[str]) -> list[Value | None]:
+            probes = [_probe(inputs, self.call) for inputs in cases]
+            return [outcome.value for outcome in self.run(source, probes, context, self.name).probes]
+
+        cases = [inputs for check in checks for inputs in (*check.drawn, *check.case)]
+        trial = weakness.Trial(self, answer, cases, self.fixed.split(), results, context)
+        yield from weakness.fixed_axes(trial)
+        yield from weakness.round_parameters(trial)
+        yield from weakness.survivors(trial, passes)
+
+    def _close(self, got: Any, expected: Any) -> bool:
+        if not self.zeroed and isinstance(expected, float) and abs(expected) < 1e-12:
+            expected = 0.0
+        return agreement.close(got, expected, self.tolerance)
 
     def _difference(self, outcome: Outcome, expected: AnswerKey) -> str | None:
         if outcome.value is not None and _identical(outcome.value, expected):
             return None
         if outcome.value is None or expected is None:
             return None if outcome.value is expected else ""
-        return agreement.difference(
-            outcome.value,
-            from_json(expected),
-            lambda got, wanted: agreement.close(got, wanted, self.tolerance),
-        )
+        return agreement.difference(outcome.value, from_json(expected), self._close)
 
     def _failures(self, key: AnswerKey, outcomes: Sequence[Outcome]) -> list[int]:
         return [i for i, outcome in enumerate(outcomes) if self._difference(outcome, key[i]) is not None]
@@ -134,8 +164,9 @@ class Function(ProgramKind):
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         run = self.run(answer, self._probes(), context, self.name)
-        if run.failure:
-            return run.verdict()
+        return run.verdict() if run.failure else run.concluded(self._judged(key, run))
+
+    def _judged(self, key: AnswerKey, run: Run) -> Verdict:
         trials = self._trials()
         if not (failures := self._failures(key, run.probes)):
             pairs = zip(run.probes, key, strict=True)
@@ -146,7 +177,7 @@ class Function(ProgramKind):
                 return Verdict(EDGE_CREDIT, NOT_EXACT, meaning="not exact")
             return Verdict(1, f"It gives the right result on all {len(trials)} inputs.")
         smallest = min(failures, key=lambda i: (trials[i][1] != self.call, len(trials[i][0])))
-        message = self._counterexample(*trials[smallest], run.probes[smallest], key[smallest]) + run.note
+        message = self._counterexample(*trials[smallest], run.probes[smallest], key[smallest])
         meaning = short_hash(*(agreement.meaning(probe.value) for probe in run.probes))
         only_edges = min(failures) >= len(trials) - len(self.case)
         if only_edges:
@@ -163,6 +194,18 @@ class Function(ProgramKind):
             return f"{start} stops with an error." + code(f"{outcome.error}\n\n")
         got, wanted = agreement.shown(outcome.value), agreement.shown(from_json(expected))
         return f"{start} gives {got}, but should give {wanted}. {self._difference(outcome, expected)}".strip()
+
+
+def _probe(inputs: str, call: str) -> str:
+    """Inside a dfn the inputs are local, so the answer sees them only as its arguments."""
+    return f"{{{inputs}\n{call}\n}}⍬"
+
+
+def _zeroed(value: Value, rough: Value | None) -> Value:
+    errors = iter(agreement.rounding_errors(value, rough))
+    return agreement.replace_leaves(
+        value, lambda x: 0.0 if next(errors) and agreement.close(x, 0.0, None) else x
+    )
 
 
 def _identical(value: Value, expected: AnswerKey) -> bool:

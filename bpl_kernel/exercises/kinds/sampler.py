@@ -6,27 +6,30 @@ further than ε from the true one with probability at most 2·exp(−2nε²). Wi
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import pstdev
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Verdict
+from bpl_kernel.exercises import agreement, weakness
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import ProgramKind, check_inputs, must_run
-from bpl_kernel.interpreter.values import Array
+from bpl_kernel.exercises.program import ProgramKind, Run, check_inputs, must_run
+from bpl_kernel.interpreter.values import Array, Value
 from bpl_kernel.interpreter.worker import Outcome
 
 DRAWS, MODEL_DRAWS = 30_000, 120_000  # ε = 0.02 and 0.01
 LEVELS = 200
 SLACK = 7  # The two ε, and one level for rounding, in 200ths.
 MAX_CORRELATION = 0.05  # Over eight standard errors.
-# The draws stay in the worker. It sends back their shape, their quantiles and mean, the correlation
-# between neighbours' sides of the median, and whether a second call gave the very same draws.
+# The draws stay in the worker. It sends back their quantiles and mean, the correlation between neighbours'
+# sides of the median, and whether a second call gave the very same draws. For anything but n real numbers,
+# it sends back the shape and the first few items.
 _SUMMARY = """{{{inputs}
 n←{n}ₓ ⋄ _x←{call}
-~(⍴_x)≡[n]?[[0 ⍴_x];0;0;0;0];
+~{{"DOMAIN"::$f ⋄ ((⍴⍵)≡[n])∧1=≡⍵?∧/(∞>|⍵)∧⍵≤⍵+1;$f}}_x?[0;:⍴_x;≡_x;(4⌊≢∊_x)↑:∊_x];
 _y←1×:_x
 _q←(<_y).[⌊(n÷{levels})×0.5+⍳{levels}] ⋄ _m←_q.[{levels}÷2]
 _b←1×(_y>_m)-_y<_m ⋄ _b←_b-(+/_b)÷n
@@ -43,12 +46,13 @@ class _Draws:
 
 
 class Sampler(ProgramKind):
-    secret: ClassVar[frozenset[str]] = frozenset({"hidden"})
+    secret: ClassVar[frozenset[str]] = frozenset({"hidden", "fixed"})
 
     name: str = Field(pattern=r"^[^\W\d]\w*$")
     call: str
     case: tuple[str, ...] = ("",)
     hidden: tuple[str, ...] = ()
+    fixed: str = ""
 
     def instructions(self) -> str:
         aim = f"{code(self.call)} gives `n` random draws"
@@ -85,14 +89,30 @@ class Sampler(ProgramKind):
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         run = self.run(answer, self._probes(DRAWS), context, self.name)
-        if run.failure:
-            return run.verdict()
+        return run.verdict() if run.failure else run.concluded(self._judged(key, run))
+
+    def remarks(self, answer: str, context: Context) -> Iterator[Remark]:
+        def results(source: str, cases: Sequence[str]) -> list[Value | None]:
+            # With one seed, so that only the inputs make a difference.
+            seeded = tuple(f'•prefs ["seed":1] ⋄ {case}' for case in cases)
+            run = self.run(
+                source, self.model_copy(update={"case": seeded})._probes(DRAWS), context, self.name
+            )
+            return [outcome.value if _draws(outcome) else None for outcome in run.probes]
+
+        cases = [case for case in (*self.case, *self.hidden) if case]
+        return weakness.round_parameters(
+            weakness.Trial(self, answer, cases, self.fixed.split(), results, context)
+        )
+
+    def _judged(self, key: AnswerKey, run: Run) -> Verdict:
         for inputs, outcome, model in zip(self.case, run.probes, key, strict=True):
             start = (f"With {code(inputs)}, " if inputs else "") + code(self.call)
             if outcome.error:
                 message = f"{start} stops with an error." + code(f"{outcome.error}\n\n")
-                return Verdict(0, message + run.note, meaning=outcome.error.message)
-            if problem := _problem(_draws(outcome), model):
+                return Verdict(0, message, meaning=outcome.error.message)
+            draws = _draws(outcome)
+            if problem := _problem(draws, model) if draws else _not_draws(outcome.value):
                 return Verdict(0, f"{start} {problem}", meaning=f"{inputs} {problem[:24]}")
         return Verdict(1, f"{DRAWS:,} draws at a time follow the right distribution.")
 
@@ -112,12 +132,26 @@ def _draws(outcome: Outcome) -> _Draws | None:
     return draws if all(abs(q) < 1e300 for q in quantiles) else None
 
 
-def _problem(draws: _Draws | None, model: AnswerKey) -> str:
-    if draws is None:
-        return "should give a vector of `n` finite numbers."
+def _not_draws(summary: Any) -> str:
+    wanted = f"should give a vector of `n` finite real numbers, and here `n` is {DRAWS:,}."
+    if not isinstance(summary, Array) or summary.items[0] != 0:
+        return wanted
+    shape, depth, first = summary.items[1:]
+    assert isinstance(shape, Array) and isinstance(first, Array)
+    lengths = tuple(int(length) for length in shape.items)  # type: ignore[arg-type]
+    if depth == 0:
+        return f"{wanted} It gives only {agreement.shown(first.items[0])}."
+    nested = ", with lists inside it" * (depth != 1)
+    start = f", which starts {agreement.shown(first)}" * bool(first.items)
+    unreal = " Some are not finite real numbers." * (lengths == (DRAWS,) and depth == 1)
+    return f"{wanted} It gives {agreement.describe(Array(lengths, ()))}{nested}{start}.{unreal}"
+
+
+def _problem(draws: _Draws, model: AnswerKey) -> str:
     wanted = model["quantiles"]
     if draws.quantiles[0] == draws.quantiles[-1] and wanted[SLACK] != wanted[-SLACK]:
-        return f"gives {agreement.shown(draws.quantiles[0])} for every draw. Each should be drawn afresh."
+        cause = "Has the spread come out as 0?" if draws.repeats else "Is one draw being repeated?"
+        return f"gives {agreement.shown(draws.quantiles[0])} for every draw, but they should vary. {cause}"
     if draws.repeats != model["repeats"]:
         return "gives the same draws every time. Draw them with `¿`." if draws.repeats else "should not vary."
     for level, point in enumerate(draws.quantiles):
@@ -139,5 +173,5 @@ def _gap(draws: _Draws, wanted: list[float]) -> str:
     return (
         f"has the wrong distribution: {share(draws.quantiles, point):.0%} of its draws are at most "
         f"{agreement.shown(float(f'{point:.3g}'))}, where about {share(wanted, point):.0%} should be. "
-        f"Their mean is {draws.mean:.3g}."
+        f"Their mean is {draws.mean:.3g}, and their standard deviation about {pstdev(draws.quantiles):.2g}."
     )

@@ -1,18 +1,22 @@
 """BPL whose last value must be the model's."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import Field
 
 from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.hashed import allowance, fits, hash_number
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Verdict, short_hash
+from bpl_kernel.exercises.hashed import decade, fits, hash_number
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict, short_hash
 from bpl_kernel.exercises.program import ProgramKind, must_run
 from bpl_kernel.interpreter.values import Number, from_json, to_json
 
+Hashed: TypeAlias = list[str] | dict[str, list[str]]
+"""A list for a character or an infinity, and for any item of a format 1 key."""
 MAX_ITEMS = 5000
 NOT_EXACT = (
     "The numbers are right, but they should be exact. One plain number in a calculation makes decimals, "
@@ -40,30 +44,47 @@ class Value(ProgramKind):
         if len(leaves) > MAX_ITEMS:
             raise ExerciseError(f"its value has more than {MAX_ITEMS} items; ask for a summary of it")
         places = count()
+        sized = zip(leaves, self._rounding_errors(answer, context), strict=True)
         return {
             "form": to_json(agreement.replace_leaves(run.own.value, lambda _: next(places))),
-            "items": [self._hashed(leaf, f"{context.salt}:{place}") for place, leaf in enumerate(leaves)],
+            "items": [self._hashed(*pair, f"{context.salt}:{place}") for place, pair in enumerate(sized)],
         }
 
     def make_wrong_key(self, answer: str, context: Context) -> AnswerKey:
         run = self.run(answer, (), context)
         return {"fails": run.failure} if run.failure else self.make_key(answer, context)
 
-    def _hashed(self, leaf: Number | str, salt: str) -> list[str]:
-        if isinstance(leaf, str | complex):
+    def remarks(self, answer: str, context: Context) -> Iterator[Remark]:
+        if any(self._rounding_errors(answer, context)):
+            yield Remark(
+                "its value, or an item of it, is only rounding error, and is marked as 0. "
+                "Write `answer:` so that it is exactly 0, or give a `tolerance:`"
+            )
+
+    def _rounding_errors(self, answer: str, context: Context) -> list[bool]:
+        value = self.run(answer, (), context).own.value
+        assert value is not None
+        is_suspect = not self.tolerance and agreement.has_small_floats(value)
+        rough = self.in_single_precision(answer, (), context).own.value if is_suspect else None
+        return agreement.rounding_errors(value, rough)
+
+    def _hashed(self, leaf: Number | str, is_rounding_error: bool, salt: str) -> Hashed:
+        if isinstance(leaf, str):
             return [short_hash(salt, agreement.meaning(leaf))]
         if isinstance(leaf, float) and not math.isfinite(leaf):
             return hash_number(leaf, Fraction(0), salt)
-        return hash_number(leaf, Fraction(str(self.tolerance)) if self.tolerance else allowance(leaf), salt)
+        if isinstance(leaf, float) and is_rounding_error:
+            leaf, gap = 0.0, max(agreement.allowance(0), Fraction(10) ** (decade(leaf) + 3))
+        else:
+            gap = agreement.allowance(leaf, self.tolerance)
+        hashed = {"real": hash_number(leaf.real, gap, salt), "imag": hash_number(leaf.imag, gap, f"{salt}j")}
+        if isinstance(leaf, int | Fraction) and not self.tolerance:
+            hashed["exact"] = hash_number(leaf, Fraction(0), salt)
+        return hashed
 
     def _difference(self, key: AnswerKey, value: Any, context: Context) -> str | None:
         def same(leaf: Number | str, place: int) -> bool:
-            salt, hashed = f"{context.salt}:{place}", key["items"][place]
-            return (
-                hashed == self._hashed(leaf, salt)
-                if isinstance(leaf, str | complex)
-                else fits(leaf, hashed, salt)
-            )
+            return _recognises(key["items"][place], leaf, f"{context.salt}:{place}")
 
         return agreement.difference(value, from_json(key["form"]), same)
 
@@ -75,14 +96,35 @@ class Value(ProgramKind):
         if value is None:
             return Verdict(0, "Your last line should give a value, not a function.", meaning="no value")
         read, meaning = agreement.shown(value), short_hash(agreement.meaning(value))
-        if (difference := self._difference(key, value, context)) is not None:
-            return Verdict(0, difference + run.note, read, meaning)
+        difference = self._difference(key, value, context)
+        if difference is not None and not self._fits_format_1(key, answer, context):
+            return run.concluded(Verdict(0, difference, read, meaning))
         if self.exact and not agreement.is_exact(value):
-            return Verdict(0.5, NOT_EXACT, read, "not exact")
-        return Verdict(1, read=read, meaning=meaning)
+            return run.concluded(Verdict(0.5, NOT_EXACT, read, "not exact"))
+        return run.concluded(Verdict(1, read=read, meaning=meaning))
+
+    def _fits_format_1(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        """Such a key was worked out with no regard to generators, so the same answer must be too."""
+        if any(isinstance(item, dict) for item in key["items"]):
+            return False
+        plain = replace(context, surroundings=context.surroundings.without_effects(), memo={})
+        value = self.run(answer, (), plain).own.value
+        return value is not None and self._difference(key, value, context) is None
 
     def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         run = self.run(answer, (), context)
         if "fails" in key:
             return bool(run.failure == key["fails"])
         return run.own.value is not None and self._difference(key, run.own.value, context) is None
+
+
+def _recognises(hashed: Hashed, leaf: Number | str, salt: str) -> bool:
+    if isinstance(hashed, list):
+        if isinstance(leaf, str | complex):
+            return hashed == [short_hash(salt, agreement.meaning(leaf))]
+        return fits(leaf, hashed, salt)
+    if isinstance(leaf, str):
+        return False
+    if "exact" in hashed and isinstance(leaf, int | Fraction):
+        return fits(leaf, hashed["exact"], salt)
+    return fits(leaf.real, hashed["real"], salt) and fits(leaf.imag, hashed["imag"], f"{salt}j")

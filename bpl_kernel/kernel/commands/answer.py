@@ -5,7 +5,9 @@ from pathlib import Path
 from bpl_kernel.course.marking.mark import Marking
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.checker import Mark
+from bpl_kernel.exercises.drift import drift
 from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.kind import Context
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
@@ -29,6 +31,9 @@ def run(call: Call) -> None:
     lines = [_footer(entry.variants[0], mark), *(f"**Note:** {code(note.text)}" for note in notes)]
     if counted and mark.state != "blank" and counted.body.strip() != this.body.strip():
         lines.append("**This is not the answer that counts.** Put it in that cell, or empty that cell.")
+    if mark.state != "blank":
+        context = Context(session.worker, this.lesson.surroundings, this.position)
+        lines.insert(0, drift(entry.variants[0].check.kind, this.body, context, call.workspace.value))
     footer = "\n\n".join(filter(None, lines))
     if mark.program:
         footer += _define(mark.program, call)
