@@ -23,7 +23,7 @@ def give_a_name(notebook: Notebook, command: str, path: str) -> None:
     notebook.page.evaluate("name => void window.jupyterapp.commands.execute(name)", command)
     notebook.page.locator(".jp-Dialog input").fill(path)
     notebook.page.locator(".jp-Dialog .jp-mod-accept").click()
-    notebook.page.wait_for_function(f"{CURRENT}?.context.path.endsWith('/mine.ipynb')")
+    notebook.page.wait_for_function(f"{CURRENT}?.context?.path.endsWith('/mine.ipynb')")
     notebook.wait_until_idle()
 
 
