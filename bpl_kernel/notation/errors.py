@@ -35,6 +35,10 @@ class NotationError(ValueError):
         return "\n".join(part for part in (self.problem, self.pointer, self.suggestion) if part)
 
 
+class Ambiguous(NotationError):
+    """Text that people read in two ways, such as 1/2x."""
+
+
 class Undefined(NotationError):
     """A formula has no value here: it divides by zero, or conditions on the impossible."""
 
@@ -47,8 +51,20 @@ class BadParameter(Undefined):
     """A parameter that its distribution does not allow. Writing U(a, b) takes it for granted that a < b."""
 
 
+class Misshapen(NotationError):
+    """Vectors or matrices whose shapes do not fit, or a part that is the wrong kind of thing."""
+
+
 class NotComputable(NotationError):
     """A formula means something, but no finite computation gives it from what is known."""
+
+
+class Missing(NotComputable):
+    """A name has no value."""
+
+    def __init__(self, name: str, suggestion: str = "") -> None:
+        super().__init__(f"{name} has no value here.", suggestion)
+        self.name = name
 
 
 class NoJoint(NotComputable):
@@ -57,6 +73,18 @@ class NoJoint(NotComputable):
 
 class TooLarge(NotationError):
     """A formula is past one of the limits above."""
+
+
+class Budget:
+    """Counts work. A count, unlike a clock, gives the same mark on a busy machine."""
+
+    def __init__(self, steps: int = MAX_STEPS) -> None:
+        self.left = steps
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise TooLarge("This takes too many steps to work out.", "Simplify it.")
 
 
 def _width(text: str) -> int:

@@ -1,0 +1,1 @@
+"""Numbers, arrays and their arithmetic. Nothing here knows about formulas."""

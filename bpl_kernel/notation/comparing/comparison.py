@@ -1,0 +1,322 @@
+"""Decides whether two formulas mean the same, by working both out in seeded worlds."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.comparing import explaining
+from bpl_kernel.notation.comparing.answers import Answer, answer_in, rounds
+from bpl_kernel.notation.comparing.explaining import Counterexample
+from bpl_kernel.notation.comparing.mistakes import Mistake
+from bpl_kernel.notation.comparing.points import OpenKey, Probe, Uncovered, fingerprint
+from bpl_kernel.notation.comparing.question import Question, question_for
+from bpl_kernel.notation.comparing.verdict import EQUAL, Finding, decide, undecided
+from bpl_kernel.notation.errors import NotationError, NotComputable
+from bpl_kernel.notation.models import breakpoints
+from bpl_kernel.notation.models.plan import joined, plan_for
+from bpl_kernel.notation.models.trial import Rejected
+from bpl_kernel.notation.shape import shape
+from bpl_kernel.notation.tree import Name, Node
+from bpl_kernel.notation.values.constant import constant_value
+from bpl_kernel.notation.writing.latex import to_latex
+
+
+class Comparison:
+    """Whether an answer means the same as a key; and if not, why not, worked out when first asked for.
+
+    `decided` is False where it cannot be told, and `reason` then says why. `provisional` says that stored
+    points agree with the answer and do not cover its breakpoints. `false_side` is an earlier side of an
+    equation that is not equal to its last.
+    """
+
+    def __init__(self, question: Question, text: str) -> None:
+        self._question = question
+        self.answer = answer = _as_asked(question, answer_in(text, question.setting))
+        self.formula = answer.formula
+        self.provisional = False
+        self.false_side: Node | None = None
+        self.same_shape = question.key.has_shape(shape(answer.formula))
+        self._probe: Probe | None = None
+        self._key = question.key
+        finding = self._in_range(answer) if answer.within else self._against(answer.formula)
+        if finding is EQUAL:
+            finding = self._claims(answer)
+        elif finding.verdict == "different" and answer.decimals and self._tried(answer.decimals[0]) is EQUAL:
+            finding = _contradiction(answer)
+        self._finding = finding
+        self.equivalent = finding is EQUAL
+        self.decided = finding.verdict != "undecided"
+
+    def _against(self, written: Node) -> Finding:
+        question, key = self._question, self._question.key
+        if key.has_shape(shape(written)):
+            return EQUAL
+        try:
+            formula = question.lowered(written, self.answer.symbols)
+        except NotComputable as problem:
+            return Finding("undecided", problem=problem)
+        plan = plan_for(question.setting, [formula], key.plan)
+        self._key, self._probe = key, Probe(formula, question.setting, plan)
+        if isinstance(key, OpenKey) and replace(
+            plan, trials=0, far=key.plan.far, laws=key.plan.laws, atoms=key.plan.atoms
+        ) == replace(key.plan, trials=0):
+            self._probe.worlds = key.probe.worlds
+        else:
+            self._probe.plan = replace(
+                plan,
+                trials=key.plan.trials,
+                far=key.plan.far,
+                short=key.plan.short,
+                lists_values=key.plan.lists_values,
+                ranges={**plan.ranges, **key.plan.ranges},
+            )
+        finding = None
+        if not key.plan.differs_in_kind(plan):
+            try:
+                finding = decide(key, self._probe, plan.trials)
+            except Uncovered:
+                pass
+        bends = (
+            plan.far > key.plan.far
+            or not key.has_gaps(breakpoints.gaps(question.setting, formula))
+            or (_has_tower(formula) and isinstance(key, OpenKey))
+        )
+        if finding is None or (finding is EQUAL and bends):
+            if not isinstance(key, OpenKey):
+                self.provisional = finding is EQUAL
+                return finding or undecided(
+                    "Your copy does not hold the cases that this answer needs, so it will be compared at marking."
+                )
+            plan = joined(question.setting, formula, key.plan)
+            self._key = OpenKey(key.formula, key.written, question.setting, plan, [formula])
+            self._probe = Probe(formula, question.setting, plan)
+            self._probe.worlds = self._key.probe.worlds
+            try:
+                finding = decide(self._key, self._probe, plan.trials if finding is None else 2)
+            except Uncovered:
+                finding = undecided("It has more random names than can be tested.")
+        return self._honestly(finding)
+
+    def _honestly(self, finding: Finding) -> Finding:
+        """A counterexample proves nothing if it may break a given; agreement without that given still holds."""
+        given = next(iter(self._question.unused), None) if finding.verdict == "different" else None
+        if finding.verdict == "undecided" and not finding.problem:
+            given = self._key.rejected or "what is given"  # type: ignore[assignment]
+        if given is None:
+            return finding
+        shown = given if isinstance(given, str) else to_latex(given)
+        return undecided(f"No test case could be made to obey “{shown}”.")
+
+    def _tried(self, written: Node) -> Finding:
+        """The finding on another part of the answer, leaving what is known of its main formula."""
+        kept = self._key, self._probe
+        try:
+            return self._against(written)
+        finally:
+            self._key, self._probe = kept
+
+    def _in_range(self, answer: Answer) -> Finding:
+        """A range after a formula is a remark, or says that the formula is 0 elsewhere."""
+        assert answer.within
+        zero_elsewhere = t.Cases((answer.formula, t.ZERO), (answer.within, t.OTHERWISE))
+        finding = self._against(answer.formula)
+        if finding is not EQUAL:
+            return (
+                EQUAL if self._question.sort == "value" and self._tried(zero_elsewhere) is EQUAL else finding
+            )
+        bounded = {name.key for fact in self._question.setting.conditions for name in fact.free}
+        if (
+            self._question.sort == "value"
+            and bounded & {name.key for name in answer.within.free}
+            and self._tried(zero_elsewhere).verdict == "different"
+        ):
+            return undecided(
+                "The formula is right, but the range that follows it leaves out values that the question allows.",
+                "Check the range, or leave it out.",
+            )
+        return EQUAL
+
+    def _claims(self, answer: Answer) -> Finding:
+        """The formula is right. So must be every other side of its equation, and any decimal beside it."""
+        label = answer.label
+        checked = [label] if label and not _is_remark(self._question, label, answer.formula) else []
+        for side in (*checked, *answer.sides):
+            if side is not label and _has_strangers(self._question, side, answer.formula):
+                continue
+            finding = self._tried(side)
+            if finding.verdict == "different" and not (
+                answer.decimals
+                and not side.free
+                and any(n.step for n in side.nodes if isinstance(n, t.Number))
+            ):
+                self.false_side = side
+                return replace(finding, difference=None)
+        try:
+            value = (
+                constant_value(self._question.lowered(answer.formula, answer.symbols))
+                if answer.decimals
+                else None
+            )
+        except NotationError:
+            return EQUAL
+        return EQUAL if all(rounds(decimal, value) for decimal in answer.decimals) else _contradiction(answer)
+
+    @property
+    def reason(self) -> str:
+        """Why it is undecided."""
+        problem = self._finding.problem
+        return f"{problem.problem} {problem.suggestion}".strip() if problem else ""
+
+    @property
+    def latex(self) -> str:
+        """How the answer was read."""
+        return to_latex(self.answer.whole)
+
+    @property
+    def meaning(self) -> str:
+        """Text that is equal for answers to one key that mean the same as each other."""
+        trials = [trial for trial, _ in islice(self._key.generic(), 2)]
+        return (self._probe and trials and fingerprint(self._probe, trials)) or shape(self.formula)
+
+    @cached_property
+    def wrong_kind(self) -> str:
+        """Says so if the answer is, for instance, an inequality where a number is wanted."""
+        return explaining.wrong_kind(difference) if (difference := self._finding.difference) else ""
+
+    @cached_property
+    def stranger(self) -> str:
+        """Says so if the answer has a name that means nothing here, or p where p(x) may be meant."""
+        return explaining.stranger(self._question, self.formula) if self._finding.difference else ""
+
+    @cached_property
+    def counterexample(self) -> Counterexample | None:
+        """A case, as small as could be found, in which the two differ."""
+        difference = self._finding.difference
+        if not difference or not self._probe or self.wrong_kind or difference.expected.kind == "statement":
+            return None
+        return explaining.counterexample(self._key, self._probe, difference)
+
+    @cached_property
+    def mistake(self) -> Mistake | None:
+        """The usual mistake that would give this answer, if there is one."""
+        difference = self._finding.difference
+        if (
+            not difference
+            or not self._probe
+            or (self.wrong_kind and difference.actual and difference.actual.kind != "array")
+        ):
+            return None
+        try:
+            return explaining.mistake(self._key, self._probe, difference)
+        except (Rejected, Uncovered):
+            return None
+
+    def __repr__(self) -> str:
+        return f"Comparison(equivalent={self.equivalent}, decided={self.decided})"
+
+
+def _has_tower(formula: Node) -> bool:
+    return any(
+        isinstance(node, t.Power) and isinstance(node.base, t.Power) and node.exponent.free
+        for node in formula.nodes
+    )
+
+
+def _contradiction(answer: Answer) -> Finding:
+    decimal = to_latex(answer.decimals[0]).replace("\\", "")
+    return undecided(
+        f"It gives two values that do not agree: {decimal} is not the number beside it.",
+        "Keep the one that you mean.",
+    )
+
+
+def _as_asked(question: Question, answer: Answer) -> Answer:
+    """A statement is matched whole. A distribution may come as a draw, or as its density."""
+    formula = answer.formula
+    if question.sort == "statement":
+        return Answer(answer.whole, answer.whole, answer.symbols)
+    if question.sort == "distribution":
+        if isinstance(formula, t.Draw):
+            return replace(answer, formula=formula.source)
+        if (
+            isinstance(formula, t.Density)
+            and isinstance(formula.at, Name)
+            and formula.at.key not in {name.key for name in formula.distribution.free}
+        ):
+            return replace(answer, formula=formula.distribution)
+    return answer
+
+
+def _has_strangers(question: Question, side: Node, formula: Node) -> bool:
+    """Whether `side` has a name that neither the question nor the answer's formula has."""
+    known = {key.partition("_")[0] for key in question.key.plan.names} | {name.stem for name in formula.names}
+    known |= {key.partition("_")[0] for key, _ in question.key.plan.atoms} | set(question.setting.defined)
+    names = [
+        name
+        for name in side.free
+        if name != t.P and (name.kind != "distribution" or name.key not in question.key.plan.laws)
+    ]
+    return any(
+        name.stem not in known
+        or (
+            name.kind == "function"
+            and name.key not in question.key.plan.names | set(question.setting.defined)
+        )
+        for name in names
+    )
+
+
+def _is_remark(question: Question, label: Node, formula: Node) -> bool:
+    """Whether a label only names the answer, as D*(x) does, and claims nothing that could be checked."""
+    values = {name.key for name in formula.free}
+    if isinstance(label, Name):
+        slip = isinstance(formula, t.Distribution) and label.text in "xyzXYZ"  # for x ∼ N(0, 1)
+        other = question.label and label.stem != question.label and label.text in "xyz"
+        taken = (
+            label.key in question.key.plan.names
+            or label.key in question.setting.defined
+            or label.key in values
+            or (
+                label.key in question.setting.symbols.plain
+                and label.kind == "real"
+                and question.setting.symbols.plain[label.key].why == "listed"
+            )
+        )
+        return not (
+            slip
+            or other
+            or (
+                taken
+                and not isinstance(formula, t.Distribution)
+                and (
+                    label.key in values or label.kind not in t.RANDOM or label.key in question.setting.defined
+                )
+            )
+        )
+    if isinstance(formula, t.Distribution):
+        return True
+    if isinstance(label, t.Apply) and label.function.stem not in question.setting.defined:
+        letters = {part.key for part in label.arguments if isinstance(part, Name)} & set("xyz")
+        return not (letters and not letters & values and values & set("xyz"))
+    abstract = any(
+        name.kind in t.RANDOM
+        and not question.setting.draw_of(name, name.key)
+        and name.stem not in question.setting.defined
+        for name in label.names
+    )
+    unconnected = (
+        abstract and not any(name.kind in t.RANDOM for name in formula.names) and not question.setting.values
+    )
+    return unconnected or _has_strangers(question, label, formula)
+
+
+def compare(
+    key: str, answer: str, given: Iterable[str] = (), symbols: Mapping[str, str] | None = None
+) -> Comparison:
+    """Compares two formulas on their meaning. Raises `NotationError` where a text cannot be read.
+
+    `given` are facts such as "X ⊥ Y". `symbols` says what kind of thing a name is, as in {"r": "variable"}.
+    """
+    return Comparison(question_for(key, given, symbols), answer)

@@ -1,0 +1,200 @@
+"""Sets apart what people write around an answer: words before it, a unit after it, a decimal beside it."""
+
+import re
+from dataclasses import dataclass
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.errors import NotationError, TooLarge
+from bpl_kernel.notation.reading.reader import Reading, read
+from bpl_kernel.notation.reading.spellings import word_spelled
+from bpl_kernel.notation.symbols import Symbols
+from bpl_kernel.notation.tree import Node
+
+_SPACE = r"(?:\s|\\[,;: !]|\\q?quad\b|~)"
+_WORDS = r"[A-Za-z]+(?:[ /'’-][A-Za-z]+)*"
+_UNIT = re.compile(
+    rf"(?<=[\w)}}\]%!²³]){_SPACE}*(?:\\(?:text|textrm|mbox|mathrm)\s*\{{{_SPACE}*\(?({_WORDS})\)?\.?\s*\}}|(?<![\\a-zA-Z_^]){_SPACE}\(?({_WORDS})\)?)"
+    r"(?:\^\{?[23]\}?|[²³])?(?=[\s$.]*(?:$|[=≈(]|\\approx))"
+)
+_SHORT_UNITS = frozenset(
+    [
+        "cm",
+        "mm",
+        "km",
+        "kg",
+        "mg",
+        "ml",
+        "ms",
+        "hr",
+        "hrs",
+        "min",
+        "mins",
+        "sec",
+        "secs",
+        "ft",
+        "lb",
+        "lbs",
+        "mph",
+        "times",
+        "dB",
+    ]
+)
+_LINKING = frozenset(["per", "on", "average", "in", "total", "of", "the", "a", "an", "each"])
+# Words that change a number, or hedge it. They are never dropped.
+_NOT_UNITS = re.compile(
+    r"(?i)\b(?:hundred|thousand|[mb]illion|trillion|dozen|half|halves|third|quarter|fifth|sixth|tenth|squared|cubed|factorial|"
+    r"percent|cent|degree|more|less|fewer|least|most|above|below|under|over|not|or|and|minus|plus|negative|twice|inverse|transpose|"
+    r"otherwise|else|if|for|when|where|maybe|one|two|three|four|five|six|seven|eight|nine|ten)(?:th)?s?\b"
+)
+_LEAD = re.compile(
+    r"(?i)\s*(?:\\text\w*\{\s*)?(?:(?:[a-z]{2,}[ ,]+)*?[a-z]{2,}\s*(?::(?!=)|\bis\b|\bare\b)|[a-z]{2,}(?: [a-z]{2,})+\s*(?==)|"
+    r"(?:so|thus|hence|therefore|about|approximately|approx\.?|roughly|around|exactly)\b,?|\\therefore|∴|\(?[a-e]\)(?=\s+\S))\s*(?:\}\s*)?=?(?=[^=])"
+)
+_ABOUT = r"(?:≈|~|=|\\approx|\\simeq|about|approx\.?|approximately|roughly|i\.e\.,?|or)"
+_DECIMAL = r"[-−]?\$?(?:\d*\.\d+|\d+(?=\s*\\?%))(?:\.\.\.|…|\\l?dots)?(?:[eE][-+]?\d+|\s*(?:×|x|\*|\\times|\\cdot)\s*10\s*\^\s*\{?\(?[-−]?\d+\)?\}?)?\s*(?:\\?%)?"
+_BESIDE = re.compile(
+    rf"{_SPACE}*(?:{_SPACE}(?:\\left)?\({_SPACE}*(?P<sign>{_ABOUT})?{_SPACE}*(?P<bracketed>{_DECIMAL}|\d+\s*/\s*\d+|\d+)(?:\s+[a-z]{{3,}})?\s*(?:\\right)?\)"
+    rf"|\((?P<tight>≈|\\approx)\s*(?P<close>{_DECIMAL})\)"
+    rf"|,?{_SPACE}(?:or|i\.e\.,?|which is|\\text\{{\s*or\s*\}})(?:\s+(?:about|approximately|roughly))?{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
+)
+_TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
+_PRECISION = re.compile(
+    r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)\s*\)?(?=[\s$.]*$)"
+)
+
+
+@dataclass(frozen=True)
+class Written:
+    """`beside` are numbers offered as the same value, each with whether it could instead be a factor."""
+
+    reading: Reading
+    beside: tuple[tuple[Node, bool], ...] = ()
+    whole: Reading | None = None  # the text read with a bracketed number as a factor
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    """Spaces keep every other character where it was, so that a caret points at the right one."""
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+def _is_unit(words: str, symbols: Symbols, marked: bool) -> bool:
+    parts = re.split(r"[ /'’-]", words)
+    if _NOT_UNITS.search(words) or any(part in symbols.keys for part in parts if len(part) > 1):
+        return False
+    if all(part in _SHORT_UNITS for part in parts[:1]) and all(
+        part in _SHORT_UNITS or len(part) > 2 or part in "sh" for part in parts
+    ):
+        return not all(letter in symbols.keys for letter in parts[0])
+    first = parts[0]
+    spelt_from_names = all(letter in symbols.keys for letter in first) or not re.search("[aeiouy]", first)
+    is_word = (len(first) > 2 or first in _LINKING - {"a"}) and not spelt_from_names and first[1:].islower()
+    return (
+        (is_word or (marked and (len(first) > 1 or first in "smgh") and first not in symbols.keys))
+        and all(part in _LINKING or not word_spelled(part) for part in parts)
+        and not re.search(
+            "log|exp|sin|cos|sqrt|sigma|theta|lambda|alpha|beta|bar$|hat$",
+            words if len(first) < 9 and not first.endswith("s") else "",
+        )
+    )
+
+
+def without_words(text: str, symbols: Symbols) -> str:
+    if (
+        (found := _LEAD.match(text))
+        and not _NOT_UNITS.search(
+            re.sub(r"(?i)\b(?:for|one|two|least|most|and|or|not)\b(?=.*(?:is|:|=))", "", found[0])
+        )
+        and not any(
+            word_spelled(word) and word_spelled(word)[0] in ("NAME", "FUNCTION")
+            for word in re.findall(r"[A-Za-z]{2,}", found[0].replace("\\text", ""))
+        )
+    ):  # type: ignore[index]
+        text = _blanked(text, *found.span())
+    if found := _PRECISION.search(text):
+        text = _blanked(text, *found.span())
+    if found := _TRAILING_DOTS.search(text):
+        text = _blanked(text, found.end(1), found.end())
+    for found in reversed(list(_UNIT.finditer(text))):
+        follows_number = (
+            re.search(r"[\d%)}\]!²³]\s*$", text[: found.start()]) or found[1] or len(found[2]) > 3
+        )
+        called = text[found.end() :].startswith("(") or text[: found.start()].count("(") > text[
+            : found.start()
+        ].count(")")
+        if (
+            follows_number
+            and not called
+            and found[0].count("(") == found[0].count(")")
+            and _is_unit(found[1] or found[2], symbols, bool(found[1]))
+        ):
+            text = _blanked(text, *found.span())
+    return text
+
+
+def written(text: str, symbols: Symbols, own: bool = False) -> Written:
+    try:
+        return _written(without_words(text, symbols) if len(text) < 2000 else text, symbols, own)
+    except NotationError as error:
+        error.text = text
+        raise
+
+
+def _written(text: str, symbols: Symbols, own: bool) -> Written:
+    found = _BESIDE.search(text) if len(text) < 2000 else None
+    if (
+        found
+        and text[: found.start()].strip()
+        and not re.search(r"[-+*/×·^=,(]\s*$|\\[a-z]+\s*$|[A-Za-z]\s*$", text[: found.start()])
+    ):
+        shorter = _written(without_words(text[: found.start()], symbols), symbols, own)
+        number = read(
+            (found["bracketed"] or found["close"] or found["said"])
+            .rstrip("….")
+            .replace("\\ldots", "")
+            .replace("\\dots", ""),
+            own=False,
+        ).tree
+        factor = bool(found["bracketed"] and not found["sign"])
+        try:
+            whole = read(text, symbols, own=own) if factor else None
+        except NotationError:
+            whole = None
+        return Written(shorter.reading, (*shorter.beside, (number, whole is not None)), whole)
+    try:
+        return Written(read(text, symbols, own=own))
+    except TooLarge:
+        raise
+    except NotationError as error:
+        label = re.match(r"\s*\$*(?:\\?[A-Za-z]+|\\math\w+\{\w\})\s*(?:\\left)?[(\[]", text)
+        ends = [
+            at
+            for at, sign in enumerate(text)
+            if sign in "=≈"
+            and text[:at].count("(") == text[:at].count(")")
+            and text[:at].count("[") == text[:at].count("]")
+        ]
+        if not (
+            label
+            and ends
+            and error.position is not None
+            and error.position < ends[0]
+            and re.search(
+                r"[A-Za-z]{3}|[A-Za-z] [A-Za-z\d]|\d [A-Za-z]|[HT]{2}|\(\d", text[label.end() - 1 : ends[0]]
+            )
+        ):
+            raise
+        return Written(
+            read(_blanked(text, 0, ends[0] + 1), symbols, own=own)
+        )  # a label in words: P(at least one head) =
+
+
+def is_rounded(node: Node) -> t.Number | None:
+    """The decimal in a side that is only a decimal, a percentage, or a decimal times a power of ten."""
+    match node:
+        case t.Number(_, step):
+            return node if step else None
+        case t.Negate(operand) | t.Multiply(
+            (operand, t.Power(t.Number(10), t.Number() | t.Negate(t.Number())))
+        ):
+            return is_rounded(operand)
+    return None

@@ -1,0 +1,1 @@
+"""From the typed tree to the few constructs that have to be worked out."""

@@ -1,0 +1,225 @@
+"""Writes out what a formula abbreviates: dots, slices, entropies, divergences, and what an E draws."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.errors import NotComputable
+from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
+from bpl_kernel.notation.symbols import Symbols, is_model, variable_for
+from bpl_kernel.notation.tree import Name, Node
+
+POINT = Name("ξ…")  # where a density is taken inside an entropy or a divergence
+
+
+@dataclass(frozen=True)
+class Lowering:
+    """`only` is the question's one random variable, if it has just one: a bare p is about that."""
+
+    symbols: Symbols
+    only: Name | None = None
+    defined: Container[str] = ()  # the stems that a given defines
+    around: tuple[t.Draw, ...] = ()
+
+    def __call__(self, node: Node) -> Node:
+        match node:
+            case t.Number() | t.Constant() | t.Text():
+                return node
+            case Name() if "bar" in node.marks and (mean := self.mean(node)):
+                return mean
+            case Name() if not node.index:
+                return node
+            case Name():
+                return _sliced(node) or node
+            case t.Add(terms):
+                return t.Add(tuple(map(self, summed(terms))))
+            case t.Multiply(factors, dotted):
+                return t.Multiply(tuple(map(self, with_runs("product", factors))), dotted)
+            case t.Join("and" | "or" as operator, events):
+                return t.Join(operator, tuple(map(self, with_runs(operator, events))))
+            case t.Call("log", (t.Divide(t.Density() as top, t.Density() as bottom),)):
+                return self(t.minus(t.Call("log", (top,)), t.Call("log", (bottom,))))
+            case t.Call("choose", (t.Negate(n), k)):
+                return self(
+                    t.Multiply(
+                        (t.Power(t.Negate(t.ONE), k), t.Call("choose", (t.Add((n, k, t.Negate(t.ONE))), k)))
+                    )
+                )
+            case t.Slot(variable, Name() as value) if isinstance(run := _sliced(value), t.Big):
+                members = _sliced(variable) if isinstance(variable, Name) else None
+                return replace(
+                    run, body=t.Slot(members.body if isinstance(members, t.Big) else variable, run.body)
+                )
+            case t.Entropy() | t.Information():
+                return self(self.definition(node))
+            case t.Moment():
+                return self.moment(node)
+            case t.Probability(events, given):
+                inside = [part for part in events + given if not isinstance(part, t.Slot)]
+                if self.redrawn(inside):
+                    return self(t.Moment("E", (t.Call("indicator", (t.Join("and", events),)),), (), given))
+        return self.with_lists(node).map(self)
+
+    def mean(self, name: Name) -> Node | None:
+        """x̄ is the mean of the x_i, where the question has those and does not say otherwise."""
+        member = replace(name, marks=tuple(mark for mark in name.marks if mark != "bar"), index=(STEP,))
+        family = self.symbols.plain.get(f"{member.stem}_")
+        if not family or name.stem in self.defined:
+            return None
+        span = t.Span(t.ONE, name.index[0]) if name.index and name.addressed else None
+        members = t.Big("list", STEP, span, replace(member, kind=family.kind))
+        return t.Divide(replace(members, operator="sum"), t.Call("size", (t.Collection("()", (members,)),)))
+
+    def with_lists(self, node: Node) -> Node:
+        lists = {
+            name: with_runs("list", part)
+            for name in ("arguments", "items", "events", "given", "targets", "variables", "sides")
+            if t.DOTS in (part := getattr(node, name, ()))
+        }
+        return replace(node, **lists) if lists else node  # type: ignore[arg-type]
+
+    def redrawn(self, parts: Sequence[Node]) -> tuple[t.Draw, ...]:
+        """The draws around this that `parts` use: the E[r] in E_{r∼p}[r − E[r]] draws r again."""
+        equated = {
+            side.key
+            for part in parts
+            if isinstance(part, t.Relation) and len(part.loose) > 1
+            for side in part.sides
+            if isinstance(side, Name)
+        }
+        keys = {name.key for part in parts for name in part.loose} - equated
+        return tuple(
+            draw for draw in self.around if any(getattr(target, "key", "") in keys for target in draw.targets)
+        )
+
+    def moment(self, node: t.Moment) -> Node:
+        node = replace(node, given=with_runs("list", node.given))
+        draws = node.draws or self.redrawn(node.arguments)
+        loose = [name for part in node.arguments for name in part.loose]
+        laws = [part for part in node.under if isinstance(part, t.Law | t.Distribution)]
+        letters = tuple(name for name in loose if not is_model(self.symbols, name) and not name.index)
+        if laws and not draws and (letters or isinstance(laws[0], t.Distribution)):
+            draws, laws = (t.Draw(letters or tuple(loose[:1]), laws[0]),), []
+        named = {part.key for part in node.under if isinstance(part, Name) and part.kind in t.RANDOM}
+        if named and not {name.key for name in loose} <= named:
+            raise NotComputable(
+                "An expectation over only some of its variables cannot be worked out.",
+                "Condition on the others, as in E[f(X, Y) | Y].",
+            )
+        arguments, filled = node.arguments, []
+        for draw in draws:
+            draw, arguments = self.filled(draw, arguments)
+            filled.append(draw)
+        inner = replace(self, around=(*filled, *self.around))
+        sources = tuple(replace(draw, source=self.with_lists(draw.source).map(self)) for draw in filled)
+        return t.Moment(
+            node.kind, tuple(map(inner, arguments)), sources, tuple(map(inner, node.given)), tuple(laws)
+        )
+
+    def filled(self, draw: t.Draw, body: tuple[Node, ...]) -> tuple[t.Draw, tuple[Node, ...]]:
+        """x ∼ p with the variable that p is about. Where there is only X, any letter stands for a value of it."""
+        source = draw.source
+        if not isinstance(source, t.Law) or draw.manner == "filled":
+            return draw, body
+        written = [slot for slot in source.slots if isinstance(slot, t.Slot)]
+        slots = []
+        for at, target in enumerate(draw.targets):
+            if not isinstance(target, Name):
+                raise NotComputable("Only a name can be drawn.", "Write it as x ∼ p.")
+            own = variable_for(self.symbols, target) or t.X
+            stated = (
+                written[at].variable
+                if at < len(written) and (written[at].value != t.OPEN or source.given == ())
+                else None
+            )
+            alone = (
+                self.only
+                and len(draw.targets) == 1
+                and not is_model(self.symbols, target)
+                and not source.given
+            )
+            variable = self.only if alone and self.only else stated or own
+            slots.append(t.Slot(variable, target))
+
+            def renamed(node: Node, target: Name = target, variable: Node = variable) -> Node | None:
+                is_target = isinstance(node, t.Slot) and getattr(node.value, "key", "") == target.key
+                return t.Slot(variable, target) if is_target else None
+
+            body = tuple(t.rewrite(part, renamed) for part in body) if alone else body
+        return t.Draw(draw.targets, replace(source, slots=tuple(slots)), "filled"), body
+
+    def definition(self, node: t.Entropy | t.Information) -> Node:
+        if isinstance(node, t.Entropy):
+            if node.against:
+                return t.minus(
+                    replace(node, against=()), t.Entropy(node.variables, node.given + node.against)
+                )
+            variables, given = (
+                tuple(
+                    part if part == t.DOTS or isinstance(part, t.Relation) else t.Slot(part, part)
+                    for part in parts
+                )
+                for parts in (node.variables, node.given)
+            )
+            known = tuple(part for part in given if isinstance(part, t.Relation))
+            return t.Moment("E", (t.Negate(t.Call("log", (t.Probability(variables, given),))),), (), known)
+        stated = next(
+            (
+                law.slots
+                for law in node.laws
+                if isinstance(law, t.Law) and law.slots and law.slots[0].children[1:] != (t.OPEN,)
+            ),
+            (),
+        )
+        variables = tuple(slot.variable for slot in stated if isinstance(slot, t.Slot)) or (self.only or t.X,)
+        points = tuple(replace(POINT, text=f"ξ{at}…", kind="variable") for at in range(len(variables)))
+
+        def own(law: t.Law) -> tuple[Node, ...]:
+            mine = [slot.variable for slot in law.slots if isinstance(slot, t.Slot) and slot.value != t.OPEN]
+            return tuple(map(t.Slot, mine if len(mine) == len(points) else variables, points))
+
+        def density(law: Node) -> Node:
+            if isinstance(law, t.Law):
+                return t.Probability(own(law), law.given, law.name, law.parameters)
+            if isinstance(law, t.Distribution):
+                return t.Density(law, points[0])
+            raise NotComputable("This needs a distribution, such as p or N(0, 1).")
+
+        def mean(law: Node, body: Node) -> Node:
+            source = replace(law, slots=own(law)) if isinstance(law, t.Law) else law
+            return t.Moment("E", (body,), (t.Draw(points, source, "filled"),))
+
+        def log(part: Node) -> Node:
+            return t.Call("log", (part,))
+
+        first, last = node.laws[0], node.laws[-1]
+        if node.kind == "H":
+            return mean(first, t.Negate(log(density(last))))
+        if node.kind == "KL":
+            return mean(first, t.minus(log(density(first)), log(density(last))))
+        middle = log(t.Divide(t.Add((density(first), density(last))), t.TWO))
+        return t.Divide(
+            t.Add(tuple(mean(law, t.minus(log(density(law)), middle)) for law in node.laws)), t.TWO
+        )
+
+
+def _sliced(name: Name) -> Node | None:
+    """x_{1:n}, x_{<i} and x_{−i} as lists, and x_{(k)} as the k-th smallest."""
+    if len(name.index) != 1:
+        return None
+    member, size = replace(name, index=(STEP,)), t.OPEN
+    such_that = None
+    match name.index[0]:
+        case t.Span(low, high):
+            span = t.Span(t.ONE if low == t.OPEN else low, high)
+        case t.Relation(("<" | "≤" as sign,), (t.OPEN, end)):
+            span = t.Span(t.ONE, t.minus(end, t.ONE) if sign == "<" else end)
+        case t.Relation((">" | "≥" as sign,), (t.OPEN, end)):
+            span = t.Span(t.Add((end, t.ONE)) if sign == ">" else end, size)
+        case t.Negate(Name() as left_out) | t.Relation(("≠",), (t.OPEN, left_out)):
+            span, such_that = t.Span(t.ONE, size), t.Relation(("≠",), (STEP, left_out))
+        case t.Collection("()", (rank,)):
+            return t.Call("order statistic", (rank, t.Big("list", STEP, None, member)))
+        case _:
+            return None
+    return t.Big("list", STEP, span, member, such_that)

@@ -1,0 +1,1 @@
+"""Seeded worlds that obey what is given and nothing more, in which formulas are compared."""

@@ -1,0 +1,431 @@
+"""Reads one factor, and decides which construct it starts."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.reading import calls, chance, distributions, groups, operators
+from bpl_kernel.notation.reading.context import Reader
+from bpl_kernel.notation.reading.evidence import spelling_of
+from bpl_kernel.notation.reading.item import OPERANDS, Item, Row, has, rows_in, spelling
+from bpl_kernel.notation.reading.names import typed, written
+from bpl_kernel.notation.reading.scripts import is_complement, scripted
+from bpl_kernel.notation.reading.terms import numeric
+from bpl_kernel.notation.symbols import DECLARED
+from bpl_kernel.notation.tree import Name, Node
+
+_MOMENTS = ("E", "Var", "Cov", "SD", "Corr")
+_SPECIAL = {"Γ": "Γ", "Φ": "Φ", "φ": "φ"}
+
+
+def factor(r: Reader, row: Row) -> Node:
+    item = row.take()
+    r.descend(item)
+    try:
+        return _factor(r, item, row)
+    finally:
+        r.depth -= 1
+
+
+def _factor(r: Reader, item: Item, row: Row) -> Node:
+    if family := item.text if item.type == "FAMILY" else distributions.family_of(r, item, row.peek(), False):
+        return distributions.distribution(r, item, family, row)
+    match item.type:
+        case "NUMBER":
+            return _number(r, item, row)
+        case "NAME":
+            return _special(r, item, row) or _named(r, item, row)
+        case "GROUP" | "TABLE":
+            return groups.group(r, item, row)
+        case "PAIR":
+            return _pair(r, item, row)
+        case "ACCENT":
+            inside = r.clause(item.parts[0].inside, item)
+            if item.text == "sqrt":
+                return scripted(r, t.Call("sqrt", (numeric(inside, item),)), item.scripts)
+            if not r.lenient and not (item.text == "bar" and t.is_event(inside)):
+                raise item.error(
+                    "This mark can go only on a name or an event.", "Write it out, as a sum if it is a mean."
+                )
+            return scripted(
+                r,
+                t.Not(inside) if t.is_event(inside) else t.Phrase((inside, t.Text(item.text))),
+                item.scripts,
+            )
+        case "CONSTANT":
+            return scripted(r, t.Constant(item.text), item.scripts)
+        case "TEXT":
+            words = [item.text]
+            while row.peek().type == "TEXT":
+                words.append(row.take().text)
+            return t.Text(" ".join(words)) if r.lenient else Name(" ".join(words))
+        case "FUNCTION" if item.text == "indicator":
+            return calls.indicator(r, item, row)
+        case "FUNCTION" if item.text in ("min", "max") and (
+            item.script("_") or not row.opens(*calls.BRACKETS) or _of_family(row)
+        ):
+            return operators.big(r, item, item.text, row)
+        case "FUNCTION":
+            return calls.known_call(r, item, "exp" if item.text == "Exp" else item.text, row)
+        case "OPERATOR":
+            return _operator(r, item, row)
+    if r.lenient and item.is_("TIMES", "·") and (not row or row.peek().type not in OPERANDS):
+        return t.OPEN
+    if item.type in ("SIGN", "TIMES", "LINK", "JOIN", "COMMA", "MID"):
+        raise item.error(
+            f"Something is missing before this {item.text}.", "Finish the formula, or remove this."
+        )
+    raise item.error(f"This {item.text or 'break'} cannot stand here.", "Remove it, or give one formula.")
+
+
+def _of_family(row: Row) -> bool:
+    """Whether max(x_i) is over i."""
+    parts = row.peek().parts
+    return len(parts) == 1 and parts[0].type == "NAME" and spelling(parts[0].script("_")) in ("i", "j")
+
+
+def _operator(r: Reader, item: Item, row: Row) -> Node:
+    if item.text == "P":
+        return chance.probability(r, item, row)
+    if item.text == "E" and "word" in item.marks and row.opens("()") and len(inside := row.peek().parts) == 1:
+        if (
+            f"{inside[0].text}_" in r.symbols.plain
+            and r.symbols.plain[f"{inside[0].text}_"].kind not in t.RANDOM
+        ):
+            return scripted(r, Name(inside[0].text, marks=("bar",)), row.take().scripts)  # mean(x)
+    if item.text in _MOMENTS:
+        return chance.moment(r, item, item.text, row)
+    if item.text in ("H", "KL", "JSD"):
+        return chance.information(r, item, item.text, row)
+    if item.text == "integral":
+        return operators.integral(r, item, row)
+    if item.text == "∂" and not item.script("_") and (found := _slashed(r, item, row)):
+        return found
+    if item.text in "∇∂":
+        return operators.gradient(r, item, row)
+    return operators.big(r, item, item.text, row)
+
+
+def _slashed(r: Reader, item: Item, row: Row) -> Node | None:
+    """d/dx or ∂f/∂x, written on one line."""
+    rest = row.rest
+    slash = next((at for at, other in enumerate(rest[:3]) if other.is_("TIMES", "/")), None)
+    if slash is None or len(rest) < slash + 3 or has(rest[:slash], "SIGN", "TIMES"):
+        return None
+    start, end = row.at, slash + 3
+    while len(rest) > end + 1 and rest[end].is_("OPERATOR", "∂"):
+        end += 2
+    row.at += end
+    found = operators.derivative(r, [item, *rest[:slash]], rest[slash + 1 : end], row)
+    row.at = row.at if found else start
+    return found
+
+
+def _number(r: Reader, item: Item, row: Row) -> Node:
+    ahead = row.peek()
+    is_event = ahead.type == "GROUP" and (
+        has(ahead.parts, "LINK") or (ahead.text != "()" and spelling(ahead.parts) in "ABC")
+    )
+    if item.text == "1" and (
+        item.script("_") or is_event or ("bold" in item.marks and ahead.is_("GROUP", "[]", "()", "⦃⦄"))
+    ):
+        return calls.indicator(r, item, row)
+    digits, _, power = item.text.partition("e")
+    step = (
+        Fraction(10) ** (int(power or 0) - len(digits.partition(".")[2])) if "." in digits or power else None
+    )
+    found: Node = t.Number(Fraction(item.text), step)
+    if item.text.isdigit() and not item.scripts and (part := _proper_fraction(r, row)):
+        found, item = t.Add((found, part)), row.peek(-1)
+    return scripted(r, found, item.scripts)
+
+
+def _proper_fraction(r: Reader, row: Row) -> Node | None:
+    """The ½ of 3½, or the 1/2 of 3 1/2."""
+    ahead = row.peek()
+    if ahead.is_("PAIR", "frac") and not ahead.script("^"):
+        top, bottom, length = spelling(ahead.parts[0].inside), spelling(ahead.parts[1].inside), 1
+        plain = not any(other.scripts for part in ahead.parts for other in part.inside)
+    elif ahead.type == "NUMBER" and row.peek(1).is_("TIMES", "/"):
+        top, bottom, length, plain = (
+            ahead.text,
+            row.peek(2).text,
+            3,
+            not ahead.scripts and not row.peek(2).script("^"),
+        )
+    else:
+        return None
+    if not (plain and top.isdigit() and bottom.isdigit() and int(top) < int(bottom)) or r.lenient:
+        return None
+    row.at += length
+    return t.Divide(t.number(int(top)), t.number(int(bottom)))
+
+
+def _pair(r: Reader, item: Item, row: Row) -> Node:
+    first, second = item.parts
+    if item.text == "frac" and (found := operators.derivative(r, first.inside, second.inside, row)):
+        return scripted(r, found, item.scripts)
+    top = numeric(r.clause(first.parts if item.text == "root" else first.inside, first), first)
+    below = [numeric(r.clause(part, second), second) for part in calls.listed(second.inside)]
+    if len(below) > 1 and item.text != "choose":
+        raise second.error("A comma cannot stand here.", "Write a decimal as 0.5.")
+    if item.text == "frac":
+        return scripted(r, t.Divide(top, below[0]), item.scripts)
+    name = "multinomial" if len(below) > 1 else item.text
+    return scripted(r, t.Call(name, (below[0], top) if name == "root" else (top, *below)), item.scripts)
+
+
+def _is_sum(r: Reader, item: Item, row: Row) -> bool:
+    """Whether Σ or Π is the operator, and not a matrix."""
+    below = item.script("_")
+    if has(below, "LINK", "COLON"):
+        return True
+    if (
+        row.peek().type not in OPERANDS | {"FUNCTION", "OPERATOR"}
+        or "bold" in item.marks
+        or (item.script("^") and not below)
+    ):
+        return False
+    letters = {other.text for part in rows_in(row.rest) for other in part if other.type == "NAME"}
+    if (
+        not below
+        and not r.lenient
+        and row.peek().type == "NAME"
+        and not row.peek().spaced
+        and not row.peek().scripts
+        and row.peek(1).spaced
+        and row.peek(1).text == row.peek().text
+    ):
+        raise row.peek().ambiguous(
+            "Is this what the sum runs over, or part of what is summed?", "Write Σ_x, with an underscore."
+        )
+    if below:
+        used = (
+            below[0].type == "NAME"
+            and below[0].text in letters
+            and spelling_of(item).entry not in r.symbols.plain
+        )
+        return (used and spelling(item.script("^")) != "-1") or (
+            below[0].type == "NUMBER"
+            and spelling(item.script("^")).isalpha()
+            and spelling(item.script("^")) != "T"
+        )
+    known = r.symbols.plain.get(item.text)
+    indexed = bool(letters & set("ijk")) or not (r.lenient or r.has_arrays)
+    return indexed and not (known and known.why == DECLARED)
+
+
+def _special(r: Reader, item: Item, row: Row) -> Node | None:
+    """What a letter is by convention, where nothing has said otherwise: E, P, H, Γ, Σ, d/dx and the like."""
+    letter, ahead, name = item.text, row.peek(), spelling_of(item)
+    if letter in ("Σ", "Π"):
+        return (
+            operators.big(r, item, "sum" if letter == "Σ" else "product", row)
+            if _is_sum(r, item, row)
+            else None
+        )
+    if letter == "d":
+        return _slashed(r, item, row) or _divergence(r, item, row)
+    if chance.is_law(r, item, ahead):
+        inside = calls.listed(ahead.parts)
+        if (
+            letter == "P"
+            and not item.scripts
+            and len(inside) == 2
+            and all(len(p) == 1 and (p[0].type == "NUMBER" or p[0].text in "nkrm") for p in inside)
+        ):
+            return calls.known_call(r, item, "permutations", row)
+        return chance.probability(r, item, row)
+    if name.key in r.scope or r.symbols.applied(name):
+        return None
+    opens, stated = ahead.is_("GROUP", *calls.BRACKETS), r.symbols.stated(name)
+    parts = len(calls.listed(ahead.parts)) if opens else 0
+    if (letter == "C" and not stated) or (letter == "C" and parts == 2):
+        if parts == 2 and not item.scripts and not r.lenient:
+            return calls.known_call(r, item, "choose", row)
+        if item.script("_") and item.script("^") and not r.lenient and not opens:
+            ends = [r.expression(item.script(mark), item) for mark in "_^"]
+            ordered = sorted(
+                ends, key=lambda end: (getattr(end, "key", "") in ("n", "N", "m"), getattr(end, "value", 0))
+            )
+            return t.Call("choose", (ordered[1], ordered[0]))
+    if (
+        letter == "B"
+        and opens
+        and (parts == 2 or (r.lenient and spelling(ahead.parts) == "α"))
+        and not item.scripts
+    ):
+        return calls.known_call(r, item, "B", row)
+    if letter == "E" and (ahead.is_("GROUP", "[]") or not stated or stated.why == "bold"):
+        operand = (ahead.type == "NAME" and ahead.text.isupper()) or (
+            "roman" in item.marks and ahead.type in OPERANDS
+        )
+        if opens or operand or (has(item.script("_"), "LINK") and row):
+            return chance.moment(r, item, "E", row)
+    if stated and stated.why != "bold":
+        return None
+    if (
+        letter == "V"
+        and opens
+        and not item.scripts
+        and parts == 1
+        and not r.lenient
+        and any(p.text.isupper() for p in ahead.parts)
+    ):
+        return chance.moment(r, item, "Var", row)
+    if (letter == "I" and opens and has(ahead.parts, "SEMI")) or (
+        letter in ("I", "MI") and parts == 2 and not has(ahead.parts, "LINK")
+    ):
+        return chance.information(r, item, "I", row)
+    if letter == "I" and (
+        has(ahead.parts, "LINK")
+        or has(item.script("_"), "LINK", "GROUP")
+        or (not r.lenient and (spelling(item.script("_")) or spelling(ahead.parts) or "-") in "ABC")
+    ):
+        return calls.indicator(r, item, row)
+    if (
+        letter == "H"
+        and opens
+        and not item.scripts
+        and ahead.parts
+        and ahead.parts[0].type in ("NAME", "FAMILY")
+        and (not has(ahead.parts, "SIGN") or ahead.parts[0].text in "XYZ")
+    ):
+        return chance.information(r, item, "H", row)
+    if (
+        letter == "h"
+        and opens
+        and not r.lenient
+        and spelling(ahead.parts) in ("X", "Y")
+        and "h" not in r.symbols.keys
+        and "p" in r.symbols.keys
+    ):
+        return chance.information(r, item, "H", row)
+    if (
+        (letter in _SPECIAL or (letter == "γ" and "word" in item.marks))
+        and parts == 1
+        and ahead.text != "{}"
+        and not item.script("_")
+    ):
+        if letter != "φ" or not r.lenient or "Φ" in spelling(r.items) or "φ" in r.symbols.called:
+            return calls.known_call(r, item, _SPECIAL.get(letter, "Γ"), row)
+    return _divergence(r, item, row) or (None if r.lenient else _of_variable(r, item, row))
+
+
+def _divergence(r: Reader, item: Item, row: Row) -> Node | None:
+    below = spelling(item.script("_")).upper()
+    if item.text not in ("D", "d") or not row.opens(*calls.BRACKETS):
+        return None
+    if below in ("KL", "JS", "JSD") or (not below and any(part.is_("MID", "‖") for part in row.peek().parts)):
+        return chance.information(r, item, "JSD" if below.startswith("J") else "KL", row)
+    return None
+
+
+def _of_variable(r: Reader, item: Item, row: Row) -> Node | None:
+    """f_X(x), F_X(x), M_X(t) and G_X(s): a variable's density, distribution and generating functions."""
+    below = item.script("_")
+    named = below and all(
+        part.type != "NAME" or (part.text.isascii() and part.text.isupper()) for part in below
+    )
+    if item.text not in ("f", "F", "M", "G") or not named or below[0].type != "NAME" or not row.opens("()"):
+        return None
+    primes = sum(script.mark == "prime" for script in item.scripts)
+    if item.text == "f" and not primes:
+        stand_in = Item("NAME", "p", item.at, scripts=item.scripts)
+        return t.rewrite(
+            chance.probability(r, stand_in, row),
+            lambda n: replace(n, letter="f") if isinstance(n, t.Probability) else None,
+        )
+    group = row.take()
+    with r.within(chance=True):
+        variables = (
+            [r.expression(part, item) for part in calls.listed(below)]
+            if has(below, "COMMA", "SIGN")
+            else [r.expression([part], item) for part in below]
+        )
+    points = [r.expression(part, group) for part in calls.listed(group.parts)]
+    if len(points) != len(variables) or (len(points) > 1 and (primes or item.text != "F")):
+        raise item.error("The subscript names a different number of variables.", "Write F_{X,Y}(x, y).")
+    at: Node = Name("ξ") if primes else points[0]
+    found: Node
+    if item.text == "F":
+        found = t.Probability(
+            tuple(t.Relation(("≤",), pair) for pair in zip(variables, [at, *points[1:]], strict=True))
+        )
+    elif item.text == "f":
+        found = t.Probability((t.Slot(variables[0], at),), letter="f")
+    else:
+        found = t.Moment(
+            "E",
+            (
+                t.Call("exp", (t.Multiply((at, variables[0])),), True)
+                if item.text == "M"
+                else t.Power(at, variables[0]),
+            ),
+        )
+    if primes:
+        found = t.Big("at", at, points[0], t.Derivative("d", (at,) * primes, found))
+    return scripted(r, found, group.scripts + [script for script in item.scripts if script.mark == "^"])
+
+
+def _named(r: Reader, item: Item, row: Row) -> Node:
+    if row.opens() and (known := calls.application(r, item, row.peek())):
+        return calls.applied(r, item, known, row)
+    looked_up = spelling_of(item)
+    free = looked_up.key not in r.scope and not r.symbols.stated(looked_up)
+    if (
+        item.text == "I"
+        and (free or ("bold" in item.marks and looked_up.key not in r.symbols.plain))
+        and (r.has_arrays or r.lenient)
+        and not (r.lenient and item.script("_") and not r.has_arrays)
+    ):
+        size = item.script("_")
+        found = t.Entry(t.IDENTITY, (r.expression(size[:1], item),)) if size else t.IDENTITY
+        return scripted(r, found, item.bare("_").scripts)
+    if (
+        free
+        and item.text in ("e", "π", "Ω")
+        and looked_up.key == item.text
+        and (item.text != "e" or item.script("^") or not r.chance or not r.lenient)
+    ):
+        if (
+            item.text != "π"
+            or not r.lenient
+            or not any(
+                other.text == "π" and (other.scripts or after.type == "GROUP")
+                for part in rows_in(r.items)
+                for other, after in zip(part, part[1:], strict=False)
+            )
+        ):
+            return scripted(r, t.Constant(item.text), item.scripts)
+    name, rest = written(r, item)
+    name = typed(r, item, name)
+    if name.kind == "event":
+        return events_mark(r, item, name)
+    if "prime" in name.marks and name.kind in t.ARRAYS and not r.lenient:
+        plain = replace(name, marks=tuple(mark for mark in name.marks if mark != "prime"))
+        return scripted(r, t.Call("transpose", (plain,)), rest)
+    if (
+        name.text in ("p", "q")
+        and len(name.index) == 1
+        and r.scope.get(f"all {t.address(name.index[0])}")
+        and not r.symbols.stated(looked_up)
+    ):
+        value = Name("x", index=name.index)  # Σ_i p_i runs over the masses of p
+        r.taken.pop((looked_up.entry, False), None)
+        return scripted(
+            r, t.Probability((t.Slot(t.X, value),), law=Name(name.text, "distribution"), letter="_"), rest
+        )
+    return scripted(r, name, rest)
+
+
+def events_mark(r: Reader, item: Item, name: Name) -> Node:
+    """An event's name, where a bar, a prime or ^c is “not”."""
+    flips = sum(mark in ("bar", "prime") for mark in name.marks)
+    found: Node = replace(name, marks=tuple(mark for mark in name.marks if mark not in ("bar", "prime")))
+    for _ in range(flips):
+        found = t.Not(found)
+    rest = written(r, item)[1]
+    if stray := next((script for script in rest if not is_complement(script)), None):
+        raise stray.sign.error("An event is not a number.", f"For its probability, write P({name.key}).")
+    return scripted(r, found, rest)

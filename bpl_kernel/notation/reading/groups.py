@@ -1,0 +1,143 @@
+"""Reads what stands in brackets, and LaTeX's matrices and cases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.reading import operators
+from bpl_kernel.notation.reading.calls import argument, listed
+from bpl_kernel.notation.reading.context import Reader
+from bpl_kernel.notation.reading.item import Item, Items, Row, has, spelling, split
+from bpl_kernel.notation.reading.scripts import has_array, scripted
+from bpl_kernel.notation.reading.terms import evaluated, numeric
+from bpl_kernel.notation.tree import Name, Node
+
+_FUNCTIONS = {"⌊⌋": "floor", "⌈⌉": "ceiling", "⟦⟧": "indicator"}
+
+
+def group(r: Reader, item: Item, row: Row) -> Node:
+    if item.type == "TABLE":
+        return scripted(r, _table(r, item, False), item.scripts)
+    parts: Sequence[Item] = item.parts
+    if not parts:
+        raise item.error("These brackets hold nothing.", "Finish the formula, or remove them.")
+    if len(parts) == 1 and parts[0].type == "TABLE" and item.text != "‖‖" and not parts[0].scripts:
+        table = _table(r, parts[0], item.text == "⦃⦄")
+        return scripted(r, t.Call("det", (table,)) if item.text == "||" else table, item.scripts)
+    if item.text == "‖‖":
+        order = item.script("_")
+        how = (
+            [t.Text(spelling(order)) if spelling(order) in ("F", "∞") else r.expression(order, item)]
+            if order
+            else []
+        )
+        return scripted(r, t.Call("norm", (r.expression(parts, item), *how)), item.bare("_").scripts)
+    if item.text == "||":
+        return scripted(r, _bars(r, item), item.scripts)
+    if item.text in _FUNCTIONS:
+        return scripted(r, t.Call(_FUNCTIONS[item.text], (r.clause(parts, item),)), item.scripts)
+    if item.text == "⟨⟩":
+        sides = tuple(
+            r.expression(side, item) for side in split(parts, lambda part: part.type in ("COMMA", "MID"))[0]
+        )
+        return scripted(
+            r, t.Call("inner", sides) if len(sides) == 2 else t.Moment("E", sides[:1]), item.scripts
+        )
+    if item.text == "⦃⦄" and item.script("_") and (has(item.script("_"), "LINK") or r.lenient):
+        found = operators.bindings(r, item, True)
+        with r.within({name.key: name.kind for binding in found for name in binding.name.names}):
+            body = _inside(r, replace(item, text="{}"))
+        for binding in reversed(found):
+            body = t.Big("set", binding.name, binding.domain, body, binding.such_that)
+        return body
+    if item.text == "[]" and item.script("_") and item.script("^") and item.script("_")[0].text not in "+ijk":
+        return evaluated(r, r.expression(parts, item), item)
+    if item.text == "()" and (found_ := _derivative_operator(r, item, row)):
+        return found_
+    return scripted(r, _inside(r, item), item.scripts)
+
+
+def _derivative_operator(r: Reader, item: Item, row: Row) -> Node | None:
+    """(d/dx) f(x)."""
+    parts = item.parts
+    if len(parts) == 4 and parts[1].is_("TIMES", "/") and not item.scripts:
+        return operators.derivative(r, parts[:1], parts[2:], row)
+    return None
+
+
+def _bars(r: Reader, item: Item) -> Node:
+    inside = numeric(r.expression(item.parts, item), item)
+    names = [inside] if isinstance(inside, Name) else []
+    if (
+        names
+        and r.lenient
+        and names[0].text.isupper()
+        and ("cal" in names[0].marks or names[0].text in "DSVB")
+        and names[0].kind not in t.ARRAYS
+    ):
+        return t.Call("size", (replace(names[0], kind="set"),))
+    matrices = any(name.kind in ("matrix", "covariance") or name.text == "Σ" for name in inside.free)
+    is_determinant = matrices and not any(name.kind in ("vector", "random vector") for name in inside.free)
+    return t.Call("det" if is_determinant and (has_array(inside) or names) else "abs", (inside,))
+
+
+def _inside(r: Reader, item: Item) -> Node:
+    parts: Sequence[Item] = item.parts
+    if has(parts, "KEYWORD") and (item.text != "⦃⦄" or not has(parts, "COLON", "MID")):
+        return r.statement(parts, item)
+    sides, bars = split(parts, lambda part: part.type in ("COLON", "MID") or part.is_("KEYWORD", "such that"))
+    if item.text in ("⦃⦄", "{}") and bars and all(sides) and not bars[0].scripts:
+        rest = parts[parts.index(bars[0]) + 1 :]
+        return t.SetOf(r.clause(sides[0], item), r.statement(rest, item))
+    rows, semicolons = split(parts, lambda part: part.type == "SEMI")
+    if semicolons and item.text in ("[]", "()") and not has(parts, "LINK"):
+        return _matrix(r, item, [listed(line) for line in rows])
+    if not has(parts, "COMMA", "SEMI"):
+        inside = r.clause(parts, item)
+        if item.text == "⦃⦄" and (
+            isinstance(inside, Name | t.Number)
+            or (isinstance(inside, t.Negate) and isinstance(inside.operand, t.Number))
+        ):
+            return t.Collection("{}", (inside,))
+        return replace(inside, closed=True) if isinstance(inside, t.Big) else inside
+    if (has(parts, "LINK") and item.text in ("{}", "⦃⦄")) or semicolons:
+        return r.statement(parts, item)
+    items = tuple(argument(r, part, item) for part in listed(parts))
+    if item.text in ("[]", "()") and all(
+        isinstance(part, t.Collection) and part.brackets == "[]" for part in items
+    ):
+        return _matrix(r, item, [listed(line[0].parts) for line in listed(parts)])
+    return t.Collection("{}" if item.text == "⦃⦄" else item.text, items)
+
+
+def _matrix(r: Reader, item: Item, rows: Sequence[Sequence[Items]]) -> Node:
+    if len({len(line) for line in rows}) != 1 and not r.lenient:
+        raise item.error(
+            "The rows of this matrix differ in length.", "Give each row the same number of entries."
+        )
+    columns = max(map(len, rows), default=0)
+    if not columns:
+        raise item.error("This matrix has no entries.", "Fill it in, or remove it.")
+    cells = (cell for line in rows for cell in [*line, *[[]] * (columns - len(line))])
+    return t.Matrix(
+        columns, tuple(r.expression(cell, item) if cell or not r.lenient else t.ZERO for cell in cells)
+    )
+
+
+def _table(r: Reader, item: Item, braced: bool) -> Node:
+    if not (braced or item.text.endswith("cases")):
+        matrix = _matrix(r, item, item.parts)
+        return t.Call("det", (matrix,)) if item.text == "vmatrix" else matrix
+    found: Items = []
+    for line in item.parts:
+        value, *rest = line
+        condition = [part for cell in rest for part in cell]
+        keyword = (
+            []
+            if not condition or condition[0].type == "KEYWORD"
+            else [Item("KEYWORD", "if", condition[0].at)]
+        )
+        while value and value[-1].type in ("COMMA", "GAP", "COLON"):
+            value = value[:-1]
+        found += [*value, *keyword, *condition, Item("BREAK", "", item.at)]
+    return r.statement(found, item)

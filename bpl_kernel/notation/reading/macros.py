@@ -1,0 +1,145 @@
+"""Expands a paper's own macros, and takes out the LaTeX that only lays a formula out."""
+
+import re
+from dataclasses import dataclass
+
+from bpl_kernel.notation.errors import NotationError, TooLarge
+from bpl_kernel.notation.reading.source import Source
+
+MAX_EXPANSIONS = 1000
+MAX_EXPANDED = 20_000  # characters
+
+
+@dataclass(frozen=True)
+class Macro:
+    count: int
+    body: str
+    default: str | None = None  # of the first argument, if that is optional
+
+
+_LAYOUT = {
+    **dict.fromkeys(
+        [
+            "label",
+            "tag",
+            "eqref",
+            "ref",
+            "color",
+            "phantom",
+            "hphantom",
+            "vphantom",
+            "hspace",
+            "vspace",
+            "footnote",
+            "cite",
+            "mspace",
+        ],
+        Macro(1, " "),
+    ),
+    **dict.fromkeys(["textcolor", "colorbox", "cancelto"], Macro(2, " #2 ")),
+    **dict.fromkeys(
+        ["cancel", "bcancel", "xcancel", "smash", "underline", "mathclap", "mathrlap", "mathllap", "fbox"],
+        Macro(1, "{#1}"),
+    ),
+    **dict.fromkeys(["substack", "lefteqn", "shortintertext", "intertext"], Macro(1, " #1 ")),
+    **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
+    **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
+    "underset": Macro(2, "{#2}_{#1}"),
+    "xrightarrow": Macro(2, r"\to ", ""),
+    "norm": Macro(1, r"\left\|#1\right\|"),
+    "R": Macro(0, r"\mathbb{R}"),
+}
+_COMMAND = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
+_DEFINER = re.compile(
+    r"\\(?:(?:re)?newcommand|providecommand|(DeclareMathOperator)|(DeclarePairedDelimiter))\*?\s*"
+    r"\{?\s*\\([A-Za-z]+|.)\s*\}?\s*(?:\[(\d)\]\s*)?(?:\[([^\]]*)\])?|\\def\s*\\([A-Za-z]+|.)((?:\s*#\d)*)"
+)
+_COMMENT = re.compile(r"(?m)^[ \t]*%.*\n?|(?<![\d\\])(?<!\d )%.*\n?")
+_OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
+
+
+def _argument(source: Source, at: int) -> tuple[Source, int]:
+    """The braced group, command or character that starts at `at`, and where it ends."""
+    text = source.text
+    while text[at : at + 1].isspace():
+        at += 1
+    if text[at : at + 1] != "{":
+        found = _COMMAND.match(text, at)
+        if at >= len(text) or text[at] == "}":
+            raise NotationError("A command here lacks an argument.", "Put it in { }.", source.origins[at])
+        end = found.end() if found else at + 1
+        return source.part(at, end), end
+    depth = 0
+    for mark in re.compile(r"\\.|[{}]").finditer(text, at):
+        depth += (mark[0] == "{") - (mark[0] == "}")
+        if not depth:
+            return source.part(at + 1, mark.start()), mark.end()
+    raise NotationError("This { is never closed.", "Add a } where it ends.", source.origins[at])
+
+
+def _without_definitions(source: Source, macros: dict[str, Macro]) -> Source:
+    at = 0
+    while found := _DEFINER.search(source.text, at):
+        operator, paired, name, count, default, plain_name, parameters = found.groups()
+        body, end = _argument(source, found.end())
+        if paired:
+            closer, end = _argument(source, end)
+            macros[name] = Macro(1, rf"\left{body.text} #1 \right{closer.text} ")
+        elif operator:
+            macros[name] = Macro(0, rf"\operatorname{{{body.text}}}")
+        else:
+            macros[name or plain_name] = Macro(
+                int(count or (parameters or "").count("#")), body.text, default
+            )
+        source, at = source.spliced(found.start(), end, ""), found.start()
+    return source
+
+
+def _filled(macro: Macro, arguments: list[Source], origin: int) -> Source:
+    text, origins = "", []
+    for position, piece in enumerate(re.split(r"#(\d)", macro.body + " ")):
+        known = position % 2 and 0 < int(piece) <= len(arguments)
+        part = arguments[int(piece) - 1] if known else Source(piece, [origin] * (len(piece) + 1))
+        gap = " " * bool(re.search(r"\\[A-Za-z]+$", text[-30:]))
+        text, origins = text + gap + part.text, origins + [origin] * len(gap) + part.origins[:-1]
+    return Source(text, [*origins, origin])
+
+
+def expanded(source: Source, comments: bool) -> Source:
+    """`comments` says whether a % that follows no number starts one."""
+    if comments and "%" in source.text:
+        source = source.respelled(_COMMENT, "")
+    if "\\" not in source.text:
+        return source
+    macros = dict(_LAYOUT)
+    source, at, count = _without_definitions(source, macros), 0, 0
+    while found := _COMMAND.search(source.text, at):
+        at, name = found.end(), found[1]
+        if not (macro := macros.get(name)):
+            continue
+        count += 1
+        if count > MAX_EXPANSIONS or len(source.text) > MAX_EXPANDED:
+            problem = (
+                f"Its macros expand more than {MAX_EXPANSIONS:,} times, or past {MAX_EXPANDED:,} characters."
+            )
+            raise TooLarge(problem, "Check that none of them uses itself.", source.origins[found.start()])
+        at += bool(macro.count) and source.text.startswith("*", at)
+        arguments = []
+        if macro.default is not None:
+            optional = re.compile(r"\s*\[([^\]]*)\]").match(source.text, at)
+            default = Source(macro.default, [source.origins[at]] * (len(macro.default) + 1))
+            arguments, at = (
+                ([source.part(*optional.span(1))], optional.end()) if optional else ([default], at)
+            )
+        while len(arguments) < macro.count:
+            argument, at = _argument(source, at)
+            arguments.append(argument)
+        if name in ("underbrace", "overbrace") and (note := re.compile(r"\s*[_^]").match(source.text, at)):
+            at = _argument(source, note.end())[1]
+        if name in ("overset", "stackrel") and arguments[1].text.strip() in ("=", "~", r"\sim"):
+            macro = next(
+                (Macro(2, sign) for mark, sign in _OVER if re.search(mark, arguments[0].text, re.I)), macro
+            )
+        source = source.spliced(found.start(), at, _filled(macro, arguments, source.origins[found.start()]))
+        at = found.start()
+    return source

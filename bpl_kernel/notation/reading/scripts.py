@@ -1,0 +1,91 @@
+"""Gives meaning to what is raised, lowered or put after something: a power, a transpose, a factorial."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.reading.context import Reader
+from bpl_kernel.notation.reading.evidence import is_transpose, raised_mark
+from bpl_kernel.notation.reading.item import Script, spelling
+from bpl_kernel.notation.reading.names import addresses
+from bpl_kernel.notation.reading.terms import numeric
+from bpl_kernel.notation.tree import Node
+
+_PARTS = {"%": 100, "‰": 1000}
+
+
+def has_array(node: Node) -> bool:
+    match node:
+        case t.Name():
+            return node.kind in t.ARRAYS
+        case t.Call("trace" | "det" | "logdet" | "norm" | "inner") | t.Probability() | t.Density():
+            return False
+    is_array = (
+        isinstance(node, t.Matrix) or node == t.IDENTITY or getattr(node, "function", "") == "transpose"
+    )
+    return is_array or getattr(node, "sign", "") == "∇" or any(map(has_array, node.children))
+
+
+def is_complement(script: Script) -> bool:
+    body = script.body.inside
+    raised = len(body) == 1 and (
+        body[0].text in ("c", "C") or body[0].type == "NOT" or raised_mark(body) == "prime"
+    )
+    return script.mark in ("prime", "bar") or (script.mark == "^" and raised)
+
+
+def scripted(r: Reader, node: Node, scripts: Sequence[Script]) -> Node:
+    previous = ""
+    for script in scripts:
+        item, mark = script.body, script.mark
+        if t.is_event(node) and is_complement(script):
+            node = t.Not(node)
+        elif mark == "^":
+            if previous == "^" and not (isinstance(node, t.Call) or is_transpose(item.inside) or r.lenient):
+                raise script.sign.ambiguous("Which power comes first?", "Add brackets: a^(b^c) or (a^b)^c.")
+            node = _raised(r, numeric(node, item), script)
+        elif mark == "_" and spelling(item.inside) == "+":
+            node = t.Call("positive part", (node,))
+        elif mark == "_":
+            node = t.Entry(node, addresses(r, item.inside, item))
+        elif mark == "!":
+            twice = previous == "!" and isinstance(node, t.Call) and node.function == "factorial"
+            node = (
+                t.Call("double factorial", node.children)
+                if twice
+                else t.Call("factorial", (numeric(node, item),))
+            )
+        elif mark in _PARTS:
+            node = _percentage(node, _PARTS[mark])
+        elif mark == "prime" and has_array(node):
+            node = t.Call("transpose", (node,))
+        elif r.lenient:
+            node = t.Phrase((node, t.Text(mark)))
+        else:
+            raise item.error(
+                "This mark can go only on a name or an event.", "Remove it, or write a derivative as d/dx."
+            )
+        previous = mark
+    return node
+
+
+def _percentage(node: Node, parts: int) -> Node:
+    if isinstance(node, t.Number):
+        return t.Number(node.value / parts, (node.step or Fraction(1)) / parts)
+    return t.Divide(node, t.number(parts))
+
+
+def _raised(r: Reader, base: Node, script: Script) -> Node:
+    body = script.body.inside
+    if is_transpose(body):
+        certain = body[-1].type == "CONSTANT" or bool(body[-1].marks)
+        if certain or has_array(base) or (isinstance(base, t.Apply) and "T" not in r.symbols.plain):
+            transposed = t.Call("transpose", (base,))
+            return transposed if len(body) == 1 else t.Power(transposed, t.Negate(t.ONE))
+    if mark := raised_mark(body):
+        if mark == "plus":
+            return t.Call("positive part", (base,))
+        if r.lenient:
+            return t.Phrase((base, t.Text(mark)))
+    exponent = numeric(r.clause(body, script.body), script.body)
+    return t.Call("exp", (exponent,), True) if base == t.Constant("e") else t.Power(base, exponent)

@@ -1,0 +1,1 @@
+"""The one evaluator: the value of a lowered formula in a world."""
