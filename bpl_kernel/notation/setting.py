@@ -61,7 +61,7 @@ class Setting:
     def defined(self) -> dict[str, list[Definition]]:
         """By stem, with later and more particular ones first."""
         found: dict[str, list[Definition]] = {}
-        for definition in sorted(reversed(self.definitions), key=lambda d: sum(d.general)):
+        for definition in sorted(self.definitions, key=lambda d: sum(d.general)):
             found.setdefault(definition.name.stem, []).append(definition)
         return found
 
@@ -76,7 +76,7 @@ class Setting:
         return (*written, *self.draws, *self.independent, *self.always, *self.conditions, *self.values)
 
     def draw_of(self, name: Name, key: str) -> t.Draw | None:
-        """The given that says how `key` is distributed. What is said of X_i is said of every X, and of X itself."""
+        """The given that draws `key`. What is said of X_i is said of every member, and of X itself."""
         general = None
         for draw in self.draws:
             target = member(draw.targets[0])
@@ -138,7 +138,7 @@ def setting_with(given: Iterable[str], symbols: Symbols) -> Setting:
     for text, tree in trees:
         for fact in t.statements(tree):
             if not isinstance(fact, t.Relation | t.Draw | t.Independent | t.Qualified | t.Join):
-                advice = "Give a distribution (r ∼ Bernoulli(p)), an independence (X ⊥ Y), a relation between events "
+                advice = "Give a distribution (r ∼ Bernoulli(p)), an independence (X ⊥ Y), related events "
                 raise NotationError(
                     f"“{text}” cannot be used as a given.",
                     advice + "(A ∩ B = ∅), a bound (a > 0), a value (E[X] = 0) or a definition.",
@@ -203,8 +203,8 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
             return with_fact(setting, body)
         case t.Qualified(body, "for" | "if", clause) if defining(body):
             return with_fact(
-                setting, replace(body, sides=(body.children[0], t.Cases((body.children[1],), (clause,))))
-            )  # type: ignore[call-arg]
+                setting, t.Relation(("=",), (body.children[0], t.Cases((body.children[1],), (clause,))))
+            )
         case t.Join("and", parts):
             for part in parts:
                 if not (added := with_fact(setting, part)):
@@ -337,7 +337,7 @@ def _reaches(setting: Setting, node: Node, name: Name) -> bool:
 
 
 def _with_means_named(setting: Setting) -> Setting:
-    """μ = E[X] defines μ, provided that nothing else pins μ down. Otherwise it is a value that X must have."""
+    """μ = E[X] defines μ, unless something else pins μ down. Then it is a value that X must have."""
     for fact in setting.values:
         for side, meaning in (fact.sides, fact.sides[::-1]) if fact.operators == ("=",) else ():
             if isinstance(side, t.Power) and side.exponent == t.TWO:
@@ -366,7 +366,7 @@ def _with_means_named(setting: Setting) -> Setting:
 
 
 def _with_coins_listed(setting: Setting) -> Setting:
-    """A Bernoulli of which more is given becomes a variable on {0, 1} with a stated mean, to be fitted with the rest."""
+    """A Bernoulli of which more is given becomes a variable on {0, 1} with a mean, fitted with the rest."""
     conditional = [statement for statement in setting.independent if statement.given]
     tangled = {name.stem for fact in (*setting.values, *setting.always, *conditional) for name in fact.names}
     for draw in setting.draws:
@@ -387,9 +387,10 @@ def _with_coins_listed(setting: Setting) -> Setting:
 
 
 def _stated(fact: Node, lower: Lowering) -> Stated | None:
-    conditions = []
+    conditions: list[Node] = []
     while isinstance(fact, t.Qualified):
-        fact, conditions = fact.body, [*conditions, fact.clause]
+        conditions.append(fact.clause)
+        fact = fact.body
     match fact:
         case t.Relation(("=",), (t.Probability((event,), (), t.P) as left, body)) if not any(
             isinstance(n, _QUANTITIES) for n in body.nodes

@@ -35,7 +35,8 @@ def shape(node: Node) -> str:
             return _bag(operator, _joined(operator, events))
         case t.Probability(events, given, law, parameters):
             dense = "f" * (node.letter == "f")
-            return f"{dense}{law.key}({_bag('', _joined('and', events))}|{_bag('', _joined('and', given))};{_row([*map(shape, parameters)])})"
+            happens, known = (_bag("", _joined("and", part)) for part in (events, given))
+            return f"{dense}{law.key}({happens}|{known};{_row([*map(shape, parameters)])})"
         case t.Law(name, (t.Slot(t.X, _),), (), ()):
             return shape(t.Law(name))
         case t.Draw(targets, source, "implied", given):

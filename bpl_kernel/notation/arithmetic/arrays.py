@@ -34,12 +34,12 @@ class Array:
     @classmethod
     def of(cls, parts: Sequence[Value]) -> "Array":
         """The array whose first axis runs along `parts`."""
-        shapes = {shape_of(part) for part in parts} or {()}
-        if len(shapes) > 1:
-            raise misfit(
-                *[next(p for p in parts if shape_of(p) == s) for s in sorted(shapes)[:2]], "listed with"
-            )
-        return cls((len(parts), *shapes.pop()), [item for part in parts for item in flat(part)])
+        if odd := [part for part in parts if shape_of(part) != shape_of(parts[0])]:
+            raise misfit(parts[0], odd[0], "listed with")
+        return cls(
+            (len(parts), *(shape_of(parts[0]) if parts else ())),
+            [item for part in parts for item in flat(part)],
+        )
 
     def pick(self, position: int) -> Value:
         """One item, row or sheet, counting from 0."""

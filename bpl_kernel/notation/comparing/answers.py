@@ -127,7 +127,7 @@ def _unqualified(tree: Node) -> tuple[Node, Node | None]:
         and all(isinstance(item, t.Relation) and item.operators[0] != "=" for item in tree.items[1:])
         and not isinstance(tree.items[0], t.Relation)
     ):
-        tree, conditions = tree.items[0], list(tree.items[1:])
+        tree, *conditions = tree.items
     while isinstance(tree, t.Qualified):
         for clause in (
             tree.clause.events

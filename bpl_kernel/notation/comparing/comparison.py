@@ -1,5 +1,6 @@
 """Decides whether two formulas mean the same, by working both out in seeded worlds."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -74,10 +75,8 @@ class Comparison:
             )
         finding = None
         if not key.plan.differs_in_kind(plan):
-            try:
+            with contextlib.suppress(Uncovered):
                 finding = decide(key, self._probe, plan.trials)
-            except Uncovered:
-                pass
         bends = (
             plan.far > key.plan.far
             or not key.has_gaps(breakpoints.gaps(question.setting, formula))
@@ -87,7 +86,7 @@ class Comparison:
             if not isinstance(key, OpenKey):
                 self.provisional = finding is EQUAL
                 return finding or undecided(
-                    "Your copy does not hold the cases that this answer needs, so it will be compared at marking."
+                    "Your copy lacks the cases that this answer needs. It will be compared at marking."
                 )
             plan = joined(question.setting, formula, key.plan)
             self._key = OpenKey(key.formula, key.written, question.setting, plan, [formula])
@@ -100,7 +99,7 @@ class Comparison:
         return self._honestly(finding)
 
     def _honestly(self, finding: Finding) -> Finding:
-        """A counterexample proves nothing if it may break a given; agreement without that given still holds."""
+        """A counterexample proves nothing if it may break a given. Agreement without that still holds."""
         given = next(iter(self._question.unused), None) if finding.verdict == "different" else None
         if finding.verdict == "undecided" and not finding.problem:
             given = self._key.rejected or "what is given"  # type: ignore[assignment]
@@ -133,7 +132,7 @@ class Comparison:
             and self._tried(zero_elsewhere).verdict == "different"
         ):
             return undecided(
-                "The formula is right, but the range that follows it leaves out values that the question allows.",
+                "The formula is right, but its range leaves out values that the question allows.",
                 "Check the range, or leave it out.",
             )
         return EQUAL

@@ -83,7 +83,8 @@ def wrong_kind(difference: Difference) -> str:
         _array(seen.label) if seen.kind == "array" else _KINDS[seen.kind] for seen in (actual, expected)
     )
     advice = " Give only one side of it." if actual.kind == "relation" else ""
-    return f"Yours is {mine}{', where' if 'array' in (actual.kind, expected.kind) else ', and'} the answer is {theirs}.{advice}"
+    link = "where" if "array" in (actual.kind, expected.kind) else "and"
+    return f"Yours is {mine}, {link} the answer is {theirs}.{advice}"
 
 
 def _size(fact: str) -> str:
@@ -142,7 +143,8 @@ def _story(world: TrialWorld) -> list[str]:
         for group in islice(together(world.setting, roots), 1)
     ]
     told += [
-        f"{key} takes {', '.join(map(tell, column.masses))} with probabilities {', '.join(map(show, column.masses.values()))}"
+        f"{key} takes {', '.join(map(tell, column.masses))} "
+        f"with probabilities {', '.join(map(show, column.masses.values()))}"
         for key, column in islice(world.columns.items(), 4)
     ]
     table = world.table

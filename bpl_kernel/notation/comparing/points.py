@@ -78,7 +78,7 @@ class Probe:
                 trial = replace(trial, atoms=_grown(trial.atoms, new))
 
     def guest(self, trial: Trial, precise: bool = False) -> Seen:
-        """The value, in a trial made for another formula. Its own random names are added, and change nothing."""
+        """The value, in another formula's trial. Its own random names are added, and change nothing."""
         extra: tuple[tuple[str, str], ...] = ()
         while True:
             try:
@@ -219,7 +219,7 @@ class OpenKey(Key):
         return None
 
     def _with_atoms(self, trial: Trial) -> Trial:
-        """With the members of a family that a given names for this trial's index, and those that `others` use."""
+        """With the random names that a given has at this trial's index, and those that `others` use."""
         for fact in self.setting.facts if self.plan.short else ():
             if (
                 (letters := indices_of(fact))

@@ -47,19 +47,23 @@ _NOT_UNITS = re.compile(
     r"otherwise|else|if|for|when|where|maybe|one|two|three|four|five|six|seven|eight|nine|ten)(?:th)?s?\b"
 )
 _LEAD = re.compile(
-    r"(?i)\s*(?:\\text\w*\{\s*)?(?:(?:[a-z]{2,}[ ,]+)*?[a-z]{2,}\s*(?::(?!=)|\bis\b|\bare\b)|[a-z]{2,}(?: [a-z]{2,})+\s*(?==)|"
+    r"(?i)\s*(?:\\text\w*\{\s*)?(?:(?:[a-z]{2,}[ ,]+)*?[a-z]{2,}\s*(?::(?!=)|\bis\b|\bare\b)|"
+    r"[a-z]{2,}(?: [a-z]{2,})+\s*(?==)|"
     r"(?:so|thus|hence|therefore|about|approximately|approx\.?|roughly|around|exactly)\b,?|\\therefore|∴|\(?[a-e]\)(?=\s+\S))\s*(?:\}\s*)?=?(?=[^=])"
 )
 _ABOUT = r"(?:≈|~|=|\\approx|\\simeq|about|approx\.?|approximately|roughly|i\.e\.,?|or)"
-_DECIMAL = r"[-−]?\$?(?:\d*\.\d+|\d+(?=\s*\\?%))(?:\.\.\.|…|\\l?dots)?(?:[eE][-+]?\d+|\s*(?:×|x|\*|\\times|\\cdot)\s*10\s*\^\s*\{?\(?[-−]?\d+\)?\}?)?\s*(?:\\?%)?"
+_DECIMAL = r"[-−]?\$?(?:\d*\.\d+|\d+(?=\s*\\?%))(?:\.\.\.|…|\\l?dots)?"
+_DECIMAL += r"(?:[eE][-+]?\d+|\s*(?:×|x|\*|\\times|\\cdot)\s*10\s*\^\s*\{?\(?[-−]?\d+\)?\}?)?\s*(?:\\?%)?"
 _BESIDE = re.compile(
     rf"{_SPACE}*(?:{_SPACE}(?:\\left)?\({_SPACE}*(?P<sign>{_ABOUT})?{_SPACE}*(?P<bracketed>{_DECIMAL}|\d+\s*/\s*\d+|\d+)(?:\s+[a-z]{{3,}})?\s*(?:\\right)?\)"
     rf"|\((?P<tight>≈|\\approx)\s*(?P<close>{_DECIMAL})\)"
-    rf"|,?{_SPACE}(?:or|i\.e\.,?|which is|\\text\{{\s*or\s*\}})(?:\s+(?:about|approximately|roughly))?{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
+    rf"|,?{_SPACE}(?:or|i\.e\.,?|which is|\\text\{{\s*or\s*\}})(?:\s+(?:about|approximately|roughly))?"
+    rf"{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
 )
 _TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
 _PRECISION = re.compile(
-    r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)\s*\)?(?=[\s$.]*$)"
+    r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)"
+    r"\s*\)?(?=[\s$.]*$)"
 )
 
 
@@ -105,10 +109,10 @@ def without_words(text: str, symbols: Symbols) -> str:
             re.sub(r"(?i)\b(?:for|one|two|least|most|and|or|not)\b(?=.*(?:is|:|=))", "", found[0])
         )
         and not any(
-            word_spelled(word) and word_spelled(word)[0] in ("NAME", "FUNCTION")
+            (word_spelled(word) or "_")[0] in ("NAME", "FUNCTION")
             for word in re.findall(r"[A-Za-z]{2,}", found[0].replace("\\text", ""))
         )
-    ):  # type: ignore[index]
+    ):
         text = _blanked(text, *found.span())
     if found := _PRECISION.search(text):
         text = _blanked(text, *found.span())

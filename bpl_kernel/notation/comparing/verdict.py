@@ -64,7 +64,7 @@ def _matched(key: Key, probe: Probe, trial: Trial, expected: Seen, confirm: bool
 
 
 class _Relations:
-    """Two relations also agree if one is a constant multiple of the other, or if they hold in the same places."""
+    """Two relations also agree if one is a multiple of the other, or if they hold in the same places."""
 
     def __init__(self) -> None:
         self.ratio: Scalar | None = None
@@ -104,7 +104,7 @@ class _Relations:
 
 
 def decide(key: Key, probe: Probe, wanted: int) -> Finding:
-    """Raises `TooLarge` if the answer is too much work in every trial, and `Uncovered` as `Probe.guest` does."""
+    """Raises `TooLarge` if the answer is too much work in every trial, and passes on `Uncovered`."""
     agreed = informative = tried = 0
     missing: list[Difference] = []
     problems: list[NotationError] = []

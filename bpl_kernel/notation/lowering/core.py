@@ -76,7 +76,7 @@ class Lowering:
             for name in ("arguments", "items", "events", "given", "targets", "variables", "sides")
             if t.DOTS in (part := getattr(node, name, ()))
         }
-        return replace(node, **lists) if lists else node  # type: ignore[arg-type]
+        return replace(node, **lists) if lists else node
 
     def redrawn(self, parts: Sequence[Node]) -> tuple[t.Draw, ...]:
         """The draws around this that `parts` use: the E[r] in E_{r∼p}[r − E[r]] draws r again."""
@@ -117,7 +117,7 @@ class Lowering:
         )
 
     def filled(self, draw: t.Draw, body: tuple[Node, ...]) -> tuple[t.Draw, tuple[Node, ...]]:
-        """x ∼ p with the variable that p is about. Where there is only X, any letter stands for a value of it."""
+        """x ∼ p with the variable that p is about. Where there is only X, any letter is a value of it."""
         source = draw.source
         if not isinstance(source, t.Law) or draw.manner == "filled":
             return draw, body
@@ -138,6 +138,7 @@ class Lowering:
                 and not is_model(self.symbols, target)
                 and not source.given
             )
+            alone = alone and target.text not in map(t.address, source.name.index)  # z ∼ p_z is about Z
             variable = self.only if alone and self.only else stated or own
             slots.append(t.Slot(variable, target))
 
@@ -154,7 +155,7 @@ class Lowering:
                 return t.minus(
                     replace(node, against=()), t.Entropy(node.variables, node.given + node.against)
                 )
-            variables, given = (
+            slots, given = (
                 tuple(
                     part if part == t.DOTS or isinstance(part, t.Relation) else t.Slot(part, part)
                     for part in parts
@@ -162,7 +163,7 @@ class Lowering:
                 for parts in (node.variables, node.given)
             )
             known = tuple(part for part in given if isinstance(part, t.Relation))
-            return t.Moment("E", (t.Negate(t.Call("log", (t.Probability(variables, given),))),), (), known)
+            return t.Moment("E", (t.Negate(t.Call("log", (t.Probability(slots, given),))),), (), known)
         stated = next(
             (
                 law.slots

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count
+from itertools import count, pairwise
 from zlib import crc32
 
 from bpl_kernel.notation import tree as t
@@ -121,7 +121,7 @@ def run(operator: str, before: Sequence[Node], after: Sequence[Node]) -> list[No
     leading = list(before[:-1] if after else before[:-2])
 
     def term(step: Fraction, k: Node) -> Node:
-        moved = {
+        moved: dict[Path, Node] = {
             path: t.Add((u, t.Multiply((_constant(step * ratio), k))))
             for (path, u, _), ratio in zip(places, ratios[0], strict=True)
         }
@@ -171,7 +171,7 @@ def summed(terms: Sequence[Node]) -> tuple[Node, ...]:
         return tuple(terms)
     at = plain.index(t.DOTS)
     signs = [isinstance(term, t.Negate) for term in terms[:at]]
-    if len(signs) < 3 or any(a == b for a, b in zip(signs, signs[1:], strict=False)):
+    if len(signs) < 3 or any(a == b for a, b in pairwise(signs)):
         return with_runs(
             "sum", [t.DOTS if part == t.DOTS else term for part, term in zip(plain, terms, strict=True)]
         )

@@ -118,7 +118,7 @@ def satisfying(
     asked: list[tuple[Demand, dict[str, Value]]],
     choose: Callable[[Fraction | None, Fraction | None, int], Value],
 ) -> Value | None:
-    """A value for one number that meets the demands on it, from `choose` given its bounds. None if none did."""
+    """A number that meets the demands on it, from `choose` given its bounds. None if none did."""
     low, high = (None if end is None else Fraction(end) for end in _LIMITS.get(kind, (None, None)))
     listed: list[Value] = []
     for demand, indices in asked:
@@ -201,17 +201,15 @@ def fitted(ev: Context, name: Name, value: Value) -> Value:
             ):
                 value = add(value, transpose(value))
             else:
-                value = scaled(
-                    value, scale_for(ev, demand.condition, lambda factor: {name.key: scaled(value, factor)})
-                )  # noqa: B023
+                value = scaled(value, scale_for(ev, demand.condition, {name.key: value}))
     return value
 
 
-def scale_for(ev: Context, equation: t.Relation, values: Callable[[Scalar], dict[str, Value]]) -> Scalar:
+def scale_for(ev: Context, equation: t.Relation, values: dict[str, Value]) -> Scalar:
     """The factor on some values that makes a homogeneous left side equal the right."""
     found = []
     for factor in (1, 2):
-        with ev.binding(values(factor)):
+        with ev.binding({key: scaled(value, factor) for key, value in values.items()}):
             found.append(flat(ev.value(equation.sides[0]))[0])
     target = flat(ev.value(equation.sides[1]))[0]
     degree = next((d for d in (1, 2) if not sign(found[1] - 2**d * found[0])), None)

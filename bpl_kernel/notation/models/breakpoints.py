@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.arithmetic.scalars import EXACT, tidy, to_float
+from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, tidy, to_float
 from bpl_kernel.notation.arithmetic.scalars import sign as sign_of
 from bpl_kernel.notation.errors import Budget, NotationError
 from bpl_kernel.notation.models.trial import Exact, NewAtom, Rejected, Trial
@@ -91,7 +91,7 @@ def _ends(setting: Setting, variable: Node, value: Node) -> Iterator[tuple[Node,
 
 
 def _roots(
-    function: Callable[[Exact], object], kind: str, scale: Fraction
+    function: Callable[[Exact], Scalar], kind: str, scale: Fraction
 ) -> Iterator[tuple[Fraction, bool]]:
     """Where a function of one number changes sign, and whether each is exact."""
     low, high = _RANGES.get(kind, (-math.inf, math.inf))
@@ -123,7 +123,7 @@ def _roots(
             a + (b - a) * Fraction(left) / Fraction(left - right)
             if type(left) in EXACT and type(right) in EXACT
             else None
-        )  # type: ignore[arg-type, operator]
+        )
         if (
             guess is not None
             and (kind not in t.WHOLE or guess.denominator == 1)
@@ -142,12 +142,10 @@ def _roots(
 
 
 def _points(roots: dict[Fraction, bool], kind: str, on_roots: bool) -> list[Exact]:
-    marks = sorted(roots)
-    marks = [
-        a
-        for a, b in zip(marks, [*marks[1:], math.inf], strict=True)
-        if b - a > 1e-9 * abs(a) or (roots[a] and roots.get(b))
-    ]  # type: ignore[arg-type]
+    marks: list[Fraction] = []
+    for mark in sorted(roots):  # two searches for one irrational root end close together
+        if not marks or mark - marks[-1] > 1e-9 * abs(mark) or (roots[mark] and roots[marks[-1]]):
+            marks.append(mark)
     if kind in t.WHOLE:
         found: list[Exact] = [math.floor(mark) + step for mark in marks for step in (-1, 0, 1, 2)]
     else:
@@ -192,7 +190,7 @@ def around(world: TrialWorld, formulas: Sequence[Node], on_roots: bool) -> Itera
 
             def height(
                 x: Exact, gap: Node = gap, key: str = key, random: bool = name.kind == "variable"
-            ) -> object:
+            ) -> Scalar:
                 ev = Evaluator(world, Budget(2000))
                 try:
                     with ev.binding({key: x}, random):

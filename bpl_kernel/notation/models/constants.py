@@ -84,7 +84,7 @@ def number_for(trial: Trial, plan: Plan, kind: str, key: str, attempt: int = 0) 
 def between(
     trial: Trial, kind: str, key: str, low: Fraction | None, high: Fraction | None, usual: Exact, attempt: int
 ) -> Exact:
-    """A number from `low` to `high`, which is `usual` where that will do. Only a whole number is put at an end."""
+    """A number from `low` to `high`, which is `usual` where that will do."""
     roll = trial.roll("between", key, attempt)
     if kind in ("count", "integer"):
         first, last = (None if low is None else math.ceil(low)), (None if high is None else math.floor(high))
@@ -107,7 +107,8 @@ def between(
         return tidy(low + (high - low) * share)  # type: ignore[no-any-return]
     if (low is None or usual > low) and (high is None or usual < high):
         return usual
-    return tidy(low + abs(usual) if low is not None else (high or 0) - abs(usual))  # type: ignore[no-any-return]
+    size = abs(Fraction(usual))
+    return tidy(low + size if low is not None else (high or 0) - size)  # type: ignore[no-any-return]
 
 
 def array_for(trial: Trial, kind: str, key: str, shape: tuple[int, ...]) -> Array:
@@ -132,7 +133,7 @@ def _coefficients(trial: Trial, key: str) -> list[int]:
 
 
 def function_at(trial: Trial, plan: Plan, key: str, arguments: Sequence[Value]) -> Scalar:
-    """A smooth function with nothing special about it. One called D is between 0 and 1, as a discriminator is."""
+    """A smooth function with nothing special about it. D is between 0 and 1, as a discriminator is."""
     c = _coefficients(trial, key)
     first, *others = [item for argument in arguments for item in flat(argument)] or [0]
     x = first + sum(divide((k + 2) * a + a * first, 3) for k, a in enumerate(others))

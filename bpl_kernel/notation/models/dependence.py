@@ -62,9 +62,9 @@ def apart(setting: Setting, keys: Sequence[str]) -> bool:
             [at for at, side in enumerate(statement.sides) if _covers(setting, side, key)] for key in keys
         ]
         one_family = len(statement.sides) == 1 or any(len(places) > 1 for places in sides)
-        if all(sides) and not statement.given and (one_family or len({places[0] for places in sides}) > 1):
-            if len(keys) == 2 or not statement.pairwise:
-                return True
+        splits = all(sides) and (one_family or len({places[0] for places in sides}) > 1)
+        if splits and not statement.given and (len(keys) == 2 or not statement.pairwise):
+            return True
     return False
 
 

@@ -107,12 +107,14 @@ class Rows:
         }
 
         def excess(weights: Weights) -> Weights:
-            names = {node: Name(f"{at}…") for at, node in enumerate(parts)}
+            names: dict[Node, Name] = {node: Name(f"{at}…") for at, node in enumerate(parts)}
             now = {names[node].key: _value(part, weights) for node, part in parts.items()}
             with self.ev.binding(
                 {key: Approx(x, 0.0) if isinstance(x, float) else x for key, x in now.items()}
             ):
-                return measure(weights, as_number(self.ev.scalar(t.rewrite(other, names.get))))
+                return measure(
+                    weights, as_number(self.ev.scalar(t.rewrite(other, lambda node: names.get(node))))
+                )
 
         return excess
 
@@ -120,10 +122,11 @@ class Rows:
         """The excess of a quantity over a target, at each row."""
         if (
             not isinstance(quantity, t.Moment | t.Probability)
-            or getattr(quantity, "draws", ())
+            or quantity.binds
             or getattr(quantity, "law", t.P) != t.P
         ):
             raise Rejected
+        first: list[Value]
         counted = self.happens(quantity.given)
         if isinstance(quantity, t.Probability):
             kind, first = "E", [int(x) for x in self.happens(quantity.events)]

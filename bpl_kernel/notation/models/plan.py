@@ -47,7 +47,7 @@ class Plan:
 
 
 def plan_for(setting: Setting, formulas: Sequence[Node], earlier: Plan | None = None) -> Plan:
-    """With `earlier`, the key's plan, this adds what an answer needs and leaves the key's names as they are."""
+    """With `earlier`, the key's plan, this adds what an answer needs and changes nothing of the key's."""
     base = earlier or Plan()
     nodes = [node for formula in (*formulas, *(() if earlier else setting.facts)) for node in formula.nodes]
     labels = {
@@ -184,7 +184,7 @@ def _ranges(nodes: Sequence[Node]) -> Iterator[tuple[str, tuple[int, str]]]:
 
 
 def _dense(setting: Setting, nodes: Sequence[Node]) -> Iterator[str]:
-    """A variable has a density if it is written f_X, is integrated over a range, or its cdf is differentiated."""
+    """A variable has a density if it is written f_X, integrated over a range, or has a cdf with a slope."""
     for node in nodes:
         inside: Sequence[Node] = ()
         match node:

@@ -101,8 +101,8 @@ class Sizes:
                 shape, self.spans = self.of(body), outer
                 return self.of(name) if operator.startswith("arg") else shape
             case t.Relation(("∈",), (Name() as name, t.Power(t.Constant("ℝ"), size))):
-                parts = size.factors if isinstance(size, t.Multiply) else (size,)
-                self.alike([self.name(name), tuple(map(t.address, parts))])
+                sizes = size.factors if isinstance(size, t.Multiply) else (size,)
+                self.alike([self.name(name), tuple(map(t.address, sizes))])
                 return None
             case t.Draw(targets, source):
                 self.alike(
@@ -143,13 +143,13 @@ class Sizes:
             case t.Distribution():
                 return parts[-1]
             case t.Derivative(sign, _, _):
-                by, body = parts[0] or (), parts[-1] or ()
+                by, whole = parts[0] or (), parts[-1] or ()
                 return (
                     by + by
                     if sign == "∇²" or (len(parts) == 3 and by)
-                    else body[-1:] + by
-                    if by and body
-                    else by or body
+                    else whole[-1:] + by
+                    if by and whole
+                    else by or whole
                 )
             case t.Moment("Var" | "Cov", arguments):
                 first, last = parts[0], parts[len(arguments) - 1]

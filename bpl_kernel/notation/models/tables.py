@@ -22,7 +22,7 @@ from bpl_kernel.notation.values.table import LawKey, Row, Table
 
 MAX_OUTCOMES = 1100
 Atoms = Sequence[tuple[str, str]]  # each random name's key and kind
-_SMALL = [[1, 2], [0, 1], [1, 3], [-1, 2], [0, 2], [-1, 0, 1]]
+_SMALL: list[list[Exact]] = [[1, 2], [0, 1], [1, 3], [-1, 2], [0, 2], [-1, 0, 1]]
 _SPARE = [Fraction(k, 7) for k in (1, 3, 6, 4, -2, -5, 9, 12)] + [Fraction(k) for k in range(-3, 30)]
 
 
@@ -163,7 +163,7 @@ class Builder:
                 or targets.get("SD", 0) ** 2
                 or targets.get("square", mean * mean + 1 + mean * mean / 9) - mean * mean
             )
-            spread = Fraction(abs(variance) ** 0.5).limit_denominator(20) or Fraction(abs(variance) ** 0.5)
+            spread = Fraction(f"{math.sqrt(max(variance, -variance)):.2g}")
             for low, high in ((-22, -14), (14, 26), (-5, 6), (30, 60)):
                 yield mean + spread * Fraction(rng.randrange(low, high), 10)
             yield from (0, mean / 3)
@@ -210,7 +210,7 @@ class Builder:
         if math.prod(map(len, supports + later)) > MAX_OUTCOMES:
             raise TooLarge("This has too many events and random variables to test.", "Use fewer of them.")
         rows: list[Row] = list(product(*supports))
-        certain = [fact for fact in self.about(self.setting.always, self.keys)] if self.setting.always else []
+        certain = list(self.about(self.setting.always, self.keys)) if self.setting.always else []
         kept = Rows(self.ev, self.keys, rows).happens(certain) if certain else [True] * len(rows)
         if self.trial.style == "disjoint":
             kept = [keep and sum(x is True for x in row) < 2 for keep, row in zip(kept, rows, strict=True)]

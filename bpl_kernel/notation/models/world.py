@@ -238,9 +238,7 @@ class TrialWorld(World):
                 name.spell([at], []): abs(constants.number_for(trial, plan, "positive", f"{name.stem}_{at}"))
                 for at in range(0, 40)
             }
-            factor = bounds.scale_for(
-                ev, total, lambda factor: {member: x * factor for member, x in members.items()}
-            )  # noqa: B023
+            factor = bounds.scale_for(ev, total, members)
             return members[key] * factor if key in members else 0
         is_size = any(key in shape for shape in plan.shapes.values())
 
@@ -328,10 +326,10 @@ class TrialWorld(World):
 
 def is_outside(setting: Setting, plan: Plan, name: Name, key: str) -> bool:
     draw = setting.draw_of(name, key)
-    is_named = bool(draw) and (
-        isinstance(draw.source, t.Distribution)
-        or getattr(getattr(draw.source, "name", None), "key", "") in dict(setting.laws)
-    )  # type: ignore[union-attr]
+    source = draw.source if draw else None
+    is_named = isinstance(source, t.Distribution) or (
+        isinstance(source, t.Law) and source.name.key in dict(setting.laws)
+    )
     entry = any(True for _ in holders(setting, name))
     return (
         is_named

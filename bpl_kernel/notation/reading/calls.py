@@ -247,7 +247,7 @@ def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
         and name.bracketed
         and name.text in "fgFMG"
     ):
-        name, order = replace(name, upper=()), int(name.upper[0].value)
+        name, order = replace(name, upper=()), int(t.address(name.upper[0]))
     inverse: list[Script] = [
         script for script in outside if script.mark == "^" and spelling(script.body.inside) == "-1"
     ]

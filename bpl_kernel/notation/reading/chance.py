@@ -130,7 +130,7 @@ def probability(r: Reader, item: Item, row: Row) -> Node:
     with r.within(chance=True):
         events = outcomes(r, main + given, variables, group)
         parameters = [argument(r, part, group) for part in after]
-    conditions = []
+    conditions: list[Node] = []
     for event in events[len(main) :]:
         fixed = isinstance(event, t.Slot) and not r.lenient and _is_parameter(r, event)
         parameters += event.children[1:] if fixed else ()

@@ -1,5 +1,6 @@
 """Reads a named distribution, or its density at a point."""
 
+import itertools
 from collections.abc import Sequence
 
 from bpl_kernel.notation import tree as t
@@ -68,7 +69,7 @@ def family_of(r: Reader, item: Item, group: Item, drawn: bool) -> str:
     is_range = item.text == "U" and (
         len(inside) == 1 and inside[0].type == "GROUP" and has(inside[0].parts, "COMMA")
     )
-    plain = (item.text in "γβ" and "word" not in item.marks) or (item.scripts and item.text != "N")
+    plain = (item.text in "γβ" and "word" not in item.marks) or (bool(item.scripts) and item.text != "N")
     return _LETTERS[item.text] if (len(parts) > 1 or is_range) and not plain else ""
 
 
@@ -137,7 +138,7 @@ def _discrete_uniform(r: Reader, group: Item, parts: list[Items]) -> Node:
             "Is this two values, or all the whole numbers between them?",
             "Write Uniform{1, …, n}, or Bernoulli(1/2).",
         )
-    if leading is None or any(b - a != 1 for a, b in zip(leading, leading[1:], strict=False)):
+    if leading is None or any(b - a != 1 for a, b in itertools.pairwise(leading)):
         raise group.error("A discrete uniform needs whole numbers in a row.", "Write Uniform{1, …, n}.")
     return t.Distribution("DiscreteUniform", (items[0], items[-1]))
 

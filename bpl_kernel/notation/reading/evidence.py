@@ -1,5 +1,6 @@
 """What the whole text shows about its names, before any of it is given a meaning."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -53,7 +54,7 @@ def is_transpose(body: Sequence[Item]) -> bool:
 class _Evidence:
     def __init__(self, items: Sequence[Item], symbols: Symbols) -> None:
         self.rows, self.symbols = list(rows_in(items)), symbols
-        self.level = [row for row in rows_in(items, scripts=False)]
+        self.level = list(rows_in(items, scripts=False))
         self.arrays: set[str] = set()
         bare = (item for row in self.level for item in row if item.is_("NAME", "T"))
         limits = (item for row in self.rows for item in row if item.type == "OPERATOR")
@@ -239,7 +240,7 @@ def _random(row: Sequence[Item], at: int) -> Found:
 def _sequences(rows: Sequence[Sequence[Item]]) -> Iterator[str]:
     """The stems of which one probability names two members, or a run of them."""
     for row in rows:
-        for item, after in zip(row, row[1:], strict=False):
+        for item, after in itertools.pairwise(row):
             if after.type == "GROUP" and item.text in ("p", "q", "P", "H") and item.type != "GROUP":
                 members = [part for part in after.parts if part.type == "NAME" and part.script("_")]
                 for member in members:

@@ -1,5 +1,6 @@
 """Reads one factor, and decides which construct it starts."""
 
+import itertools
 from dataclasses import replace
 from fractions import Fraction
 
@@ -87,11 +88,10 @@ def _of_family(row: Row) -> bool:
 def _operator(r: Reader, item: Item, row: Row) -> Node:
     if item.text == "P":
         return chance.probability(r, item, row)
-    if item.text == "E" and "word" in item.marks and row.opens("()") and len(inside := row.peek().parts) == 1:
-        if (
-            f"{inside[0].text}_" in r.symbols.plain
-            and r.symbols.plain[f"{inside[0].text}_"].kind not in t.RANDOM
-        ):
+    inside = row.peek().parts
+    if item.text == "E" and "word" in item.marks and len(inside) == 1:
+        family = r.symbols.plain.get(f"{inside[0].text}_")
+        if family and family.kind not in t.RANDOM:
             return scripted(r, Name(inside[0].text, marks=("bar",)), row.take().scripts)  # mean(x)
     if item.text in _MOMENTS:
         return chance.moment(r, item, item.text, row)
@@ -306,9 +306,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         and parts == 1
         and ahead.text != "{}"
         and not item.script("_")
-    ):
-        if letter != "φ" or not r.lenient or "Φ" in spelling(r.items) or "φ" in r.symbols.called:
-            return calls.known_call(r, item, _SPECIAL.get(letter, "Γ"), row)
+    ) and (letter != "φ" or not r.lenient or "Φ" in spelling(r.items) or "φ" in r.symbols.called):
+        return calls.known_call(r, item, _SPECIAL.get(letter, "Γ"), row)
     return _divergence(r, item, row) or (None if r.lenient else _of_variable(r, item, row))
 
 
@@ -387,17 +386,16 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
         and item.text in ("e", "π", "Ω")
         and looked_up.key == item.text
         and (item.text != "e" or item.script("^") or not r.chance or not r.lenient)
+    ) and (
+        item.text != "π"
+        or not r.lenient
+        or not any(
+            other.text == "π" and (other.scripts or after.type == "GROUP")
+            for part in rows_in(r.items)
+            for other, after in itertools.pairwise(part)
+        )
     ):
-        if (
-            item.text != "π"
-            or not r.lenient
-            or not any(
-                other.text == "π" and (other.scripts or after.type == "GROUP")
-                for part in rows_in(r.items)
-                for other, after in zip(part, part[1:], strict=False)
-            )
-        ):
-            return scripted(r, t.Constant(item.text), item.scripts)
+        return scripted(r, t.Constant(item.text), item.scripts)
     name, rest = written(r, item)
     name = typed(r, item, name)
     if name.kind == "event":

@@ -49,12 +49,12 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     ours = all(letter in known for letter in run)
     if (spelled := word_spelled(run)) and not (ours and spelled[0] == "FAMILY" and not called):
         return [(*spelled, len(run))]
-    if (found := _ACCENTED.fullmatch(run)) and (len(found[1]) == 1 or WORDS.get(found[1], "_")[0] == "NAME"):
-        if found[1] not in "tw":  # that, what
-            return [*split_letters(found[1], known, False, lenient), ("POSTFIX", found[2], len(found[2]))]
-    if lenient and called and not ours and (run.isupper() or len(run) > 2) and run[-1] not in "fgpqEP":
-        if not _EMBEDDED.search(run[1:]) or not _EMBEDDED.split(run)[-1] == "":
-            return [("NAME", run, len(run))]
+    found = _ACCENTED.fullmatch(run)
+    if found and found[1] not in "tw" and (len(found[1]) == 1 or WORDS.get(found[1], "_")[0] == "NAME"):
+        return [*split_letters(found[1], known, False, lenient), ("POSTFIX", found[2], len(found[2]))]
+    ends_in_call = run[-1] in "fgpqEP" or (_EMBEDDED.search(run[1:]) and not _EMBEDDED.split(run)[-1])
+    if lenient and called and not ours and (run.isupper() or len(run) > 2) and not ends_in_call:
+        return [("NAME", run, len(run))]
     parts: list[Split] = []
     if (
         re.fullmatch("[a-z]{3,}", run)

@@ -37,7 +37,8 @@ _TIMES_X = re.compile(r"(?<=[\w)%!}]) +x +(?=[\d.]|[PC]\()|(?<=[\d)%!]) +x +(?=[
 # LaTeX's ~ is a space. Where one ~ cannot be “not” or “is drawn from”, none is.
 _SPACING_TILDE = re.compile(r"~\s*(?:[|=+*/)\]~]|\\(?:mid|cap|cup|cdot|times|sim|text)\b)|\)~P\(|[,=]~")
 _PHRASES = re.compile(
-    r"(?i)(?P<forall>for (?:all|every|any|each))\b|(?P<such>such that\b|subject to\b|s\.\s?t\.)|(?P<iff>if and only if)"
+    r"(?i)(?P<forall>for (?:all|every|any|each))\b|(?P<such>such that\b|subject to\b|s\.\s?t\.)"
+    r"|(?P<iff>if and only if)"
     r"|(?P<chance>with prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
 _PHRASE_TOKENS = {
@@ -267,7 +268,7 @@ class _Lexer:
             )
 
     def delimiter(self, left: bool, at: int) -> None:
-        """What follows \\left or \\right, marked as such so that a bar or a full stop can find its partner."""
+        """What follows \\left or \\right, marked so that a bar or a full stop can find its partner."""
         self.at = at
         if self.text.startswith(".", at):
             self.emit("BLANK", "", 1, "left" if left else "right")

@@ -134,9 +134,8 @@ def _joined(r: Reader, items: Sequence[Item], around: Item, event: bool) -> Node
         operator == "or"
         and (late := next((i for i in present[present.index(signs[0]) :] if i.text == "and"), None))
         and not r.lenient
-    ):
-        if not any(item.text == "and" for item in present[: present.index(signs[0])]):
-            raise late.ambiguous("Which comes first, the “and” or the “or”?", "Add brackets.")
+    ) and not any(item.text == "and" for item in present[: present.index(signs[0])]):
+        raise late.ambiguous("Which comes first, the “and” or the “or”?", "Add brackets.")
     if operator in ("iff", "implies"):
         return t.Join(
             operator,
@@ -351,8 +350,8 @@ def _phrase(r: Reader, items: Sequence[Item]) -> Node | None:
         if item is not END and item.type != "SIGN":
             joins = parts and isinstance(parts[-1], t.Text) and not run
             parts[len(parts) - bool(joins) :] = [
-                t.Text(f"{parts[-1].words} {item.text}" if joins else item.text)
-            ]  # type: ignore[attr-defined]
+                t.Text(f"{t.address(parts[-1])} {item.text}" if joins else item.text)
+            ]
         run = []
     return parts[0] if len(parts) == 1 else t.Phrase(tuple(parts))
 

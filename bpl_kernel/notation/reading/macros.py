@@ -96,7 +96,8 @@ def _without_definitions(source: Source, macros: dict[str, Macro]) -> Source:
 
 
 def _filled(macro: Macro, arguments: list[Source], origin: int) -> Source:
-    text, origins = "", []
+    text = ""
+    origins: list[int] = []
     for position, piece in enumerate(re.split(r"#(\d)", macro.body + " ")):
         known = position % 2 and 0 < int(piece) <= len(arguments)
         part = arguments[int(piece) - 1] if known else Source(piece, [origin] * (len(piece) + 1))
@@ -124,7 +125,7 @@ def expanded(source: Source, comments: bool) -> Source:
             )
             raise TooLarge(problem, "Check that none of them uses itself.", source.origins[found.start()])
         at += bool(macro.count) and source.text.startswith("*", at)
-        arguments = []
+        arguments: list[Source] = []
         if macro.default is not None:
             optional = re.compile(r"\s*\[([^\]]*)\]").match(source.text, at)
             default = Source(macro.default, [source.origins[at]] * (len(macro.default) + 1))

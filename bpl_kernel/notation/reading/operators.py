@@ -1,5 +1,6 @@
 """Reads what binds a name: sums, products, integrals, limits, optima and derivatives."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -61,7 +62,7 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
         below = list(below[0].parts)
     if len(above) > 2 and above[1].is_("LINK", "="):
         above = above[2:]
-    head, colons = split(
+    head, _colons = split(
         below, lambda part: part.type in ("COLON", "MID") or part.is_("KEYWORD", "such that")
     )
     found: list[Binding] = []
@@ -178,11 +179,7 @@ def _kinds(found: Sequence[Binding]) -> dict[str, str]:
 def _unnamed(r: Reader, row: Row) -> list[Item]:
     """What Σ with no subscript runs over: a free index, or else the x of p(x)."""
     end = next((at for at, item in enumerate(row.rest) if item.type == "SIGN" and at), len(row.rest))
-    term = (
-        row.rest[:1]
-        if row.opens("()") and not row.peek(1).type == "GROUP" and not row.peek(1).type == "NAME"
-        else row.rest[:end]
-    )
+    term = row.rest[:1] if row.opens("()") and row.peek(1).type not in ("GROUP", "NAME") else row.rest[:end]
     items = [item for part in rows_in(term) for item in part if item.type == "NAME"]
     indices = [
         i
@@ -227,7 +224,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
         if operator in ("and", "or"):
             body, row.at = r.clause(row.rest, item, event=True), len(row.items)
-        elif operator in _DISCRETE or (operator == "limit" and not row.peek().type == "SIGN"):
+        elif operator in _DISCRETE or (operator == "limit" and row.peek().type != "SIGN"):
             closed = "word" in item.marks and row.opens("()") and not row.peek().spaced and not item.scripts
             first = found[0].name
             body = (
@@ -264,7 +261,7 @@ def _objective(r: Reader, item: Item, row: Row, keys: set[str]) -> Node:
     ]
     ends.append(len(rest))
     end = ends[0]
-    for start, stop in zip(ends, ends[1:], strict=False):
+    for start, stop in itertools.pairwise(ends):
         inside = [other for part in rows_in(rest[start:stop]) for other in part]
         if any(other.text == item.text for other in rest[start:stop]):
             break

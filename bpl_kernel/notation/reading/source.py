@@ -1,4 +1,4 @@
-"""Text that remembers where each of its characters came from, and its tidying before it is cut into tokens."""
+"""Text that remembers where each of its characters came from, and its tidying for the lexer."""
 
 import re
 import unicodedata

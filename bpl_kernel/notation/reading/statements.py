@@ -1,4 +1,4 @@
-"""Reads a whole text: its lines, its lists, cases given in words, and the conditions that follow a formula."""
+"""Reads a whole text: its lines, its lists, cases given in words, and side conditions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -256,9 +256,8 @@ def _by_cdf(ev: Context, event: Node) -> Scalar | None:
     for position, operator in enumerate(event.operators):
         end = ev.scalar(event.sides[position + (position >= at)])
         is_upper = (operator in "<≤") == (position >= at)
-        below = source.below(end) - (
-            source.density(end) if source.discrete and (operator in "<>") == is_upper else 0
-        )
+        below: Scalar = source.below(end)
+        below = below - (source.density(end) if source.discrete and (operator in "<>") == is_upper else 0)
         if len(event.operators) == 2 and (event.operators[0] in "<≤") != (event.operators[1] in "<≤"):
             return None
         low, high = (low, below) if is_upper else (below, high)

@@ -59,7 +59,7 @@ class Evaluator(Context):
 
     def truth(self, node: Node) -> Scalar:
         found = self.value(node)
-        if type(found) is bool or getattr(found, "dtype", None) == bool:
+        if type(found) is bool or str(getattr(found, "dtype", "")) == "bool":
             return found
         if isinstance(node, Name) and type(found) is int and found in (0, 1):
             return bool(found)

@@ -1,5 +1,6 @@
 """Where a sequence is going: the sum of a series, a limit, and a derivative by differences."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
@@ -45,7 +46,7 @@ def extrapolated(values: Sequence[Value], ratio: int = 2) -> Value:
         factor = ratio**order
         level = [
             scaled(add(scaled(b, factor), scaled(a, -1)), Fraction(1, factor - 1))
-            for a, b in zip(level, level[1:], strict=False)
+            for a, b in itertools.pairwise(level)
         ]
         if (gap := _gap(level[-1], level[-2])) < error:
             best, error = level[-1], gap

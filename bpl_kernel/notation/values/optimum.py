@@ -62,7 +62,7 @@ def _on_a_line(objective: _Objective, ends: Range) -> tuple[float, float]:
         raise _none()
     rivals = np.flatnonzero((heights[1:-1] < heights[:-2]) & (heights[1:-1] <= heights[2:])) + 1
     found = sorted(
-        _narrowed(objective, x, at) for at in {best, *sorted(rivals, key=lambda at: heights[at])[:3]}
+        _narrowed(objective, x, at) for at in {best, *rivals[np.argsort(heights[rivals])[:3]].tolist()}
     )
     (height, place, error), *others = found
     if any(

@@ -3,6 +3,7 @@
 All the points are evaluated at once, as a batch. An integral inside another adds a leading axis to it.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -86,7 +87,9 @@ class _Integral:
         middle, spread = hint or (0, 1)
         count = 16 if hint else 40 if self.ev.axes else 110
         reach = (
-            self.column(np.r_[1e-12, np.geomspace(*((0.05, 30) if hint else (1.1e-3, 1.1e4)), count), 1e7])
+            self.column(
+                np.r_[1e-12, np.geomspace(0.05 if hint else 1.1e-3, 30 if hint else 1.1e4, count), 1e7]
+            )
             * spread
         )
         if below and above:
@@ -164,7 +167,7 @@ class _Integral:
         inner = np.pi / 2 * np.sinh(steps)
         slope = h * np.pi / 2 * np.cosh(steps)
         points, weights = [], []
-        for a, b in zip(cuts, cuts[1:], strict=False):
+        for a, b in itertools.pairwise(cuts):
             if np.isinf(a).any() or np.isinf(b).any():
                 away = width * np.exp(inner)
                 points.append(b - away if np.isinf(a).any() else a + away)

@@ -230,7 +230,7 @@ class _Moments:
         return self.expected(total) if last else total
 
     def leaning(self, key: str, power: int | None) -> Scalar:
-        """A function of `key` whose mean is 0, through which it varies with others; or its mean with a power."""
+        """A function of `key` with mean 0, by which it varies with others; or its mean with a power."""
         sample = self.sample
         if key == TABLE:
             table = self.ev.world.table

@@ -1,4 +1,4 @@
-"""The distribution of one random name: a named one, a list of masses, or a density that the text writes out."""
+"""The distribution of one random name: a named one, a list of masses, or a density written out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count

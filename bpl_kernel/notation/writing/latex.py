@@ -136,10 +136,7 @@ def _tex(node: Node) -> str:
             rows = (" & ".join(map(_tex, cells[at : at + columns])) for at in range(0, len(cells), columns))
             return r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}"
         case t.Cases(values, conditions):
-            rows = (
-                f"{_tex(value)} & {_tex(when) if when == t.OTHERWISE or isinstance(when, t.Phrase) else _words('if ') + _condition(when)}"
-                for value, when in zip(values, conditions, strict=True)
-            )
+            rows = (f"{_tex(value)} & {_case(when)}" for value, when in zip(values, conditions, strict=True))
             return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
     return _logic(node)
 
@@ -151,6 +148,12 @@ def _term(node: Node) -> str:
         f" {_tex(node)}"
         if isinstance(node, t.Call) and node.function == "±"
         else f" + {_within(node, t.Add, t.Relation)}"
+    )
+
+
+def _case(when: Node) -> str:
+    return (
+        _tex(when) if when == t.OTHERWISE or isinstance(when, t.Phrase) else _words("if ") + _condition(when)
     )
 
 
