@@ -118,10 +118,10 @@ SCALAR = [
     Function("size", "", _size, "the size of {0}", r"\left|{0}\right|", shape="number"),
     Function("pow", "pow", e.power, "{0} to the power {1}", arity=(2, 2)),
     Function(
-        "max", "max", lambda *xs: reduce(larger, xs), "the maximum of {all}", arity=(1, MANY), bends=_gaps
+        "max", "max", lambda *xs: reduce(larger, xs), "the greatest of {all}", arity=(1, MANY), bends=_gaps
     ),
     Function(
-        "min", "min", lambda *xs: reduce(smaller, xs), "the minimum of {all}", arity=(1, MANY), bends=_gaps
+        "min", "min", lambda *xs: reduce(smaller, xs), "the least of {all}", arity=(1, MANY), bends=_gaps
     ),
     Function(
         "order statistic",
