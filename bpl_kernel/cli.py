@@ -123,8 +123,9 @@ def build(
     from bpl_kernel.course.chamber import build
     from bpl_kernel.course.chamber.compile import compile_chamber
     from bpl_kernel.course.chamber.manifest import open_chamber
+    from bpl_kernel.course.gradebook.people import file_name
+    from bpl_kernel.course.gradebook.roster import read_roster
     from bpl_kernel.course.notes import some
-    from bpl_kernel.course.roster import file_name, read_roster
 
     opened = open_chamber(chamber)
     checks = compile_chamber(opened)
@@ -183,8 +184,9 @@ def grade(
     allow_unconfined: Unconfined = False,
 ) -> None:
     """Mark a class: grades.csv, a feedback page for each student, and a class report."""
+    from bpl_kernel.course.batch import grade
     from bpl_kernel.course.chamber.manifest import open_chamber
-    from bpl_kernel.course.grading.batch import grade, require_confinement
+    from bpl_kernel.course.gradebook.jobs import require_confinement
 
     require_confinement(allow_unconfined)
     for line in grade(open_chamber(chamber), submissions, out, roster, jobs, show_answers):
@@ -223,8 +225,8 @@ def serve(
 ) -> None:
     """Run the hand-in service."""
     from bpl_kernel.course.chamber.manifest import open_chamber
-    from bpl_kernel.course.grading.batch import require_confinement
-    from bpl_kernel.course.service.server import Options, serve
+    from bpl_kernel.course.gradebook.jobs import require_confinement
+    from bpl_kernel.course.service.app import Options, serve
 
     require_confinement(allow_unconfined)
     serve(open_chamber(chamber), Options(data, roster, host, port, hub, reissue))

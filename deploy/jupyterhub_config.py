@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 c = get_config()  # noqa: F821
 
@@ -10,12 +11,25 @@ c = get_config()  # noqa: F821
 CHAMBER = os.environ.get("CHAMBERS_CHAMBER", "08_chance")
 STUDENTS = os.environ.get("CHAMBERS_STUDENTS", "").split()
 INSTRUCTORS = os.environ.get("CHAMBERS_INSTRUCTORS", "").split()
+# Where the Hub listens: http://:8000 is every interface.
 HUB_ADDRESS = os.environ.get("CHAMBERS_HUB_ADDRESS", "http://127.0.0.1:8000")
 SERVICE_ADDRESS = os.environ.get("CHAMBERS_SERVICE_ADDRESS", "http://127.0.0.1:8642")
+# Set this only if notebook servers run in containers: the name by which they reach the Hub's machine.
+HUB_HOST = os.environ.get("CHAMBERS_HUB_HOST", "")
+# Where ]submit sends work. Set it if the Hub has HTTPS, to the address that is on its certificate.
+STUDENT_ADDRESS = os.environ.get("CHAMBERS_STUDENT_ADDRESS", "")
 
 PROGRAMS = Path(sys.executable).parent
 ACCESS = "access:services!service=chambers"
 INSTRUCTOR = "custom:chambers:instructor"
+
+bound = urlsplit(HUB_ADDRESS)
+everywhere = bound.hostname in (None, "0.0.0.0", "::")
+if HUB_HOST and bound.hostname in ("127.0.0.1", "localhost", "::1"):
+    raise SystemExit("Containers cannot reach a Hub on loopback; set HUB_ADDRESS to http://:8000")
+if not STUDENT_ADDRESS:
+    host = f"{HUB_HOST or '127.0.0.1'}:{bound.port or 8000}" if HUB_HOST or everywhere else bound.netloc
+    STUDENT_ADDRESS = bound._replace(netloc=host).geturl()
 
 c.JupyterHub.bind_url = HUB_ADDRESS
 c.Authenticator.allowed_users = {*STUDENTS, *INSTRUCTORS}
@@ -38,6 +52,10 @@ c.JupyterHub.load_roles = [
     {"name": "server", "scopes": ["users:activity!user", "access:servers!server", ACCESS]},
 ]
 
-c.Spawner.cmd = [str(PROGRAMS / "jupyterhub-singleuser")]
+if HUB_HOST:
+    c.JupyterHub.hub_ip = "0.0.0.0"
+    c.JupyterHub.hub_connect_ip = HUB_HOST
+# A container has its own programs, on its own PATH.
+c.Spawner.cmd = ["jupyterhub-singleuser" if HUB_HOST else str(PROGRAMS / "jupyterhub-singleuser")]
 c.Spawner.default_url = "/lab"
-c.Spawner.environment = {"CHAMBERS_SERVICE": f"{HUB_ADDRESS}/services/chambers"}
+c.Spawner.environment = {"CHAMBERS_SERVICE": f"{STUDENT_ADDRESS.rstrip('/')}/services/chambers"}

@@ -1,10 +1,12 @@
 """What tests share: a kernel to talk to, the command line, and small chambers and notebooks."""
 
 import csv
+import io
 import json
 import os
 import subprocess
 import sys
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -98,6 +100,21 @@ def write_chamber(folder, *sources):
     (folder / "chamber.toml").write_text('format = 1\ntitle = "Small"\n')
     (folder / "hw.ipynb").write_text(notebook(*sources), encoding="utf-8")
     return folder
+
+
+def lay_out(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def answer_in(file, **answers):

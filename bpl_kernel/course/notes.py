@@ -19,6 +19,7 @@ NoteKind = Literal[
     "group",
     "roster",
     "draft",
+    "rules",  # an instructor's file has a mistake
     "stale",  # the marks are about to be replaced
     "other",
 ]
@@ -29,6 +30,11 @@ class Note:
     kind: NoteKind
     text: str
     exercise: str = ""
+
+    @property
+    def is_for_student(self) -> bool:
+        """The rest are the instructor's business, and may name other students."""
+        return self.kind not in ("roster", "rules", "manual")
 
     def __str__(self) -> str:
         return self.text

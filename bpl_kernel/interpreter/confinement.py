@@ -9,6 +9,7 @@ import fcntl
 import os
 import platform
 import resource
+import shutil
 import signal
 import struct
 import subprocess
@@ -47,6 +48,19 @@ def gaps() -> list[str]:
     if not _LINUX:
         return ["read, write, rename and remove your files", "use the network", "use any amount of memory"]
     return [] if _landlock_version() else ["rename and remove your files (this Linux has no Landlock)"]
+
+
+def confinable(binary: Path, name: str, mounts: Path = Path("/proc/self/mounts")) -> Path:
+    """`binary`, or a cached copy if it is on a Windows drive under WSL, where Landlock's rules fail."""
+    table = [line.split() for line in mounts.read_text(errors="replace").splitlines()] if _LINUX else []
+    _, kind = max(((len(row[1]), row[2]) for row in table if binary.is_relative_to(row[1])), default=(0, ""))
+    if kind not in ("9p", "drvfs"):
+        return binary
+    copy = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "chambers", name)
+    if not copy.exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        Path(shutil.copy(binary, f"{copy}.{os.getpid()}")).replace(copy)
+    return copy
 
 
 def spawn(binary: Path, arguments: Sequence[str], channel: int, readable: Sequence[Path]) -> "Child":

@@ -63,7 +63,8 @@ class WorkerLostError(OSError):
 @cache
 def _binary() -> Path:
     package = distribution("basedpl")
-    return next(Path(str(package.locate_file(f))).resolve() for f in package.files or () if f.name == "bpl")
+    binary = next(Path(str(package.locate_file(f))).resolve() for f in package.files or () if f.name == "bpl")
+    return confinement.confinable(binary, f"bpl-{package.version}")
 
 
 class Worker:

@@ -1,42 +1,41 @@
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
 import zipfile
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
-from support import CHAMBERS, SMALL, answer_in, chambers, grades, notebook, student_notebook, write_chamber
+from support import (
+    CHAMBERS,
+    SMALL,
+    answer_in,
+    chambers,
+    grades,
+    lay_out,
+    notebook,
+    student_notebook,
+    write_chamber,
+    zipped,
+)
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.grading import batch
+from bpl_kernel.course.gradebook import jobs
+from bpl_kernel.course.gradebook.people import file_name
 from bpl_kernel.course.marking import pool
 
 GOOD = student_notebook()
 WORSE = student_notebook(half="7")
 
 
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
 def edited(change):
     document = json.loads(GOOD)
     change(document)
     return json.dumps(document)
-
-
-def lay_out(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return root
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +132,7 @@ def test_each_mishap_gets_its_right_result(marked, student):
         score,
         "5",
     )
-    html = (marked / batch._feedback_path(batch.Student(student))).read_text(encoding="utf-8")
+    html = (marked / f"feedback/{file_name(student)}.html").read_text(encoding="utf-8")
     assert said in html
     for absent in ("<script", "<img", "<b>", "7779", "marker&#39;s guide"):
         assert absent not in html
@@ -281,11 +280,17 @@ def test_a_packed_submission_is_checked(chamber, tmp_path):
     }
 
 
+def _has_a_result(file):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{file}?mode=ro", uri=True)) as db:
+        return db.execute("SELECT count(*) FROM results").fetchone()[0] > 0
+    return False
+
+
 def test_marking_resumes_after_being_killed(chamber, tmp_path):
     lay_out(tmp_path, {"in/a/hw.ipynb": GOOD, "in/b/hw.ipynb": student_notebook(mean="mean←{•delay ∞}")})
     command = ["grade", chamber, tmp_path / "in", "--out", tmp_path / "out", "--jobs", "1"]
     with subprocess.Popen([CHAMBERS, *command]) as process:
-        while len(list(tmp_path.glob("out/.memory/*.json"))) < 2 and process.poll() is None:
+        while not _has_a_result(tmp_path / "out/gradebook.sqlite") and process.poll() is None:
             time.sleep(0.01)
         process.kill()
     assert "2 graded; 1 marked afresh" in chambers(*command).stdout
@@ -313,14 +318,14 @@ def test_a_pool_keeps_its_process_between_batches_and_replaces_a_dead_one():
 
 
 def test_missing_confinement_needs_a_flag(monkeypatch):
-    monkeypatch.setattr(batch.confinement, "gaps", lambda: ["remove your files"])
+    monkeypatch.setattr(jobs.confinement, "gaps", lambda: ["remove your files"])
     with pytest.raises(CourseError, match=r"remove your files.*--allow-unconfined"):
-        batch.require_confinement(allowed=False)
-    batch.require_confinement(allowed=True)
+        jobs.require_confinement(allowed=False)
+    jobs.require_confinement(allowed=True)
 
 
 def test_grading_loads_neither_matplotlib_nor_ipykernel():
-    program = "import sys, bpl_kernel.cli, bpl_kernel.course.grading.batch; print(*sys.modules)"
+    program = "import sys, bpl_kernel.cli, bpl_kernel.course.batch; print(*sys.modules)"
     assert not {"matplotlib", "ipykernel"} & set(
         subprocess.check_output([sys.executable, "-c", program], text=True).split()
     )

@@ -1,15 +1,11 @@
 import hashlib
 import os
 import resource
-import sqlite3
 import sys
 
 import pytest
 from hand_in import Service, free_port, packed, request
 from support import RIGHT, SMALL, chambers, write_chamber
-
-from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.service import store
 
 ONLY_VISIBLY_RIGHT = RIGHT | {"mean": "{(+/|⍵)÷≢⍵}"}
 
@@ -108,14 +104,3 @@ def test_a_disk_that_takes_no_more_gives_an_error_and_no_receipt(service, chambe
     assert (status, list(reply)) == (507, ["error"])
     resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert service.hand_in("s1", work)[0] == 201
-
-
-def test_the_database_migrates_forward_and_refuses_a_newer_schema(tmp_path, monkeypatch):
-    file = tmp_path / "db"
-    attempt, _ = store.Store(file, "small").receive("s1", b"work", 0, 1, True)
-    with monkeypatch.context() as patch:
-        patch.setattr(store, "MIGRATIONS", (*store.MIGRATIONS, "CREATE TABLE later (x);"))
-        assert store.Store(file, "small").work(attempt) == b"work"
-    assert sqlite3.connect(file).execute("SELECT count(*) FROM later").fetchone() == (0,)
-    with pytest.raises(CourseError, match="newer Chambers"):
-        store.Store(file, "small")

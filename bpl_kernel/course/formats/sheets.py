@@ -16,6 +16,7 @@ from bpl_kernel.course.formats.files import read_text
 MAX_BYTES = 20 << 20
 MAX_TITLE_ROWS = 30
 _DELIMITERS = ",;\t|"
+csv.field_size_limit(MAX_BYTES)
 
 
 def heading(text: str) -> str:
@@ -32,6 +33,11 @@ class Sheet:
     grid: list[list[str]]
     top: int
     rows: list["Row"] = field(default_factory=list)
+
+    @property
+    def where(self) -> str:
+        """The place of the headings."""
+        return f"{self.file}, line {self.top + 1}"
 
     @property
     def headings(self) -> list[str]:
@@ -78,11 +84,18 @@ def number(text: str) -> float:
     raise ValueError(f"{text!r} is not a number; write it like 2.5")
 
 
-def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
-    """The table in `file` whose heading row has one of `wanted`; with none wanted, the first wide row."""
+def read_limited(file: Path) -> str:
     if file.is_file() and file.stat().st_size > MAX_BYTES:
         raise CourseError(f"{file} is larger than the limit of {MAX_BYTES >> 20} MB")
-    text = read_text(file)
+    return read_text(file)
+
+
+def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
+    return parse_sheet(file, read_limited(file), wanted)
+
+
+def parse_sheet(file: Path, text: str, wanted: Sequence[str]) -> Sheet:
+    """The table whose heading row has one of `wanted`; with none wanted, the first wide row."""
     if text.startswith(("PK\x03", "ÐÏ")):
         raise CourseError(f"{file} is a workbook; save it as CSV")
     text = re.sub(r"\Asep=.$|^```\w*$", "", text, flags=re.MULTILINE).replace("\0", "")
@@ -101,6 +114,7 @@ def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
             f"{file} has no heading row; its first row should name the columns, such as {names}"
         )
     _, sheet, lines = best
+    _check_quotes(file, text, sheet, lines)
     width = len(sheet.headings)
     for cells, line in zip(sheet.grid[sheet.top + 1 :], lines[sheet.top + 1 :], strict=True):
         if any(cell.strip() for cell in cells[width:]):
@@ -112,9 +126,21 @@ def read_sheet(file: Path, wanted: Sequence[str]) -> Sheet:
         repeated = list(map(heading, cells)) == list(map(heading, sheet.headings))
         if any(cell.strip() for cell in cells) and not cells[0].startswith("# ") and not repeated:
             sheet.rows.append(Row(sheet, line, cells))
-    if text.count('"') % 2 and any("\n" in cell for cell in sheet.grid[-1]):
-        raise CourseError(f"{file}, line {lines[-1]}: a quotation mark is never closed")
     return sheet
+
+
+def _check_quotes(file: Path, text: str, sheet: Sheet, lines: list[int]) -> None:
+    """A cell that runs over several lines must be quoted rightly, or it has taken in the rows below."""
+    source = text.split("\n")
+    for cells, start, end in zip(sheet.grid, lines, [*lines[1:], len(source) + 1], strict=True):
+        if any("\n" in cell for cell in cells):
+            row = io.StringIO("\n".join(source[start - 1 : end - 1]))
+            try:
+                list(csv.reader(row, delimiter=sheet.delimiter, skipinitialspace=True, strict=True))
+            except csv.Error:
+                raise CourseError(
+                    f"{file}, line {start}: a quotation mark is never closed; close it, or remove it"
+                ) from None
 
 
 def _parse(text: str, delimiter: str) -> tuple[list[list[str]], list[int]]:

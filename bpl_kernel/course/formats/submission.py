@@ -91,7 +91,7 @@ def files_under(folder: Path) -> Iterator[Path]:
     yield from (Path(error.filename) for error in closed if isinstance(error, PermissionError))
 
 
-def _read_limited(stream: IO[bytes], limit: int = MAX_FILE_BYTES) -> bytes:
+def _read_limited(stream: IO[bytes], limit: int) -> bytes:
     with stream:
         data = stream.read(limit + 1)
     if len(data) > limit:
@@ -111,16 +111,15 @@ def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
 
 
 class Gatherer:
-    """Collects one student's files. Their `own`, on their own machine, may hold far larger outputs."""
+    """Collects one student's files, up to `limit` bytes in all and `file_limit` in each."""
 
-    def __init__(self, own: bool = False) -> None:
+    def __init__(self, limit: int = MAX_STUDENT_BYTES, file_limit: int = MAX_FILE_BYTES) -> None:
         self._notebooks: list[Notebook] = []
         self._modules: list[Module] = []
         self._broken: list[Broken] = []
         self._skipped: list[str] = []
         self._bytes = self._files = 0
-        self._file_limit = MAX_OWN_BYTES if own else MAX_FILE_BYTES
-        self._total_limit = MAX_OWN_BYTES if own else MAX_STUDENT_BYTES
+        self._total_limit, self._file_limit = limit, min(limit, file_limit)
 
     def work(self) -> Work:
         # What was packed earlier is older than the files beside it, so archives go first.
@@ -147,9 +146,9 @@ class Gatherer:
                 self.skip(name)
                 return
             self._files += 1
-            self._bytes += MAX_FILE_BYTES
+            self._bytes += min(self._file_limit, MAX_FILE_BYTES)
             data = _read_limited(opener(), self._file_limit)
-            self._bytes += len(data) - MAX_FILE_BYTES
+            self._bytes += len(data) - min(self._file_limit, MAX_FILE_BYTES)
             fingerprint = hashlib.sha256(data).hexdigest()
             if checksum not in (None, fingerprint):
                 raise CourseError("it was changed after it was packed; run ]submit again")
@@ -249,7 +248,8 @@ def _open(file: Path) -> IO[bytes]:
 
 def work_in_folder(folder: Path, list_others: bool = True, also: Iterable[str] = ()) -> Work:
     """What `]submit` takes from a student's own folder: the notebooks directly in it, and its modules."""
-    gatherer = Gatherer(own=True)
+    # Outputs are not packed, so on their own machine they may be far larger.
+    gatherer = Gatherer(MAX_OWN_BYTES, MAX_OWN_BYTES)
     found = {*folder.glob("*.ipynb"), *folder.glob("lib/*.bpl"), *map(folder.joinpath, also)}
     taken = {file for file in found if not is_clutter([file.name])}
     for file in sorted(taken):
@@ -260,7 +260,7 @@ def work_in_folder(folder: Path, list_others: bool = True, also: Iterable[str] =
     return gatherer.work()
 
 
-def work_in_bytes(name: str, data: bytes) -> Work:
-    gatherer = Gatherer()
+def work_in_bytes(name: str, data: bytes, limit: int = MAX_STUDENT_BYTES) -> Work:
+    gatherer = Gatherer(limit)
     gatherer.add(name, partial(io.BytesIO, data))
     return gatherer.work()

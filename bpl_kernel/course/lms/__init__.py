@@ -9,14 +9,17 @@ from pathlib import Path
 from types import ModuleType
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.gradebook.people import Issuer
 
 
 @dataclass(frozen=True)
 class Sender:
-    """Who a file in a download is from."""
+    """What an LMS put into a file's name. `file` is the name that the student gave it."""
 
     name: str
+    issuer: Issuer
     lms_id: str
+    file: str
     late: bool = False
 
     @property

@@ -3,21 +3,27 @@
 import re
 
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.formats.sheets import Sheet, number
+from bpl_kernel.course.formats.sheets import Row, Sheet, number
+from bpl_kernel.course.gradebook.people import Issuer, Person, ids_of, plain
+from bpl_kernel.course.gradebook.roster import name_in
 from bpl_kernel.course.lms import Export, Sender
-from bpl_kernel.course.lms.gradebook import Target, fill, their_sheet
-from bpl_kernel.course.roster import plain
+from bpl_kernel.course.lms.filling import Target, fill, their_sheet
 
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(?:\d+_)?(?P<file>.*\.\w+)")
+_QUIZ = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_?(?P<id>\d+)_question_\d+_\d+_(?P<file>.*\.\w+)")
 _FILE = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:\d+_.*\.\w+|text\.html|link\.html)", re.IGNORECASE
+    r"(?P<name>.*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:\d+_|(?=(?:text|link)\.html$))(?P<file>.*\.\w+)",
+    re.IGNORECASE,
 )
-_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_.*\.\w+")
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)\s*")
 
 
 def recognise(name: str) -> Sender | None:
-    match = None if "_assignsubmission_" in name else _ANONYMOUS.fullmatch(name) or _FILE.fullmatch(name)
-    return Sender(match["name"], match["id"], bool(match["late"])) if match else None
+    match = _ANONYMOUS.fullmatch(name) or _QUIZ.fullmatch(name) or _FILE.fullmatch(name)
+    if match is None or "_assignsubmission_" in name:
+        return None
+    issuer: Issuer = "canvas anonymous" if match.re is _ANONYMOUS else "canvas"
+    return Sender(match["name"], issuer, match["id"], match["file"], bool(match["late"]))
 
 
 def export(request: Export) -> list[str]:
@@ -26,19 +32,20 @@ def export(request: Export) -> list[str]:
         raise CourseError(f"{sheet.file} has no ID column; use the file from Grades ▸ Export")
     column, most = _column(sheet, request.column), None
     for row in sheet.rows:
-        if plain(row.get("Student")) == "points possible" and row.cells[column].strip():
+        if not row.get("ID") and "points possible" in map(plain, row.cells) and row.cells[column].strip():
             try:
                 most = number(row.cells[column])
             except ValueError as error:
                 raise CourseError(f"{row.where}: {error}") from None
-    targets = [
-        Target(
-            row, row.get("ID"), (row.get("SIS User ID"), row.get("SIS Login ID")), row.get("Student"), most
-        )
-        for row in sheet.rows
-        if row.get("ID")
-    ]
-    return fill(request, sheet, column, targets)
+    targets = [Target(row, _person(row), most) for row in sheet.rows if row.get("ID")]
+    return fill(request, "canvas", sheet, column, targets)
+
+
+def _person(row: Row) -> Person:
+    ids = ids_of(
+        ("canvas", row.get("ID")), ("other", row.get("SIS User ID")), ("other", row.get("SIS Login ID"))
+    )
+    return Person(row.get("ID"), row.get("Student") or name_in(row), ids)
 
 
 def _column(sheet: Sheet, wanted: str) -> int:

@@ -7,11 +7,13 @@ from typing import Any
 
 from tornado.web import Finish, HTTPError, RequestHandler
 
-from bpl_kernel.course.pages import page
-from bpl_kernel.course.service.identity import Identities, Tokens, User, bearer
+from bpl_kernel.course.gradebook.book import Gradebook
+from bpl_kernel.course.gradebook.grades import Attempt
+from bpl_kernel.course.gradebook.pages import page
+from bpl_kernel.course.gradebook.people import Person
+from bpl_kernel.course.service.login import Login, User, bearer
+from bpl_kernel.course.service.login.tokens import Tokens
 from bpl_kernel.course.service.marker import Marker
-from bpl_kernel.course.service.office import Office
-from bpl_kernel.course.service.store import Attempt
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
 
@@ -26,8 +28,8 @@ class RefusalError(HTTPError):
 class Service:
     """`writer` stores hand-ins off the event loop, and `recent` holds the times of each student's latest."""
 
-    office: Office
-    identities: Identities
+    book: Gradebook
+    login: Login
     marker: Marker
     writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
     recent: dict[str, list[float]] = field(default_factory=dict)
@@ -38,12 +40,12 @@ class Handler(RequestHandler):
     needs_user = True
     needs_instructor = False
     user: User
-    office: Office
+    book: Gradebook
 
     def initialize(self) -> None:
         self.service: Service = self.settings["service"]
-        self.office = self.service.office
-        self.prefix = self.service.identities.prefix
+        self.book = self.service.book
+        self.prefix = self.service.login.prefix
 
     def set_default_headers(self) -> None:
         self.set_header("Content-Security-Policy", _POLICY)
@@ -52,13 +54,13 @@ class Handler(RequestHandler):
 
     async def prepare(self) -> None:
         # The API takes no cookies, so another site cannot use it in a student's name.
-        user = await self.service.identities.user(self) if bearer(self) or not self.is_api else None
+        user = await self.service.login.user(self) if bearer(self) or not self.is_api else None
         if user is None and self.needs_user:
             if self.is_api or self.request.method != "GET":
                 raise RefusalError(
                     401, "the service does not know that token; check it with your instructor."
                 )
-            self.redirect(self.service.identities.login_address(self))
+            self.redirect(self.service.login.login_address(self))
             raise Finish
         self.user = user or User("")
         if self.needs_instructor and not self.user.is_instructor:
@@ -72,19 +74,19 @@ class Handler(RequestHandler):
                     403, "that form is out of date, or is not ours; reload the page."
                 ) from None
 
-    def attempt(self, student: str, number: str) -> Attempt:
-        for attempt in self.office.store.attempts(student):
+    def attempt(self, person: Person, number: str) -> Attempt:
+        for attempt in self.book.store.attempts(person):
             if attempt.number == int(number):
                 return attempt
         raise RefusalError(404, f"there is no attempt {number}.")
 
     def show(self, template: str, **values: Any) -> None:
         common = {
-            "checks": self.office.edition.checks,
+            "assignment": self.book.assignment,
             "user": self.user,
             "prefix": self.prefix,
             "xsrf": self.xsrf_token.decode(),
-            "can_log_out": isinstance(self.service.identities, Tokens),
+            "can_log_out": isinstance(self.service.login, Tokens),
         }
         self.finish(page(f"service/{template}", **common, **values))
 
@@ -97,5 +99,6 @@ class Handler(RequestHandler):
         if self.is_api:
             self.finish({"error": message})
         else:
-            checks = self.office.edition.checks
-            self.finish(page("service/error", checks=checks, prefix=self.prefix, message=message))
+            self.finish(
+                page("service/error", assignment=self.book.assignment, prefix=self.prefix, message=message)
+            )

@@ -3,6 +3,7 @@
 import getpass
 import json
 import os
+import ssl
 import sys
 import time
 import urllib.error
@@ -14,6 +15,8 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+
+import certifi
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.files import write
@@ -81,6 +84,10 @@ def _ask(prompt: Callable[[str], str], question: str) -> str | None:
     return None
 
 
+class _RefusedError(CourseError):
+    """The service was reached."""
+
+
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
     """A redirect would carry the token somewhere else."""
 
@@ -88,28 +95,58 @@ class _NoRedirect(urllib.request.HTTPRedirectHandler):
         return None
 
 
+def _opener(address: str) -> urllib.request.OpenerDirector:
+    if not address.startswith("https"):
+        return urllib.request.build_opener(_NoRedirect)
+    # The Python from python.org comes to a Mac with no certificates of its own.
+    trusted = ssl.create_default_context()
+    trusted.load_verify_locations(certifi.where())
+    return urllib.request.build_opener(_NoRedirect, urllib.request.HTTPSHandler(context=trusted))
+
+
 def _request(connection: Connection, path: str, body: bytes | None = None) -> dict[str, Any]:
     headers = {"Authorization": f"Bearer {connection.token}", "Content-Type": "application/zip"}
     request = urllib.request.Request(f"{connection.address}/api/{path}", body, headers)
     try:
-        with urllib.request.build_opener(_NoRedirect).open(request, timeout=TIMEOUT) as response:
+        with _opener(connection.address).open(request, timeout=TIMEOUT) as response:
             return dict(json.load(response))
     except urllib.error.HTTPError as error:
         if error.code == 401 and _tokens().get(connection.key) == connection.token:
             _keep_tokens({connection.key: ""})
         try:
-            raise CourseError(json.load(error)["error"]) from None
+            raise _RefusedError(json.load(error)["error"]) from None
         except (ValueError, KeyError, TypeError, OSError):
-            raise CourseError(f"the service answered {error.code} {error.reason}.") from None
+            raise _RefusedError(f"the service answered {error.code} {error.reason}.") from None
     except (OSError, HTTPException, ValueError, TypeError) as error:
         cause = getattr(error, "reason", error)
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            raise CourseError(
+                f"the certificate of {code(connection.address)} is not trusted ({cause.verify_message}). "
+                "Check the address and this computer's date, or tell your instructor."
+            ) from None
         raise CourseError(
             f"the service at {code(connection.address)} could not be reached ({cause})."
         ) from None
 
 
+def _warn_if_late(connection: Connection, say: Callable[[str], None]) -> None:
+    try:
+        terms = _request(connection, "terms")
+    except _RefusedError:
+        return  # The hand-in itself will say why, unless the service is only older than this route.
+    if terms.get("replaces"):
+        say(
+            f"**It is past the deadline.** If your answers have changed, they replace attempt "
+            f"{terms['replaces']} and lose {terms['penalty_percent']:g}% for lateness. That cannot be undone."
+        )
+        reply = _ask(input, "Type yes to hand in all the same: ")
+        if reply is not None and reply.strip().lower() not in ("y", "yes"):
+            raise CourseError(f"attempt {terms['replaces']} still counts.")
+
+
 def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -> None:
     """Raises only if there is no receipt."""
+    _warn_if_late(connection, say)
     receipt = _request(connection, "attempts", packed)
     if "sha256" not in receipt:
         raise CourseError(f"{code(connection.address)} is not a hand-in service.")
@@ -118,7 +155,8 @@ def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -
     cap = f" of {receipt['cap']}" if receipt["cap"] else ""
     say(
         f"**Receipt:** attempt {receipt['attempt']}{cap} for {code(receipt['student'])}, received "
-        f"{receipt['received']}, hash {code(receipt['sha256'])}.{again}{late}"
+        f"{receipt['received']}, hash {code(receipt['sha256'])}.{again}{late} "
+        f"Your feedback is at {connection.address}/"
     )
     with suppress(CourseError, OSError):
         if connection.remember:
@@ -126,10 +164,23 @@ def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -
     with suppress(CourseError):
         for _ in range(2 * WAIT_FOR_MARKS):
             if (marks := _request(connection, f"attempts/{receipt['attempt']}"))["status"] != "waiting":
-                say(_marks(marks))
+                say(_marks(marks) + _which_counts(receipt, marks.get("counts")))
                 return
             time.sleep(0.5)
-    say("Your work is stored, but not marked yet. Submit again later for the marks; it is one attempt.")
+    say(
+        "Your work is stored, but not marked yet. Submit again later for the marks; it is one attempt."
+        + _which_counts(receipt, receipt.get("counts"))
+    )
+
+
+def _which_counts(receipt: dict[str, Any], counts: dict[str, Any] | None) -> str:
+    if not counts:
+        return ""
+    if (counts["student"], counts["attempt"]) == (receipt["student"], receipt["attempt"]):
+        return "\n\nThis is the attempt that counts."
+    whose = f" by {code(counts['student'])}" * (counts["student"] != receipt["student"])
+    score = "" if counts.get("score") is None else f", with {counts['score']:g}"
+    return f"\n\n**This attempt does not count.** Attempt {counts['attempt']}{whose} does{score}."
 
 
 def _marks(marks: dict[str, Any]) -> str:
@@ -138,8 +189,9 @@ def _marks(marks: dict[str, Any]) -> str:
     short = [
         f"{code(m['id'])} ({m['score']:g} of {m['points']:g})"
         for m in marks["exercises"]
-        if m["score"] < m["points"]
+        if m["score"] < m["points"] and m.get("state") != "unmarked"
     ]
     text = f"**Marks:** {marks['score']:g} of {marks['max_score']:g}."
     text += " More checks run at marking, and are not shown yet." if marks["provisional"] else ""
-    return text + (f"\n\nShort of full marks: {', '.join(short)}." if short else "")
+    text += f"\n\nShort of full marks: {', '.join(short)}." if short else ""
+    return text + "".join(f"\n\nNote: {code(note)}" for note in marks["notes"])

@@ -1,0 +1,281 @@
+"""One chamber's gradebook: its class, its rules as they stand now, and each student's record under them."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.checks import Assignment
+from bpl_kernel.course.formats.sheets import read_limited
+from bpl_kernel.course.formats.submission import Work
+from bpl_kernel.course.gradebook import manual
+from bpl_kernel.course.gradebook.edition import Edition
+from bpl_kernel.course.gradebook.grades import Attempt, Grade, Manual, Record, final_grade
+from bpl_kernel.course.gradebook.inputs import DATES, MANUAL, RULES, Policy, Reader
+from bpl_kernel.course.gradebook.jobs import Job
+from bpl_kernel.course.gradebook.moves import NEW_WORK, Move, move_between, standing_of, under_first_release
+from bpl_kernel.course.gradebook.people import Match, People, Person, known_as, plain
+from bpl_kernel.course.gradebook.roster import Roster
+from bpl_kernel.course.gradebook.rules import Terms
+from bpl_kernel.course.gradebook.store import Store
+from bpl_kernel.course.marking.variants import Student
+from bpl_kernel.course.notes import Note, some
+from bpl_kernel.exercises.kind import short_hash
+
+
+class Gradebook:
+    """While `serving`, work is timed as it arrives, and a faulty file leaves the earlier one in force.
+
+    The class is the `roster`, the `others` who have work in a download, and anyone who has handed in.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        store: Store,
+        edition: Edition,
+        roster: Roster | None,
+        others: Sequence[Person] = (),
+        serving: bool = False,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.folder, self.store, self.edition, self.clock = folder, store, edition, clock
+        self._serving = serving
+        self._listed = {plain(person.id) for person in roster.people} if roster else None
+        # Someone's LMS IDs come with their work, so `others` may know more of them than the roster does.
+        people = {plain(person.id): person for person in (*(roster.people if roster else ()), *others)}
+        enrolled = store.database.enrol(list(people.values()))
+        stored = store.database.people()
+        self._set_class([*(stored[key] for key in store.senders() if serving), *enrolled])
+        self._reading, self._settling = threading.RLock(), threading.RLock()
+        self._read: tuple[object, Policy] = (None, Policy())
+        self._settled: Policy | None = None
+
+    def _set_class(self, people: Iterable[Person]) -> None:
+        self.people = dict(sorted({person.key: person for person in people}.items(), key=lambda p: p[1].id))
+        self._by_id = {plain(person.id): person for person in self.people.values()}
+        self._class = People(self.people.values())
+        self._roster_hash = short_hash(
+            *((p.id, sorted(p.ids), p.group) for p in self.people.values() if self._is_listed(p))
+        )
+
+    def _is_listed(self, person: Person) -> bool:
+        return plain(person.id) in (self._listed or ())
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.edition.assignment
+
+    @property
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.clock(), UTC)
+
+    def person(self, identity: str) -> Person:
+        """Someone who is not in the class yet has no key."""
+        return self._by_id.get(plain(identity)) or known_as(identity)
+
+    def enrolled(self, identity: str) -> Person:
+        with self._reading:
+            if not self.person(identity).key:
+                self._set_class([*self.people.values(), *self.store.database.enrol([known_as(identity)])])
+            return self.person(identity)
+
+    @property
+    def policy(self) -> Policy:
+        """The instructor's files as they were last saved."""
+        stamps: list[object] = [self.edition.source, len(self.people) if self._listed else 0]
+        for name in (RULES, DATES, MANUAL):
+            with suppress(OSError):
+                stat = (self.folder / name).stat()
+                stamps.append((name, stat.st_mtime_ns, stat.st_size))
+        if stamps != self._read[0]:
+            with self._reading:
+                if stamps != self._read[0]:
+                    self._read = (stamps, self._read_policy())
+        return self._read[1]
+
+    def _read_policy(self) -> Policy:
+        reader, policy = (
+            Reader(self.folder, self.assignment, self._whom, self._stood, self._serving),
+            Policy(),
+        )
+        for name in (RULES, DATES, MANUAL):
+            try:
+                text = read_limited(self.folder / name) if (self.folder / name).exists() else ""
+                policy = reader.read(policy, name, text)
+            except CourseError as error:
+                if not self._serving:
+                    raise
+                mend = "It is not used until that is mended."
+                with suppress(CourseError):
+                    if earlier := self.store.kept(name):
+                        policy = reader.read(policy, name, earlier)
+                        mend = "The file as it was before this change still applies."
+                policy = replace(policy, problems=(*policy.problems, f"{error}. {mend}"))
+            else:
+                if self._serving:
+                    with suppress(sqlite3.OperationalError):  # A full disk must not hide the rules.
+                        self.store.keep(name, text)
+        return policy
+
+    def _whom(self, text: str) -> Match:
+        # A service with no roster cannot tell a slip from someone who is yet to hand in.
+        is_open = self._serving and self._listed is None
+        return Match((self.person(text),), "id") if is_open else self._class.called(text)
+
+    def _stood(self, person: Person, row: Manual) -> bool:
+        return any(
+            (old.exercise, old.score) == (row.exercise, row.score) for old in self.store.manual(person)
+        )
+
+    @property
+    def version(self) -> str:
+        """A hash of what a result depends on, apart from the work."""
+        rules = self.policy.rules
+        personal = rules.personal and (self._roster_hash, rules.group_work)
+        return short_hash(self.edition.program, self.edition.source, personal)
+
+    def teammates(self, person: Person) -> list[Person]:
+        if self.policy.rules.group_work is False or not self._is_listed(person):
+            return []
+        return [mate for mate in self._class.group(person.group) if mate != person and self._is_listed(mate)]
+
+    def job(self, person: Person, read: Callable[[], Work], attempt: int = 0) -> Job:
+        ids = [text for who in (person, *self.teammates(person)) for text in who.issued_by("class", "other")]
+        # A name made up from an LMS's file says nothing of whose copy this should be.
+        student = Student(
+            person.id if person.issued_by("class") else "", tuple(ids), self.policy.rules.personal
+        )
+        return Job(student, read, self.store.latest_result(person, attempt))
+
+    def attempts(self, person: Person, results: bool = True) -> tuple[list[Attempt], list[Note]]:
+        """Their own; or else their group's."""
+        own = self.store.attempts(person, results)
+        sent = {mate: got for mate in self.teammates(person) if (got := self.store.attempts(mate, results))}
+        theirs, names = [attempt for got in sent.values() for attempt in got], some(mate.id for mate in sent)
+        if not theirs:
+            return own, []
+        if not own and not self._serving and len({attempt.sha256 for attempt in theirs}) > 1:
+            return [], [
+                Note("group", f"{names} of {person.group} handed in different work; keep one group's")
+            ]
+        if not own or (self._serving and self.policy.rules.group_work):
+            return [*own, *theirs], [Note("other", f"shares the work of {names}, in {person.group}")]
+        if {attempt.sha256 for attempt in own} == {attempt.sha256 for attempt in theirs}:
+            return own, []
+        return own, [Note("group", f"{names} of {person.group} handed in too; each is marked on their own")]
+
+    def terms(self, person: Person) -> Terms:
+        """Those who share work share the latest of their extensions, and any time of submission."""
+        terms, mates = self.policy.terms(person), self.teammates(person)
+        own = {attempt.sha256 for attempt in self.store.attempts(person, results=False)} if mates else ()
+        for mate in mates:
+            sent = {attempt.sha256 for attempt in self.store.attempts(mate, results=False)}
+            if terms.rules.group_work or (sent and not own) or (not self._serving and sent and sent == own):
+                theirs = self.policy.terms(mate)
+                extension = max(filter(None, (terms.extension, theirs.extension)), default=None)
+                terms = replace(terms, extension=extension, submitted=terms.submitted or theirs.submitted)
+        return terms
+
+    def shows_hidden(self, person: Person) -> bool:
+        return self.terms(person).shows_hidden(self.now)
+
+    def record(self, person: Person) -> Record:
+        policy, terms, (attempts, notes) = self.policy, self.terms(person), self.attempts(person)
+        theirs = (mark for mate in self.teammates(person) for mark in self._manual(mate) if mark.answer)
+        given = [replace(mark, origin="teammate") for mark in theirs]
+        if self._listed is not None and not self._is_listed(person):
+            notes.append(Note("roster", "not on the roster"))
+        notes += (Note("rules", problem) for problem in policy.problems)
+        return Record(
+            person, terms, tuple(attempts), (*given, *self._manual(person)), self.version, tuple(notes)
+        )
+
+    def _manual(self, person: Person) -> list[Manual]:
+        return manual.in_force(self.store.manual(person), self.policy.manual.get(plain(person.id), []))
+
+    def grade(self, person: Person, hidden: bool = True) -> Grade:
+        return final_grade(self.assignment, self.record(person), hidden)
+
+    def grades(self) -> Iterator[Grade]:
+        return map(self.grade, self.people.values())
+
+    def tie_manual_marks(self, people: Iterable[Person], only_answered: bool = False) -> None:
+        """Give each new manual mark to the answer that its marker could have read."""
+        for person in people:
+            rows, stored = self.policy.manual.get(plain(person.id), []), self.store.manual(person)
+            # While manual.csv cannot be read, what is known of its rows must be kept.
+            if manual.is_tied(stored, rows) or (
+                self.policy.problems and not rows and manual.is_tied(stored, None)
+            ):
+                continue
+            tied = manual.tied(self.assignment, self.record(person), only_answered)
+            self.store.keep_rows(person, [m for m in tied if m.origin == "file"], self.clock())
+            for mark in tied:
+                if mark.origin == "page":
+                    self.store.tie(person, mark)
+
+    def settle(self, person: Person) -> tuple[Grade, Move | None]:
+        """Store the grade as it now stands, and how it has moved. While it is waiting, the old one stays."""
+        with self._settling:
+            self.tie_manual_marks([person, *self.teammates(person)])
+            record = self.record(person)
+            grade, was = final_grade(self.assignment, record), self.store.standing(person)
+            if grade.status == "waiting":
+                return grade, None
+            rules = record.terms.rules.model_dump(exclude={"attempts", "hidden_results"})
+            basis = {
+                "work": short_hash(
+                    *(
+                        (attempt.id, attempt.chosen, attempt.delivery.flagged_late)
+                        for attempt in record.attempts
+                    )
+                ),
+                "program": self.edition.program,
+                "chamber": self.edition.source,
+                "rules": short_hash(rules, record.terms.extension, record.terms.submitted, person.group),
+                "manual": short_hash(*((m.exercise, m.score) for m in record.manual)),
+            }
+            now = standing_of(grade, self.assignment.points, basis)
+            move = move_between(person.id, was, now, self.clock()) if was else None
+            # A student who hands in is told their new mark at once.
+            move = None if move and self._serving and move.why == NEW_WORK else move
+            if now != was:
+                self.store.keep_standing(person, now, move)
+            return grade, move
+
+    def settle_changes(self) -> list[Move]:
+        """Settle everyone, if the rules or the chamber have changed since that was last done."""
+        with self._settling:
+            if (policy := self.policy) is self._settled:
+                return []
+            for person in self.people.values() if self._settled is None else ():
+                self._recall(person)
+            moves = [self.settle(person)[1] for person in self.people.values()]
+            self._settled = policy
+            return [*filter(None, moves), *self.forget_absent()]
+
+    def _recall(self, person: Person) -> None:
+        """Work out the standing of marks that the first release stored, to compare an upgrade with."""
+        if self.store.standing(person) is None:
+            record = under_first_release(self.record(person))
+            if any(attempt.result and attempt.version != self.version for attempt in record.attempts):
+                marked = replace(
+                    record, attempts=tuple(attempt for attempt in record.attempts if attempt.result)
+                )
+                standing = standing_of(final_grade(self.assignment, marked), self.assignment.points, {})
+                self.store.keep_standing(person, standing, None)
+
+    def forget_absent(self) -> list[Move]:
+        """Drop the standings of those who are no longer in the class."""
+        moves, stored = [], self.store.database.people()
+        for person in (stored[key] for key in self.store.with_standing() if key not in self.people):
+            was = self.store.standing(person)
+            moves.append(move_between(person.id, was, None, self.clock()) if was else None)
+            self.store.keep_standing(person, None, moves[-1])
+        return list(filter(None, moves))

@@ -1,0 +1,112 @@
+"""The marking processes, which `grade` and the service both use."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bpl_kernel.course.chamber.compile import compile_unlisted
+from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.checks import Entry, loads
+from bpl_kernel.course.formats.submission import Work
+from bpl_kernel.course.gradebook.edition import Edition
+from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.mark import Marking, Result, load_result
+from bpl_kernel.course.marking.pool import CRASHED, Pool
+from bpl_kernel.course.marking.variants import Student
+from bpl_kernel.course.notes import Note
+from bpl_kernel.exercises.exercise import Exercise
+from bpl_kernel.exercises.kind import short_hash
+from bpl_kernel.interpreter import confinement
+from bpl_kernel.interpreter.library import Library
+from bpl_kernel.interpreter.worker import Worker
+
+
+@dataclass(frozen=True)
+class Job:
+    """`read` is called in the marking process, where a hostile file can do no harm. `earlier` is a result."""
+
+    student: Student
+    read: Callable[[], Work]
+    earlier: str = ""
+
+
+@dataclass(frozen=True)
+class Done:
+    """`work` is a hash of what was read. It is `afresh` if anything had to be run."""
+
+    result: Result
+    work: str = ""
+    afresh: bool = True
+
+
+def require_confinement(allowed: bool) -> None:
+    if (gaps := confinement.gaps()) and not allowed:
+        raise CourseError(
+            f"on this machine a student's code could {'; '.join(gaps)}. Mark on Linux 5.13 or later, "
+            "or pass --allow-unconfined if you trust the work."
+        )
+
+
+class Marker:
+    """Does jobs in this process."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._edition = edition
+        self._unlisted: dict[str, Exercise | None] = {}
+
+    def _recompile(self, entry: Entry, values: dict[str, str]) -> Exercise | None:
+        if (key := short_hash(entry.id, values)) not in self._unlisted:
+            self._unlisted[key] = compile_unlisted(self._edition.chamber, entry, values)
+        return self._unlisted[key]
+
+    def do(self, job: Job) -> Done:
+        edition = self._edition
+        try:
+            work, earlier = job.read(), load_result(job.earlier) if job.earlier else Result()
+            # A worker of their own, so that nothing one student does can reach another.
+            with Worker(Library(edition.chamber.folder)) as worker:
+                answers = Answers(edition.assignment, work, worker.library)
+                version = edition.program + edition.modules
+                result = Marking(answers, worker, job.student, earlier, version, self._recompile).result()
+        except (CourseError, OSError):
+            raise  # The machine's fault, such as a full disk: every student would meet it.
+        except Exception as error:
+            return _failed(job, f"marking it failed ({type(error).__name__}: {str(error)[:200]})")
+        new = {marked.key for marked in result.answers} - {marked.key for marked in earlier.answers}
+        return Done(result, short_hash(work), afresh=bool(new - {""}) or not job.earlier)
+
+
+def _failed(job: Job, cause: str = CRASHED) -> Done:
+    return Done(Result(notes=(Note("failed", "marking will be tried again"),), unreadable=cause))
+
+
+_marker: list[Marker] = []
+
+
+def _adopt(edition: Edition) -> None:
+    _marker[:] = [Marker(edition)]
+
+
+def _adopt_in_background(edition: Edition, checks: str) -> None:
+    # Receipts come before marks.
+    os.nice(19)
+    _adopt(replace(edition, assignment=loads(checks)))
+
+
+def _do(job: Job) -> Done:
+    return _marker[0].do(job)
+
+
+class Markers(Pool):
+    """In the `background` of a service, which has threads, they start afresh and run at low priority."""
+
+    def __init__(self, edition: Edition, processes: int, background: bool) -> None:
+        setup = partial(_adopt, edition)
+        if background:
+            bare = replace(edition, assignment=replace(edition.assignment, entries=()))
+            setup = partial(_adopt_in_background, bare, edition.assignment.dumps())
+        super().__init__(processes, setup, fork=not background)
+
+    def mark(self, jobs: Iterable[Job]) -> Iterator[Done]:
+        return self.in_order(_do, jobs, _failed)

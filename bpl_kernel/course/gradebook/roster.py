@@ -1,0 +1,86 @@
+"""Reads the class list."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import Row, Sheet, heading, read_sheet
+from bpl_kernel.course.gradebook.people import Issuer, Person, ids_of, plain, whole
+
+ID_HEADINGS = (
+    "student id", "id", "identifier", "username", "user name", "user id", "login", "student number",
+    "id number", "sid", "student", "email", "email address",
+)  # fmt: skip
+GROUP_HEADINGS = ("group", "team", "group name")
+NOT_STUDENTS = ("points possible", "muted", "manual posting")
+PARTICIPANT = re.compile(r"\D+?(\d+)")
+DRAFT = re.compile(r"(draft|entwurf|brouillon|borrador)\b", re.IGNORECASE)
+_ANOTHER_ID = re.compile(r"id$|\bid\b|mail|login|user|number|identifier|participant", re.IGNORECASE)
+_NOT_A_PERSON = re.compile(r"group|team|section|course", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Roster:
+    """`drafts` are the IDs of those whose work a Moodle worksheet says is not yet submitted."""
+
+    people: tuple[Person, ...]
+    drafts: frozenset[str] = frozenset()
+
+
+def name_in(row: Row) -> str:
+    parts = row.get("first name", "given name"), row.get("last name", "surname", "family name")
+    return row.get("name", "full name", "student name") or " ".join(filter(None, parts))
+
+
+def _issuers(sheet: Sheet, text: str) -> list[Issuer]:
+    """Who issued the IDs under the heading `text`."""
+    name = heading(text)
+    if "anonymous" in name:
+        return ["canvas anonymous"]
+    is_canvas_gradebook = sheet.column("SIS User ID", "SIS Login ID") is not None or None not in (
+        sheet.column("Section"),
+        sheet.column("Student"),
+    )
+    if "canvas" in name or (name == "id" and is_canvas_gradebook):
+        return ["canvas"]
+    if "moodle" in name or "participant" in name:
+        return ["moodle"]
+    return ["canvas", "moodle"] if name == "lmsid" else ["other"]
+
+
+def read_roster(file: Path) -> Roster:
+    sheet = read_sheet(file, ID_HEADINGS)
+    columns = [text for text in sheet.headings if _ANOTHER_ID.search(text) and not _NOT_A_PERSON.search(text)]
+    issuers = [(issuer, text) for text in columns for issuer in _issuers(sheet, text)]
+    people: dict[str, tuple[int, Person]] = {}
+    drafts = set()
+    for row in sheet.rows:
+        identity, name = whole(row.get(*ID_HEADINGS)), name_in(row)
+        if sheet.column(*ID_HEADINGS) != sheet.column("student"):
+            name = name or row.get("student")
+        if plain(name or identity) in NOT_STUDENTS or any(
+            plain(c) in NOT_STUDENTS for c in row.cells if not identity
+        ):
+            continue
+        if not identity:
+            raise CourseError(f"{row.where}: this student has no ID; fill it in, or remove the row")
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", identity, re.IGNORECASE):
+            raise CourseError(
+                f"{row.where}: a spreadsheet has rounded the ID to {identity}; format that column as text, "
+                "and save the list again from its source"
+            )
+        ids = ids_of(("class", identity), *((issuer, row.get(text)) for issuer, text in issuers))
+        if participant := PARTICIPANT.fullmatch(row.get("identifier")):
+            ids |= ids_of(("moodle", participant[1]))
+        person = Person(identity, name, ids, whole(row.get(*GROUP_HEADINGS)).strip("-"))
+        line, first = people.setdefault(plain(identity), (row.line, person))
+        if first != person:
+            raise CourseError(
+                f"{row.where}: the ID {identity} is also on line {line}; give each student their own"
+            )
+        if DRAFT.match(row.get("status")):
+            drafts.add(identity)
+    if not people:
+        raise CourseError(f"{file} lists no students below its heading")
+    return Roster(tuple(person for _, person in people.values()), frozenset(drafts))

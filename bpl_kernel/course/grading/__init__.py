@@ -1,1 +1,0 @@
-"""Marking a whole class: collecting the work, the rules, the batch and its reports."""
