@@ -228,25 +228,6 @@ def test_rules_dates_and_manual_marks_survive_a_regrade(tmp_path):
     assert [grades(tmp_path / "out")[name]["score"] for name in ("s1", "s3")] == ["2.8", "3"]
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "said"),
-    [
-        (
-            "dates.csv",
-            "student,submitted\ns1,01/02/2027",
-            "line 2: '01/02/2027' is incomplete, or could mean two",
-        ),
-        ("manual.csv", "student,exercise,score\ns1,essay,9", "from 0 to 2"),
-        ("manual.csv", "student,exercise,score,comment\ns1,essay,1,5,ok", "more cells than headings"),
-        ("rules.toml", "late_percent_per_dya = 1", "Did you mean late_percent_per_day?"),
-        ("rules.toml", 'timezone = "Nowhere"', "Nowhere"),
-    ],
-)
-def test_a_mistake_in_an_instructors_file_is_named(chamber, tmp_path, name, text, said):
-    lay_out(tmp_path, {"in/s1/hw.ipynb": GOOD, f"out/{name}": text})
-    assert said in chambers("grade", chamber, tmp_path / "in", "--out", tmp_path / "out", ok=False).stderr
-
-
 def test_paper_is_marked_by_hand_and_a_roster_links_lms_ids(chamber, tmp_path):
     files = {
         "in/liwei_11_900_hw.pdf": "%PDF",

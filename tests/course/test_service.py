@@ -2,10 +2,15 @@ import hashlib
 import os
 import resource
 import sys
+import time
+from datetime import UTC, datetime
 
 import pytest
 from hand_in import Service, free_port, packed, request
 from support import RIGHT, SMALL, chambers, write_chamber
+
+from bpl_kernel.course.student import client
+from bpl_kernel.course.student.submit import submit
 
 ONLY_VISIBLY_RIGHT = RIGHT | {"mean": "{(+/|⍵)÷≢⍵}"}
 
@@ -104,3 +109,47 @@ def test_a_disk_that_takes_no_more_gives_an_error_and_no_receipt(service, chambe
     assert (status, list(reply)) == (507, ["error"])
     resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert service.hand_in("s1", work)[0] == 201
+
+
+def test_a_second_student_on_one_account_is_asked_and_a_late_one_is_warned(
+    service, chamber, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    replies = []
+    monkeypatch.setattr(client, "_ask", lambda _, question: replies.pop() if replies else None)
+
+    def said(copy, token="", **answers):
+        lines = []
+        packed(chamber, tmp_path / copy, **answers)
+        submit(tmp_path / copy, lines.append, service=service.address, token=token)
+        return "\n".join(lines)
+
+    assert "This is the attempt that counts" in said("one", service.tokens["s1"], **RIGHT)
+    assert "needs the token" in said("two")
+    due = datetime.now(UTC).isoformat()
+    (service.data / "rules.toml").write_text(f'due = "{due}"\nlate_percent_per_day = 10')
+    time.sleep(1.1)
+    replies.append("no")
+    assert "attempt 1 still counts" in said("one", half="7")
+    assert "they replace attempt 1 and lose 10%" in said("one", half="7")
+    assert "**This attempt does not count.** Attempt 2 does, with 1.8" in said("one", **RIGHT)
+
+    other = chambers(
+        "serve", chamber, "--data", service.data, "--roster", tmp_path / "roster.csv", "--port=0", ok=False
+    )
+    assert "another `chambers serve`" in other.stderr
+    (service.data / "rules.toml").write_text('due = ""')
+    assert "Receipt" in said("two", service.tokens["s2"])
+
+
+def test_teammates_see_the_work_that_counts_for_them_and_nobody_elses(chamber, tmp_path):
+    (tmp_path / "teams.csv").write_text("id,group\ns1,Red\ns2,Red\ns3,Blue")
+    with Service(chamber, tmp_path, roster="teams.csv") as service:
+        service.hand_in("s1", packed(chamber, tmp_path / "copy", **RIGHT))
+        service.marks("s1", 1)
+        assert "Attempt 1</a> by s1 (counts)" in service.ask("s2", "students/s2")[1]
+        assert [service.ask(who, "students/s1/1")[0] for who in ("s2", "s3")] == [200, 403]
+        assert "s2,graded,3,5" in service.ask("instructor", "grades.csv")[1]
+        (service.data / "rules.toml").write_text("group_work = false")
+        assert "s2,3 of 5,missing" in service.ask("instructor", "moved.csv")[1]
+        assert [service.ask("s2", path)[0] for path in ("students/s1/1", "moved.csv")] == [403, 403]

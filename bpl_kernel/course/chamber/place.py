@@ -54,7 +54,7 @@ def place(files: dict[str, bytes], out: Path, tidy: bool = True) -> Placed:
     for file in list(files_under(out)) if tidy else ():
         if (name := file.relative_to(out).as_posix()) in wanted:
             continue
-        ours = [ledger[name]] if name in ledger else UPDATED.findall(name)
+        ours = [ledger[name]] if name in ledger else UPDATED.findall(name) * (UPDATED.sub("", name) in ledger)
         if any((_present(file) or "").startswith(hashed) for hashed in ours):
             file.unlink()
             placed.removed.append(name)

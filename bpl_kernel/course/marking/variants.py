@@ -34,6 +34,10 @@ class Student:
     personal: bool = False
 
     def owns(self, owner: str) -> bool:
+        # With no roster, the ID is a folder's name, which `build` may have had to make safe and unique.
+        built = re.fullmatch(r"(.*)-[0-9a-f]{8}", tag_of(self.id))
+        if built and re.sub(r"[\W_]", "", built[1]) == re.sub(r"[\W_]", "", tag_of(owner)):
+            return True
         return tag_of(owner) in map(tag_of, (self.id, *self.also))
 
 
