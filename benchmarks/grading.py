@@ -165,9 +165,7 @@ def main() -> None:
         write_chamber_8_class(root / "many", 41)
         one, many = (grade("08_chance", root / name, "--jobs", "1")[0] for name in ("one", "many"))
         each, empty = (many - one) / 40, min(empty_notebook() for _ in range(5))
-        times = (
-            f"{each:.3f} s against {empty:.2f} s; the first student, with sealing the chamber, {one:.1f} s"
-        )
+        times = f"{each:.3f} s against {empty:.2f} s; the first student, with compiling, {one:.1f} s"
         targets.hold(
             each < empty / 3, f"a student's Chamber 8: {each / empty:.2f} of an empty notebook ({times})"
         )

@@ -171,16 +171,16 @@ def test_a_killed_worker_is_never_the_students_zero(tmp_path, monkeypatch, kills
     replies, left = Worker._replies, [kills]
 
     def killed(worker, unsent, *arguments):
-        if b"mean" in unsent and left[0]:
+        if b"mine" in unsent and left[0]:
             left[0] -= 1
             os.kill(worker._child._process.pid, signal.SIGKILL)
         return replies(worker, unsent, *arguments)
 
     monkeypatch.setattr(Worker, "_replies", killed)
-    room.hand_in("s1", mean="mean←+/÷≢")
+    room.hand_in("s1", mean="mine←+/÷≢ ⋄ mean←mine")
     if kills == 2:
         assert [note.kind for note in room.served("s1").notes] == ["failed", "to mark"]
-        room.answer("s2", mean="mean←+/÷≢")
+        room.answer("s2", mean="mine←+/÷≢ ⋄ mean←mine")
         left[0] = 2
         assert "will be tried again" in room.grade()["s1"]["notes"]
         left[0] = 0

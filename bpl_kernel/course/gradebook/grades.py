@@ -45,6 +45,10 @@ class Attempt:
     result: Result | None = None
 
     @property
+    def recency(self) -> tuple[float, int]:
+        return self.chosen, self.id
+
+    @property
     def when(self) -> datetime | None:
         return None if self.received is None else datetime.fromtimestamp(self.received, UTC)
 
@@ -118,9 +122,9 @@ def final_grade(assignment: Assignment, record: Record, hidden: bool = True) -> 
     grades = [grade_of(assignment, record, attempt, hidden) for attempt in record.attempts or [None]]
     rules = record.terms.rules
 
-    def rank(grade: Grade) -> tuple[float, float]:
+    def rank(grade: Grade) -> tuple[float, ...]:
         score = -1 if grade.score is None else grade.score
-        return score if rules.counts == "best" else 0, grade.attempt.chosen if grade.attempt else 0
+        return score if rules.counts == "best" else 0, *(grade.attempt.recency if grade.attempt else ())
 
     final = max(grades, key=rank)
     notes = [*final.notes, *_unused(final, record), *record.notes]

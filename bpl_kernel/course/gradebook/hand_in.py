@@ -33,7 +33,7 @@ def hand_in(book: Gradebook, person: Person, packed: bytes, now: float, same: At
     shared = len(book.attempts(person, results=False)[0]) - len(own) if terms.rules.group_work else 0
     in_time = terms.days_late(datetime.fromtimestamp(now, UTC)) == 0
     attempt, repeated = book.store.receive(person, packed, now, terms.rules.cap - shared, in_time, same)
-    last = max(book.attempts(person, results=False)[0], key=lambda attempt: attempt.chosen)
+    last = max(book.attempts(person, results=False)[0], key=lambda attempt: attempt.recency)
     days = terms.days_late(attempt.when) if attempt.when else 0
     return Receipt(attempt, repeated, days, last if terms.rules.counts == "last" else None)
 

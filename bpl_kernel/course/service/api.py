@@ -141,7 +141,7 @@ class Terms(Handler):
     def get(self) -> None:
         person = self.book.person(self.user.id)
         terms, attempts = self.book.terms(person), self.book.attempts(person, results=False)[0]
-        days, last = terms.days_late(self.book.now), max(attempts, key=lambda a: a.chosen, default=None)
+        days, last = terms.days_late(self.book.now), max(attempts, key=lambda a: a.recency, default=None)
         share = terms.rules.late_share(days)
         is_worse = last and last.when and share > terms.rules.late_share(terms.days_late(last.when))
         self.finish(

@@ -16,6 +16,7 @@ from bpl_kernel.course.marking.answers.questions import Question, questions_in
 from bpl_kernel.course.notes import Note, some
 from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, is_blank
+from bpl_kernel.exercises.effects import SEED, draws
 from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.exercises.kind import short_hash
 from bpl_kernel.interpreter.errors import BplError
@@ -227,5 +228,6 @@ def _uses(entry: Entry, answer: Answer) -> Iterator[object]:
     except BplError:
         return
     names = {name for part in statements(source) for name in part.reads | part.reads_when_called}
+    names |= {SEED for part in statements(source) if draws(part)}
     for helper in answer.lesson.surroundings.needed(names, answer.position, frozenset()):
         yield helper.load or helper.cell.source[helper.statement.start : helper.statement.end]
