@@ -49,6 +49,10 @@ def mover(name: str, workspace: Workspace) -> tuple[View, Callable[[], None]]:
 
 
 def savefig(view: View) -> None:
+    """The same marks, on matplotlib's own axes."""
+    for axes, panel in zip(view.picture.figure.axes, view.frame.panels, strict=True):
+        axes.axison = not panel.bare
+        axes.minorticks_off()
     view.picture.figure.savefig(io.BytesIO(), format="png", dpi="figure")
 
 

@@ -11,19 +11,22 @@ from bpl_kernel.exercises.effects import SEED, draws, is_state
 from bpl_kernel.exercises.helpers import Helper
 from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
+from bpl_kernel.interpreter.dialect import is_meant
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.syntax import Statement, check_nesting, statements
 from bpl_kernel.interpreter.worker import LimitError, Outcome, Step
 
 ANSWER = "your answer"
 RAN_CLEANLY = "ran cleanly"
+NOT_A_VALUE = "a function, so something in it may lack an argument"
 
 
 @dataclass(frozen=True)
 class Run:
     """The answer's own outcome and each probe's; or a `failure`, in Markdown, that came before them all.
 
-    `note` says what went amiss in the notebook's other cells. `unused` is a word of `uses` that it lacks.
+    `note` says what went amiss in the notebook's other cells. `unused` is a word of `uses` that it lacks,
+    and `warning` is about its indices.
     """
 
     own: Outcome = Outcome()  # noqa: RUF009
@@ -31,12 +34,15 @@ class Run:
     failure: str = ""
     note: str = ""
     unused: str = ""
+    warning: str = ""
 
     def concluded(self, verdict: Verdict) -> Verdict:
         """`verdict` on this run's results, with what the results do not show."""
         if self.unused and verdict.credit:
             message = f"The result is right, but the exercise asks for BPL that uses {code(self.unused)}."
             verdict = Verdict(0, message, verdict.read, f"without {self.unused}")
+        elif self.warning and verdict.credit < 1:
+            verdict = replace(verdict, advice=verdict.advice or f"Check your indices: {self.warning}")
         return replace(verdict, message=verdict.message + self.note)
 
     def verdict(self) -> Verdict:
@@ -115,7 +121,9 @@ class ProgramKind(Kind):
             if any(changed in _reads(statements(probe)) for probe in probes):
                 return Run(failure=f"Your answer redefines {code(changed)}, which the check itself uses.")
         run = self._with_helpers(helpers, own, probes, context)
-        return replace(run, unused=next((word for word in self.uses.split() if word not in used), ""))
+        unused = next((word for word in self.uses.split() if word not in used), "")
+        warning = next((each for each in context.worker.warnings() if not is_meant(each, answer)), "")
+        return replace(run, unused=unused, warning=warning)
 
     def _plan(self, helpers: list[Helper], context: Context) -> list[Step | Helper]:
         """The helpers in order, with the exercise's own opening first and again where the notebook has it."""

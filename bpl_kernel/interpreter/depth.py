@@ -1,5 +1,6 @@
 """Keeping a deeply nested value from overflowing the interpreter's stack, which would end the process."""
 
+import re
 import resource
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -42,20 +43,21 @@ def check_depth(native: Any) -> None:
 def is_surely_shown(statement: str) -> bool:
     """Whether the value of `statement` is displayed, so that it can be worked out first and shown after.
 
-    An assignment's is not; nor is that of a function which ends in one, or of some system functions.
+    An assignment's is not; nor is that of a function which ends in one, or of some system functions. A record's
+    field may hold such a function.
     """
     pending, seen = [statement], set[str]()
     while pending:
         source = pending.pop()
         root = basedpl.parse(source.replace("⁝", "⊢"))
         endings = (node.children[-1] for node in root.walk() if _has_statements(node))
-        if any(_may_be_quiet(ending) for ending in endings):
+        if any(map(_may_be_quiet, endings)) or re.search(r"\.[^\W\d]", source):
             return False
         names = {name for part in statements(source) for name in part.reads | part.reads_when_called}
         found = (bpl.inspect(name) for name in names - seen if bpl._eval(f'•nc"{name}"', {}).value > 2)
         pending += [restore(each["source"]) for each in found]
         seen |= names
-    return True
+    return not bpl._eval("(•prefs ⍬).dissect", {}).value.py  # which shows the working with the value
 
 
 def _has_statements(node: Any) -> bool:

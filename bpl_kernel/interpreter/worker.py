@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bpl_kernel.interpreter import confinement
-from bpl_kernel.interpreter.dialect import prelude, translate
+from bpl_kernel.interpreter.dialect import TAKE_WARNINGS, prelude, translate
 from bpl_kernel.interpreter.errors import BplError, Origin, Origins
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.values import Array, Value, from_json, quoted
@@ -75,6 +75,7 @@ class Worker:
         self._child: confinement.Child | None = None
         self._modules: dict[str, list[str]] = {}
         self._origins = Origins()
+        self._has_prelude = False
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +118,9 @@ class Worker:
         codes = [origin.code for origin in origins]
         kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules)])
         opening = [f"{_SETTINGS.format(seed=seed)}\n•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬"]
-        if any(o.translation.code != s.text[s.start : s.end] for o, s in zip(origins, steps, strict=True)):
+        pairs = zip(origins, steps, strict=True)
+        self._has_prelude = any(o.translation.code != s.text[s.start : s.end] for o, s in pairs)
+        if self._has_prelude:
             opening.append(prelude() + "\n⍬")
         try:
             outcomes = self._exchange([*opening, *codes], seconds)[len(opening) :]
@@ -138,6 +141,14 @@ class Worker:
             if isinstance(last.value, Array) and last.value.shape == (len(probes),):
                 return outcomes + [Outcome(value) for value in last.value.items]
         return self.run([*steps, *(Step(probe, wanted=True) for probe in probes)], seconds, seed)
+
+    def warnings(self) -> list[str]:
+        """What the last run's code did with its indices that may be a slip."""
+        if self._child is None or not self._has_prelude:
+            return []
+        found = self._exchange([TAKE_WARNINGS], seconds=1)[0].value
+        items = found.items if isinstance(found, Array) else ()
+        return [item.text for item in items if isinstance(item, Array) and item.text]
 
     def _origin(self, step: Step) -> Origin:
         # The worker sends back the last value, however large, unless the code ends in a small one.

@@ -32,9 +32,7 @@ from bpl_kernel.interpreter.values import Array, Value, quoted
 
 MAX_TABLE_ITEMS = 1000
 # A named function on arithmetic, with no operator that could make a function of it on purpose.
-_PLAIN_CALL = re.compile(
-    r"(?:(?P<target>\w+) *← *)?(?P<function>\w+)[ (⁝](?:[-+×÷*\w (]*[-+×÷* (])?(?P<last>\w+)\)*"
-)
+_PLAIN_CALL = re.compile(r"(?:(?P<target>\w+) *← *)?(?P<function>\w+)[ (⁝](?P<argument>[-+×÷*\w (]*\w)\)*")
 _RELATIVE_PATH = re.compile(r'(•(?:load|nget) *)"(?=\.\.?/)', re.IGNORECASE)
 
 
@@ -48,7 +46,7 @@ class Output:
     keyed: Array | None = None
     last: bool = False
     drawn: Value | None = None
-    """The value behind a picture."""
+    """The value behind a drawing, such as a plot."""
 
     @property
     def text(self) -> str:
@@ -101,7 +99,9 @@ class Workspace:
         if type(value) is basedpl.Array:
             return doubled_index(value.names)
         call = _PLAIN_CALL.fullmatch(statement)
-        if not call or not self.is_function(call["function"]) or self.is_function(call["last"]):
+        if not call or not self.is_function(call["function"]):
+            return ""
+        if any(map(self.is_function, set(re.findall(r"[^\W\d]\w*", call["argument"])))):
             return ""
         if value is None and not (call["target"] and self.is_function(call["target"])):
             return ""
@@ -150,10 +150,8 @@ class Workspace:
             raise error_of(error, self._origins) from None
         finally:
             for output in held:
-                if output.data.keys() == {"text/plain"}:
-                    show(replace(output, keyed=_keyed(value), last=last))
-                else:
-                    show(replace(output, drawn=value_of(value), last=last))
+                drawn = value_of(value) if "image/svg+xml" in output.data else None
+                show(replace(output, keyed=_keyed(value), drawn=drawn, last=last))
         return value
 
     def value(self, source: str) -> Value | None:

@@ -39,7 +39,7 @@ class View:
         self.lab = lab
         self._name = name
         self.picture = Picture()
-        self._frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
+        self.frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
         self._made: list[Any] = []
         self._drawn_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -72,7 +72,7 @@ class View:
         An exporter that knows of widgets drops the rest of their bundle, even where it cannot run them.
         """
         live = self._root._repr_mimebundle_() | {"text/plain": "Run this cell in JupyterLab to move the lab."}
-        return [live, still(self.lab.title, self._frame, self.picture)]
+        return [live, still(self.lab.title, self.frame, self.picture)]
 
     def close(self) -> None:
         if self._timer is not None:
@@ -119,7 +119,7 @@ class View:
             value = slider.read(text.strip())
         except LabError as error:
             self._sync_controls()
-            self.words.value = notice_html(str(error)) + report_html(self._frame)
+            self.words.value = notice_html(str(error)) + report_html(self.frame)
         else:
             self._act(partial(self.lab.move, slider.name, value))
 
@@ -152,7 +152,7 @@ class View:
 
     def _refresh(self) -> None:
         def redraw() -> None:
-            self._frame = self._draw()
+            self.frame = self._draw()
             self._publish()
 
         self._timer = None
@@ -177,7 +177,7 @@ class View:
 
     def _publish(self) -> None:
         self._sync_controls()
-        frame = self._frame
+        frame = self.frame
         for index, panel in enumerate(frame.panels):
             png, words = self.picture.png(index), f"{panel.title}. {frame.description}"
             if index == len(self.images):

@@ -75,7 +75,7 @@ def test_values(mark, answer, score, said):
         ("mean←{0=≢⍵?1;(+/⍵)÷≢⍵}", 0.5, "edge case"),
         ("mean←+/", 0, "That is the total."),
         ("mean←{∞×⍟¯1}", 0, "should give"),
-        ("mean←{+}", 0, "With `x←"),
+        ("mean←{+}", 0, "gives a function"),
         ("mean←{10.5}", 0, "should give"),
         ("mean←{(+/x)÷1⌈≢x}", 0, "undefined name: x"),
         ("average←{+/⍵÷≢⍵}", 0, "should define `mean`"),
@@ -97,6 +97,12 @@ def test_a_choice_of_several_says_which_way_it_is_wrong(mark):
     assert [mark(fields, text).message[:11] for text in ("a,c", "b", "d")] == ["One or more"] * 2 + [
         "That is rig"
     ]
+
+
+def test_a_wrong_answer_is_told_of_a_slip_with_its_indices(mark):
+    fields = "kind: function\nname: f\ncall: f x\nanswer: f←+/\nrandom: x←1+¿(size+2)⍴9"
+    assert "i has length 2, but axis 0" in mark(fields, "f←{i←•index 2 ⋄ +/⍠i⁝⍵.[i]}").message
+    assert "indices" not in mark(fields, "f←{i←•index 2 ⋄ (+/2↓⍵)++/⍠i⁝⍵.[i]}").message
 
 
 def test_a_bare_result_can_be_refused(mark):
@@ -184,6 +190,7 @@ def test_what_is_ruled_out_cannot_come_through_a_helper(mark):
         (COIN, "f←{⍺>¿0}", "It gives only `$"),
         (COIN, "f←{⍺>¿(2×⍵)⍴0}", "a vector of 60000 items, which starts `$"),
         (COIN, "f←{[⍺>¿⍵⍴0]}", "with lists inside it"),
+        (COIN, "f←{⍺>¿⍵⍴}", "It gives a function"),
         (COIN, "f←{⍵⍴'a'}", "not finite real numbers"),
         (NORMAL, "f←{√¯0.5+¿⍵⍴0}", "not finite real numbers"),
         (NORMAL, "f←{3+0×¿⍵⍴0}", "Has the spread come out as 0?"),

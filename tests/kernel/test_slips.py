@@ -58,6 +58,7 @@ def test_what_is_shown_has_the_typed_names_and_the_cause(kernel, source, said):
         ("+/⍠[i j]⁝A.[i j]×(1 1 1).[j]", "15", ""),
         ("p←(2 0).[i] ⋄ +/,B.[p k]", "10", ""),
         ("v←1 4 9 ⋄ +/v.[i+1]-v.[i]", "8", ""),
+        ("on←{⍶⍵+⍹}\ng←E on 3\ng X", "9", ""),
         ("E(X) × E(X)", "9", ""),
         ("α←2 ⋄ {α+⍵}1", "3", ""),
     ],
@@ -72,6 +73,7 @@ def test_a_slip_that_runs_keeps_its_result_and_gets_a_line(kernel, source, resul
 
 def test_a_value_that_bpl_would_not_show_stays_unshown(kernel):
     assert kernel.run("f←{y←⍵}\ng←{f ⍵}\ng 1\n{⎕←⍵}2\n•delay 0\nf¨3 4").text == "2\n3 4"
+    assert kernel.run('r←["h":{y←⍵}]\nr.h 1').text == ""
 
 
 @pytest.mark.parametrize(

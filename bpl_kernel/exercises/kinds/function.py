@@ -10,7 +10,7 @@ from bpl_kernel.exercises import agreement, weakness
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict, short_hash
 from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import ProgramKind, Run, check_inputs, must_run
+from bpl_kernel.exercises.program import NOT_A_VALUE, ProgramKind, Run, check_inputs, must_run
 from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
@@ -192,8 +192,9 @@ class Function(ProgramKind):
         start = f"With {code(inputs)}, {code(call)}"
         if outcome.error:
             return f"{start} stops with an error." + code(f"{outcome.error}\n\n")
-        got, wanted = agreement.shown(outcome.value), agreement.shown(from_json(expected))
-        return f"{start} gives {got}, but should give {wanted}. {self._difference(outcome, expected)}".strip()
+        got = NOT_A_VALUE if outcome.value is None else agreement.shown(outcome.value)
+        wanted = agreement.shown(from_json(expected))
+        return f"{start} should give {wanted}, but gives {got}. {self._difference(outcome, expected)}".strip()
 
 
 def _probe(inputs: str, call: str) -> str:

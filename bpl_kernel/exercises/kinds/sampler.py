@@ -16,7 +16,7 @@ from pydantic import Field
 from bpl_kernel.exercises import agreement, weakness
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict
 from bpl_kernel.exercises.markup import code
-from bpl_kernel.exercises.program import ProgramKind, Run, check_inputs, must_run
+from bpl_kernel.exercises.program import NOT_A_VALUE, ProgramKind, Run, check_inputs, must_run
 from bpl_kernel.interpreter.values import Array, Value
 from bpl_kernel.interpreter.worker import Outcome
 
@@ -29,6 +29,7 @@ MAX_CORRELATION = 0.05  # Over eight standard errors.
 # it sends back the shape and the first few items.
 _SUMMARY = """{{{inputs}
 n←{n}ₓ ⋄ _x←{call}
+2≠•nc"_x"?[0];
 ~{{"DOMAIN"::$f ⋄ ((⍴⍵)≡[n])∧1=≡⍵?∧/(∞>|⍵)∧⍵≤⍵+1;$f}}_x?[0;:⍴_x;≡_x;(4⌊≢∊_x)↑:∊_x];
 _y←1×:_x
 _q←(<_y).[⌊(n÷{levels})×0.5+⍳{levels}] ⋄ _m←_q.[{levels}÷2]
@@ -136,6 +137,8 @@ def _not_draws(summary: Any) -> str:
     wanted = f"should give a vector of `n` finite real numbers, and here `n` is {DRAWS:,}."
     if not isinstance(summary, Array) or summary.items[0] != 0:
         return wanted
+    if len(summary.items) == 1:
+        return f"{wanted} It gives {NOT_A_VALUE}."
     shape, depth, first = summary.items[1:]
     assert isinstance(shape, Array) and isinstance(first, Array)
     lengths = tuple(int(length) for length in shape.items)  # type: ignore[arg-type]

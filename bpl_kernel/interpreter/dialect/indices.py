@@ -4,17 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-TAKE_WARNINGS = "_·taken⍬"
+TAKE_WARNINGS = '{"VALUE"::⍬ ⋄ _·taken⍬}⍬'
 """BPL for the warnings that the helpers have noted since it last ran, as a list of strings."""
 
 # The interpreter displays the random part as "…".
-_HIDDEN = re.compile(r"_(\w*)·(?:[0-9a-z]{13}|…)")
+_HIDDEN = re.compile(r'_([^\s"·]{0,80})·(?:[0-9a-z]{13}|…)')
 _ERRORS = {
-    r"^unknown axis: _(\w+)·\w+$": (
+    r"^unknown axis: _(\S+)·\w+$": (
         "this array has no axis for the index {0}. Select with {0} first, inside .[ ]; "
         "and if {0} has been made again since then, select again"
     ),
-    r"^no axis for a selector named _(\w+)·\w+$": (
+    r"^no axis for a selector named _(\S+)·\w+$": (
         "this array still has the names of other indices, and {0} is not among them. "
         "Take them off with : before you select, as in (:x).[…]"
     ),
