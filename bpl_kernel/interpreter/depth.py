@@ -43,8 +43,8 @@ def check_depth(native: Any) -> None:
 def is_surely_shown(statement: str) -> bool:
     """Whether the value of `statement` is displayed, so that it can be worked out first and shown after.
 
-    An assignment's is not; nor is that of a function which ends in one, or of some system functions. A record's
-    field may hold such a function.
+    An assignment's is not; nor is that of a function which ends in one, or of some system functions.
+    A record's field may hold such a function.
     """
     pending, seen = [statement], set[str]()
     while pending:

@@ -226,6 +226,8 @@ class Workspace:
         if found is None:
             return None
         source, text = restore(found["source"]), restore(found["help"])
+        if not topic.startswith("•"):
+            source, text = as_typed(source), as_typed(text)
         if topic in HELP:
             text += "\n\n" + HELP[topic]
         return Help(found["kind"], source, None if text == source else text)

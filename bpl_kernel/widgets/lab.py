@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.library import Module
 from bpl_kernel.interpreter.scope import Scope
 from bpl_kernel.interpreter.workspace import Workspace
@@ -140,7 +141,7 @@ class Lab:
         """Do what pressing a button does."""
         getattr(self, name)()
 
-    def settings(self) -> dict[str, str]:
+    def typed_settings(self) -> dict[str, str]:
         """Each control on screen, as its option would be typed."""
 
         def written(control: Setting) -> str:
@@ -154,7 +155,9 @@ class Lab:
     def reopening(self) -> dict[str, str]:
         """The options that open this lab as it stands."""
         controls = {control.name for control in self.controls}
-        return self.settings() | {name: text for name, text in self.options.items() if name not in controls}
+        return self.typed_settings() | {
+            name: text for name, text in self.options.items() if name not in controls
+        }
 
     def show(self) -> Frame:
         """The current frame, with the BPL behind it and the verdict on the student's function.
@@ -209,16 +212,18 @@ class Lab:
         for changes in [{}, *untyped, *every]:
             if time.monotonic() > deadline:
                 break
-            for name, value in {**start, **changes}.items():
-                if self[name] != value:
-                    self.move(name, value)
-            if (settings := self.settings()) in seen:
-                continue
-            seen.append(settings)
             try:
+                for name, value in {**start, **changes}.items():
+                    if self[name] != value:
+                        self.move(name, value)
+                if (settings := self.typed_settings()) in seen:
+                    continue
+                seen.append(settings)
                 agrees = self._frame_here().agrees
-            except LabError:
-                continue
+            except Exception as error:
+                if isinstance(error, BplError) and error.kind == "INTERRUPT":
+                    raise
+                continue  # The lab itself has no answer at this setting.
             if not agrees:
                 moved = {name: changes[name] for name in settings if name in changes}
                 where = " ".join(f"{name}={settings[name]}" for name in moved)

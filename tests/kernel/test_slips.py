@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-SETUP = "[i j k]←•index 2 3 2 ⋄ A←[2 3]⍴⍳6 ⋄ B←[3 2]⍴⍳6 ⋄ S←A.[i j] ⋄ E←{+/⍵} ⋄ X←1 2"
+SETUP = "[i j k]←•index 2 3 2 ⋄ A←[2 3]⍴⍳6 ⋄ B←[3 2]⍴⍳6 ⋄ S←A.[i j] ⋄ E←{+/⍵} ⋄ X←1 2 ⋄ F←S↣+"
 
 
 def warnings(reply):
@@ -17,6 +17,7 @@ def warnings(reply):
         ("⍴S", '["i":2 "j":3]ₓ'),
         ("[[n d] m]←•index[⍴A ≢B] ⋄ ⍴n+d+m", '["n":2 "d":3 "m":3]ₓ'),
         ("⍴¨•index 2 3", '"index":3'),
+        ("]help F", '"i":2'),
         ("⍕⍴k", '["k":2]ₓ'),
         ("{[t u]←•index⍴⍵ ⋄ ⌈/⍠u⁝⍵}A", "no axis for the index u"),
         ("S.[k j]", "Take them off with :"),

@@ -36,9 +36,9 @@ def test_every_mark_fits_its_axes_and_the_settings_reopen_the_lab(lab, line):
             low, high = sorted(panel.y)
             ys = np.concatenate([[low], *map(heights, panel.marks)])
             ys = ys[np.isfinite(ys)]
-            assert low - 1e-9 <= ys.min() and ys.max() <= high + 1e-9, (panel.title, opened.settings())
+            assert low - 1e-9 <= ys.min() and ys.max() <= high + 1e-9, (panel.title, opened.typed_settings())
     again = lab(" ".join([name, *(f"{option}={text}" for option, text in opened.reopening().items())]))
-    assert again.settings() == opened.settings()
+    assert again.typed_settings() == opened.typed_settings()
 
 
 @pytest.mark.parametrize(
@@ -63,22 +63,22 @@ def test_a_mistake_that_one_setting_hides_is_found_and_typed_options_stay(
     workspace.value('N←•distribution "normal"')
     define(source)
     opened = lab(f"{line} use=mine")
-    typed = {name: text for name, text in opened.settings().items() if name in opened.options}
+    typed = {name: text for name, text in opened.typed_settings().items() if name in opened.options}
     frame = opened.show()
     assert not frame.agrees and "differs from" in frame.verdict
-    assert typed.items() <= opened.settings().items()
+    assert typed.items() <= opened.typed_settings().items()
 
 
 def test_a_lab_opens_where_the_function_differs_and_then_stays_where_it_is_put(lab, define):
     define("{[A B]←⍵ ⋄ (+/⍺×A×B)÷+/⍺×A}")
     opened = lab("events given=yes use=mine")
-    start = opened.settings()
+    start = opened.typed_settings()
     assert "has moved" in opened.show().verdict
-    assert opened.settings() != start
+    assert opened.typed_settings() != start
     for name in ("space", "a", "b"):
         opened.move(name, start[name])
     assert "right at this setting, but not at every one" in opened.show().verdict
-    assert opened.settings() == start
+    assert opened.typed_settings() == start
     define("{[A B]←⍵ ⋄ (+/⍺×A×B)÷+/⍺×B}")
     assert re.fullmatch(
         r"mine agrees with the truth here and at \d\d other settings\.", opened.show().verdict

@@ -35,6 +35,17 @@ x←[1 2⋄3 4] ⋄ [n i h]←•index 2 2 2
 :x.[n i]⌈.+⍠i⁝x.[i h]   ⍝ [5 6⋄7 8]
 ```
 """,
+    "•index": """\
+## In Chambers
+
+An index that is given a name as it is made goes by that name, in errors and in `⍴`.
+Its axis's own name is still fresh.
+
+```bpl
+[i j]←•index 2 3
+⍴i+j   ⍝ ["i":2 "j":3]ₓ
+```
+""",
     ":": """\
 ## Axis names
 
