@@ -205,7 +205,10 @@ class LargeNumbers(Lab):
             n = np.logspace(0, decades, 60)
             error = self.scope.run("√variance÷n", variance=variance, n=n)
             panel.line([1, 10**decades], [expectation] * 2, INK, style="--", width=1.2, label="E[X]")
-            panel.band(n, expectation - error, expectation + error, ORANGE, label="E[X] ± σ/√n")
+            band = np.array([expectation - error, expectation + error])
+            # A mean of coin tosses cannot leave the range from 0 to 1.
+            below, above = band.clip(0, 1) if self["dist"] == "bernoulli" else band
+            panel.band(n, below, above, ORANGE, label="E[X] ± σ/√n")
         if self.count:
             panel.dots(self.count, mean)
         if self.student:

@@ -44,8 +44,9 @@ def exact(value: Fraction | int) -> str:
 
 def formula_html(formula: str) -> str:
     """HTML for Unicode text in which `\\frac{}{}`, `_{}` and `^{}` mean what they do in LaTeX."""
-    stacked = r'<span class="chambers-over"><span>\1</span><i> over </i><span>\2</span></span>'
-    html = _FRACTION.sub(stacked, escape(formula))
+    # The style sheet hides the italics, which are for screen readers and for pages that have lost it.
+    stacked = r"<i>(</i><span>\1</span><i>) over (</i><span>\2</span><i>)</i>"
+    html = _FRACTION.sub(f'<span class="chambers-over">{stacked}</span>', escape(formula))
     return _SCRIPT.sub(lambda m: f"<sub>{m[2]}</sub>" if m[1] == "_" else f"<sup>{m[2]}</sup>", html)
 
 
