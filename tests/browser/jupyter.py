@@ -163,7 +163,9 @@ def running_jupyter(scratch: Path, chromium: str) -> Iterator[Jupyter]:
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     with log.open("w") as output:
-        environment = os.environ | homes | {"JUPYTER_TOKEN": token}
+        environment = (
+            os.environ | homes | {"JUPYTER_TOKEN": token, "XDG_CONFIG_HOME": str(scratch / "config")}
+        )
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
     try:
         url = _address(server, scratch / "runtime", log)

@@ -12,6 +12,7 @@ import nbformat
 import pytest
 from browser.editing import CURRENT, bar, editing, press, student_copy, token, typed
 from browser.jupyter import KERNEL, PYTHON, Jupyter
+from hand_in import Service
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
@@ -71,7 +72,7 @@ def test_the_default_html_export_is_readable_offline_and_runs_no_script(jupyter:
 
 
 def test_submit_asks_for_the_token_and_can_be_abandoned(jupyter: Jupyter) -> None:
-    class Service(BaseHTTPRequestHandler):
+    class Refusing(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             self.rfile.read(int(self.headers["Content-Length"]))
             self.send_response(401)
@@ -79,7 +80,7 @@ def test_submit_asks_for_the_token_and_can_be_abandoned(jupyter: Jupyter) -> Non
             self.wfile.write(json.dumps({"error": f"unknown: {self.headers['Authorization']}"}).encode())
 
     path = student_copy(jupyter, "token")
-    with HTTPServer(("127.0.0.1", 0), Service) as service:
+    with HTTPServer(("127.0.0.1", 0), Refusing) as service:
         threading.Thread(target=service.serve_forever, daemon=True).start()
         checks = (jupyter.folder / path).with_name("checks.json")
         address = {"service": f"http://127.0.0.1:{service.server_port}"}
@@ -97,6 +98,25 @@ def test_submit_asks_for_the_token_and_can_be_abandoned(jupyter: Jupyter) -> Non
         service.shutdown()
     notebook.command("docmanager:save")
     assert "sesame" not in (jupyter.folder / path).read_text(encoding="utf-8")
+
+
+def test_submit_asks_first_where_attempts_are_capped(jupyter: Jupyter, tmp_path: Path) -> None:
+    path = student_copy(jupyter, "capped")
+    with Service(jupyter.folder / "authors/capped", tmp_path) as service:
+        (service.data / "rules.toml").write_text("attempts = 2")
+        checks = (jupyter.folder / path).with_name("checks.json")
+        checks.write_text(json.dumps(json.loads(checks.read_bytes()) | {"service": service.address}))
+        page = jupyter.open(path).page
+        for reply, said, used in (("", "no attempt was used", 0), ("yes", "attempt 1 of 2", 1)):
+            report = press(page, "Submit")
+            report.locator("input[type=password]").fill(service.tokens["s1"])
+            page.keyboard.press("Enter")
+            expect(report).to_contain_text("2 of 2 attempts left")
+            expect(report.locator("input:not([type=password])")).to_be_focused()
+            page.keyboard.type(f"{reply}\n")
+            expect(report).to_contain_text(said)
+            assert json.loads(service.ask("s1", "api/terms")[1])["used"] == used
+            expect(report.get_by_role("status").first).to_have_text("Saved.")
 
 
 def test_a_loop_is_interrupted_and_names_are_kept(jupyter: Jupyter) -> None:

@@ -149,5 +149,7 @@ class Terms(Handler):
                 "days_late": days,
                 "penalty_percent": round(100 * share, 4),
                 "replaces": last.number if last and is_worse and terms.rules.counts == "last" else None,
+                "cap": terms.rules.attempts,
+                "used": len(attempts),
             }
         )

@@ -129,24 +129,35 @@ def _request(connection: Connection, path: str, body: bytes | None = None) -> di
         ) from None
 
 
-def _warn_if_late(connection: Connection, say: Callable[[str], None]) -> None:
+def _confirm(connection: Connection, say: Callable[[str], None]) -> None:
+    """Ask first, if handing in has a cost."""
     try:
         terms = _request(connection, "terms")
     except _RefusedError:
         return  # The hand-in itself will say why, unless the service is only older than this route.
+    costs = []
     if terms.get("replaces"):
-        say(
+        costs.append(
             f"**It is past the deadline.** If your answers have changed, they replace attempt "
-            f"{terms['replaces']} and lose {terms['penalty_percent']:g}% for lateness. That cannot be undone."
+            f"{terms['replaces']} and lose {terms['penalty_percent']:g}% for lateness."
         )
-        reply = _ask(input, "Type yes to hand in all the same: ")
-        if reply is not None and reply.strip().lower() not in ("y", "yes"):
-            raise CourseError(f"attempt {terms['replaces']} still counts.")
+    if terms.get("cap") and terms["used"] < terms["cap"]:
+        costs.append(
+            f"**You have {terms['cap'] - terms['used']} of {terms['cap']} attempts left.** "
+            "This uses one, unless you have handed in the same answers before."
+        )
+    if not costs:
+        return
+    say(" ".join([*costs, "That cannot be undone."]))
+    reply = _ask(input, "Type yes to hand in: ")
+    if reply is not None and reply.strip().lower() not in ("y", "yes"):
+        replaced = terms.get("replaces")
+        raise CourseError(f"attempt {replaced} still counts." if replaced else "no attempt was used.")
 
 
 def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -> None:
     """Raises only if there is no receipt."""
-    _warn_if_late(connection, say)
+    _confirm(connection, say)
     receipt = _request(connection, "attempts", packed)
     if "sha256" not in receipt:
         raise CourseError(f"{code(connection.address)} is not a hand-in service.")
