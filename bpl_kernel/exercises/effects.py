@@ -6,12 +6,12 @@ Each of those is treated as one more name, which the statement both reads and de
 import re
 from dataclasses import replace
 
-from bpl_kernel.interpreter.syntax import Statement, without_text
+from bpl_kernel.interpreter.syntax import Statement
 
 SEED = "¿"
 _GENERATOR = "•rand "
 # What stands right of the arrow, where that calls nothing: a dfn, another name, or a train.
-_ONLY_NAMES = re.compile(r"[^←]*←\s*(\{.*\}|[\w.]+|.*[^\w\s)\]}²³⍬∞])\s*", re.DOTALL)
+_ONLY_NAMES = re.compile(r"""[^←]*←\s*(\{.*\}|([^\W\d]|\.|(?<=_)\d)+|.*[^\w\s)\]}²³⍬∞"'])\s*""", re.DOTALL)
 _A_LIST = re.compile(r"[^←]*←\s*\[.*\]\s*", re.DOTALL)
 
 
@@ -40,7 +40,7 @@ class Effects:
             self._generators += 1
             made.add(f"{_GENERATOR}{self._generators}")
         own = statement.updates_when_called | ({SEED} if draws(statement) else set())
-        is_passive = bool(statement.defines and _ONLY_NAMES.fullmatch(without_text(text)))
+        is_passive = bool(statement.defines and _ONLY_NAMES.fullmatch(text))
         changed = set() if is_passive else self._changed_by(reads) | own
         if not self._seeded:
             changed.discard(SEED)

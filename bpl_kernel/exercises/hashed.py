@@ -12,13 +12,6 @@ from bpl_kernel.exercises.kind import short_hash
 Real = int | Fraction | float
 
 
-def allowance(number: Real) -> Fraction:
-    """How far from `number` rounding alone can take a computation: about one part in 10⁹."""
-    exponent = decade(number)
-    # Zero, and the dust that cancellation leaves in its place, get a floor; truly tiny numbers do not.
-    return Fraction(10) ** (-12 if number == 0 or -20 <= exponent < -4 else exponent - 8)
-
-
 def decade(number: Real) -> int:
     """The power of ten of `number`'s leading digit."""
     size = abs(Fraction(number))

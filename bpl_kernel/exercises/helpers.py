@@ -42,8 +42,9 @@ class Surroundings:
         self._cells = cells
         self._library = library or Library()
 
+    @cached_property
     def without_effects(self) -> "Surroundings":
-        """As a format 1 key was made: from the statements that define a name, and no others."""
+        """With only the statements that define a name, and none that merely shares its generator."""
         return Surroundings(self._cells, self._library, effects=False)
 
     @cached_property

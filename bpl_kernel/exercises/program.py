@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bpl_kernel.exercises.cells import load_request
 from bpl_kernel.exercises.effects import SEED, draws, is_state
-from bpl_kernel.exercises.helpers import Helper
+from bpl_kernel.exercises.helpers import Helper, Surroundings
 from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.dialect import is_meant
@@ -111,7 +111,9 @@ class ProgramKind(Kind):
         helpers = context.surroundings.needed(
             _reads(parts), context.position, supplied | {SEED} if name else supplied
         )
-        used = _used([*parts, *(helper.statement for helper in helpers)]) - {name}
+        definitions = context.surroundings.without_effects if self.without or self.uses else Surroundings()
+        called = definitions.needed(_reads(parts), context.position, supplied)
+        used = _used([*parts, *(helper.statement for helper in called)]) - {name}
         # `⍎` could spell anything that is ruled out.
         if banned := next(
             (word for word in [*self.without.split(), "⍎"] if self.without and word in used), ""

@@ -34,6 +34,8 @@ def from_the_top(*cells):
         (["die←{g.roll ⍵⍴100}", "g←•rand 7", "die 4", "b←die 5"], "+/b,die 2"),
         (["g←•rand 7", "roll←g.roll", "roll 4⍴9", "b←g.roll 5⍴100"], "+/b"),
         (['g←•rand 7 ⋄ d←•distribution "normal"', "g d.sample 3", "b←g d.sample 3"], "+/b"),
+        (["g←•rand 7 ⋄ die←{g.roll ⍵⍴9}", 'c←(g.roll 3)⊃"abc"', "a←die5 ⍝ five!", "b←die 5"], "+/b"),
+        (["die←{g.roll ⍵⍴9} ⍝ a die", "g←•rand 7", "a←die 5", "b←die 5"], "+/b"),
         ([*GENERATOR, "g←•rand 8", "c←g.roll 5⍴100"], "+/b,c"),
         (['•prefs ["seed":3]', "¿4⍴9", "f←{¿⍵⍴100}", "a←f 2", "b←¿5⍴100"], "+/b"),
         (['•prefs ["seed":3]', "a←¿4⍴9"], "+/¿5⍴100"),
@@ -59,6 +61,13 @@ def test_the_given_cell_runs_in_its_place(worker, before, given, after, answer):
     cells = [Cell("", source) for source in [*before, given, *after, f"]answer e\n{answer}"]]
     run = Value(given=given).run(answer, (), Context(worker, Surroundings(cells), len(cells) - 1))
     assert run.own.value == float(from_the_top(*before, given, *after, answer).removesuffix("ₓ"))
+
+
+def test_a_cell_that_only_shares_the_generator_does_not_count_against_without(mark):
+    cells = ["g←•rand 7", "⌽g.roll 5⍴100", "b←g.roll 5⍴100"]
+    assert (
+        mark(f"kind: value\nwithout: ⌽\nanswer: {from_the_top(*cells, '+/b')}", "+/b", cells).state == "right"
+    )
 
 
 def test_what_does_not_touch_the_generator_is_not_run(mark):

@@ -107,7 +107,7 @@ class Value(ProgramKind):
         """Such a key was worked out with no regard to generators, so the same answer must be too."""
         if any(isinstance(item, dict) for item in key["items"]):
             return False
-        plain = replace(context, surroundings=context.surroundings.without_effects(), memo={})
+        plain = replace(context, surroundings=context.surroundings.without_effects, memo={})
         value = self.run(answer, (), plain).own.value
         return value is not None and self._difference(key, value, context) is None
 
