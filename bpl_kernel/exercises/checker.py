@@ -54,13 +54,13 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
         return Mark(exercise.id, "blank", 0, exercise.points)
     if kind.by_person:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
-    context = replace(context, salt=exercise.id, memo={})
+    context = replace(context, salt=exercise.id, memo={}, model=exercise.model)
     verdict = _verdict(
         exercise, answer if kind.is_code else _uncommented(answer).replace("：", ":").strip(), context
     )
     return Mark(
         exercise.id,
-        state_of(verdict.credit),
+        "unmarked" if verdict.undecided else state_of(verdict.credit),
         round(verdict.credit * exercise.points, 4),
         exercise.points,
         answer.strip("\n"),
@@ -75,6 +75,8 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
 def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     kind = exercise.check.kind
     verdict = kind.mark(exercise.check.key, answer, context)
+    if verdict.undecided:
+        return replace(verdict, credit=0)
     mistake = None
     if verdict.credit < 1:
         mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, context)), None)

@@ -12,7 +12,7 @@ from bpl_kernel.interpreter.errors import BplError
 
 
 def compile_exercise(draft: Draft, context: Context) -> Exercise:
-    context = replace(context, salt=draft.id, memo={})
+    context = replace(context, salt=draft.id, memo={}, model=draft.answer)
     with _blaming("the exercise cannot be set up"):
         kind = draft.kind.prepare(draft.answer, context)
         hidden = kind.hide(draft.answer, context)
@@ -44,6 +44,7 @@ def faults(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
     exercise = Exercise.from_json(exercise.to_json())
     if exercise.check.kind.by_person:
         return
+    yield from exercise.check.kind.faults(draft.answer, context)
     model = mark_answer(exercise, exercise.model, context)
     if model.state != "right":
         reason = "it is the same as `starter:`" if model.state == "blank" else model.message
@@ -57,6 +58,8 @@ def faults(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
         mark = mark_answer(exercise, wrong.answer, context)
         if mark.state == "right":
             yield f"`wrong: {wrong.answer}` earns full marks; remove it, or add a case that tells it apart"
+        elif mark.state == "unmarked":
+            yield f"`wrong: {wrong.answer}` cannot be marked; mend it or remove it. {mark.message}"
         elif any(wrong.why != other.why and mark.message.startswith(other.why) for other in draft.wrongs):
             yield f"`wrong: {wrong.answer}` cannot be told from an earlier `wrong:`; remove one of them"
 

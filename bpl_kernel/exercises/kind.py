@@ -24,6 +24,7 @@ class Verdict:
     """`message` and `read` are Markdown, `html` is trusted, and `meaning` is equal for answers that agree.
 
     `advice` is Markdown that guesses at the mistake. It leads the message, unless the author has named one.
+    An `undecided` answer is neither right nor wrong as far as can be told, and waits for a person.
     """
 
     credit: float
@@ -32,17 +33,22 @@ class Verdict:
     meaning: str = ""
     html: str = ""
     advice: str = ""
+    undecided: bool = False
 
 
 @dataclass(frozen=True)
 class Context:
-    """What marking one answer can use: a worker, the cells around `position`, and a memo of runs."""
+    """What marking one answer can use: a worker, the cells around `position`, and a memo of runs.
+
+    `model` is the author's answer. Marking has it, and a student's copy does not.
+    """
 
     worker: Worker = field(default_factory=Worker)
     surroundings: Surroundings = field(default_factory=Surroundings)
     position: int = 0
     salt: str = ""
     memo: dict[object, Any] = field(default_factory=dict)
+    model: str = ""
 
 
 def short_hash(*parts: object) -> str:
@@ -77,6 +83,10 @@ class Kind(BaseModel):
     def hide(self, answer: str, context: Context) -> Self | None:
         """A copy that checks more at marking, if this kind has hidden checks."""
         return None
+
+    def faults(self, answer: str, context: Context) -> Iterable[str]:
+        """Why `verify` should refuse this exercise, though its model `answer` earns full marks."""
+        return ()
 
     def remarks(self, answer: str, context: Context) -> Iterable[Remark]:
         """What `verify` should say of this exercise, given its model `answer`."""

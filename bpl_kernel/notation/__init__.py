@@ -1,8 +1,8 @@
 """Probability notation: reading it, saying it, running it, comparing formulas and checking proofs."""
 
+from bpl_kernel.notation.comparing.comparison import Comparison, compare
 from bpl_kernel.notation.errors import NotationError
-from bpl_kernel.notation.format1.comparing.comparison import Comparison, compare
-from bpl_kernel.notation.format1.numbers import read_number
 from bpl_kernel.notation.format1.proving.proof import ProofCheck, check_proof
+from bpl_kernel.notation.numbers import read_number
 
 __all__ = ["Comparison", "NotationError", "ProofCheck", "check_proof", "compare", "read_number"]

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError, TooLarge
 from bpl_kernel.notation.lowering.core import Lowering
+from bpl_kernel.notation.reading.givens import respelled
 from bpl_kernel.notation.reading.reader import declare, read
 from bpl_kernel.notation.symbols import Known, Symbols
 from bpl_kernel.notation.tree import Name, Node
@@ -94,6 +95,13 @@ class Setting:
         return general
 
 
+def name_of(key: str, kind: str = "variable") -> Name:
+    """The name that a key such as X_3 spells."""
+    stem, _, index = key.partition("_")
+    parts = (t.number(int(part)) if part.lstrip("-").isdigit() else t.Text(part) for part in index.split(","))
+    return Name(stem, kind, index=tuple(parts) if index else ())
+
+
 def member(target: Node) -> Name:
     """The name that a draw is about: for X_1, …, X_n, any one of them."""
     found = target.body if isinstance(target, t.Big) else target
@@ -115,6 +123,7 @@ def _setting(given: tuple[str, ...], kinds: tuple[tuple[str, str], ...], key: st
     if len(given) > MAX_GIVENS:
         raise TooLarge(f"At most {MAX_GIVENS} things can be given.")
     symbols = declare(dict(kinds))
+    given = tuple(part for text in given for part in respelled(text))
     for text in given:  # first find what they show of their names
         reading = read(text, symbols)
         shown = [found for fact in t.statements(reading.tree) for found in _kinds_shown(fact)]
@@ -130,7 +139,7 @@ def _setting(given: tuple[str, ...], kinds: tuple[tuple[str, str], ...], key: st
 def setting_with(given: Iterable[str], symbols: Symbols) -> Setting:
     """The setting in which `given` hold, where `symbols` already says what their names are."""
     trees = []
-    for text in given:
+    for text in [part for whole in given for part in respelled(whole)]:
         reading = read(text, symbols)
         symbols = reading.symbols
         trees.append((text, reading.tree))
@@ -240,7 +249,21 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
     lowered = lower(fact)
     assert isinstance(lowered, t.Relation)
     if any(isinstance(node, _QUANTITIES) for node in lowered.nodes):
-        return None if fact.loose else replace(setting, values=(*setting.values, lowered))
+        # P(X > k) = q^k is about every k, and fitting it at one would prove nothing.
+        inside = {
+            n
+            for part in lowered.nodes
+            if isinstance(part, t.Probability)
+            for n in part.free
+            if n.text in "kxyzt"
+        }
+        general = any(
+            name in side.free
+            for name in inside
+            for side in lowered.sides
+            if not isinstance(side, t.Probability)
+        )
+        return None if fact.loose or general else replace(setting, values=(*setting.values, lowered))
     if fact.loose:
         return replace(setting, always=(*setting.always, lowered))
     if any(isinstance(node, t.Apply) and node.function.stem not in setting.defined for node in fact.nodes):
@@ -387,34 +410,36 @@ def _with_coins_listed(setting: Setting) -> Setting:
 
 
 def _stated(fact: Node, lower: Lowering) -> Stated | None:
+    """The distribution that f_X(x) = …, P(X = k) = … or P(X > t) = … gives, over any range after it."""
     conditions: list[Node] = []
     while isinstance(fact, t.Qualified):
         conditions.append(fact.clause)
         fact = fact.body
     match fact:
-        case t.Relation(("=",), (t.Probability((event,), (), t.P) as left, body)) if not any(
-            isinstance(n, _QUANTITIES) for n in body.nodes
-        ):
-            match event:
-                case t.Slot(Name() as variable, Name() as point) | t.Relation(
-                    ("=",), (Name() as variable, Name() as point)
-                ):
-                    whole = (
-                        t.Cases((body, t.ZERO), (t.Join("and", tuple(conditions)), t.OTHERWISE))
-                        if conditions
-                        else body
-                    )
-                    if (
-                        variable.kind == "variable"
-                        and point.kind not in t.RANDOM
-                        and any(n.key == point.key for n in whole.free)
-                    ):
-                        listed = any(t.DOTS in condition.nodes for condition in conditions)
-                        discrete = left.letter != "f" and (
-                            isinstance(event, t.Relation) or point.kind in t.WHOLE or listed
-                        )
-                        return Stated(variable, point, lower(whole), discrete)
-    return None
+        case t.Relation(("=",), (t.Probability((event,), (), t.P) as left, body)):
+            way, sides = getattr(event, "operators", ("=",))[0], event.children
+        case _:
+            return None
+    match sides:
+        case (Name(kind="variable") as variable, Name() as point) if point.kind not in t.RANDOM:
+            if conditions:
+                body = t.Cases((body, t.ZERO), (t.Join("and", tuple(conditions)), t.OTHERWISE))
+        case _:
+            return None
+    if point not in body.free or any(isinstance(node, _QUANTITIES) for node in body.nodes):
+        return None
+    if way in "<≤>≥":
+        density = _slope(body, point) if way in "<≤" else t.Negate(_slope(body, point))
+        return Stated(variable, point, lower(density), False) if point.text in "xyzt" else None
+    listed = any(t.DOTS in condition.nodes for condition in conditions)
+    discrete = left.letter != "f" and (isinstance(event, t.Relation) or point.kind in t.WHOLE or listed)
+    return Stated(variable, point, lower(body), discrete) if way == "=" else None
+
+
+def _slope(node: Node, point: Name) -> Node:
+    if isinstance(node, t.Cases):
+        return replace(node, values=tuple(_slope(value, point) for value in node.values))
+    return t.Derivative("d", (point,), node)
 
 
 def _independence(fact: Node) -> t.Independent | None:

@@ -97,13 +97,10 @@ def _factors(node: Node, above: list[str], below: list[str]) -> Fraction:
             return -_factors(operand, above, below)
         case t.Divide(top, bottom):
             return _factors(top, above, below) / _factors(bottom, below, above)
-        case t.Multiply(factors) if not (node.dotted and _has_array(node)):
+        case t.Multiply(factors):
             coefficient = Fraction(1)
             for factor in factors:
                 coefficient *= _factors(factor, above, below)
             return coefficient
-        case t.Multiply(factors):
-            above.append("·" + _row([*map(shape, factors)]))
-            return Fraction(1)
     above.append("0" if isinstance(node, t.Number) else shape(node))
     return Fraction(1)

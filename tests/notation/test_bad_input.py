@@ -29,7 +29,7 @@ from bpl_kernel.notation.format1.explain import explain
         ("1/2▸x", "a/(bc) or (a/b)c"),
         ("log p(x)▸/q(x)", "log(a/b) or log(a)/b"),
         ("2^3▸^2", "a^(b^c)"),
-        ("▸1,000", "1000 or 1.000"),
+        ("▸1,000", "Write 1000"),
         ("x▸2", "x_2"),
         ("P(A ∪ B ▸∩ C)", "Add brackets"),
         ("E(X - μ)▸^2", "E((…)^2)"),
@@ -75,11 +75,11 @@ HOSTILE = [
     r"\sum_{k=1}^{10^100} k",
     r"\sum_{k=1}^{100000} 1/k",
     r"\prod_{k=1}^{100000} k",
-    r"\sum_{i=1}^{999}\sum_{j=1}^{999}\sum_{k=1}^{999} 1",
+    r"\sum_{i=1}^{999}\sum_{j=1}^{999}\sum_{k=1}^{999} ijk",
     r"\sum_{k=1}^{50000} \log k",
-    r"\sum_{k \in \{1, ..., 10^30\}} k",
+    r"\sum_{k \in \{1, ..., 1e30\}} k",
     r"\int_0^1\int_0^1\int_0^1\int_0^1\int_0^1 |x-y||z-t||u-1/3| dx dy dz dt du",
-    "E_{k ~ Binomial(10^9, 1/2)}[k]",
+    "E_{k ~ Binomial(10^9, 1/2)}[|k|]",
     "E_{k ~ Poisson(10^9)}[1/(1+k)]",
     "E_{x~N(0,1), y~N(0,1), z~N(0,1), w~N(0,1)}[|xyz*w|]",
     r"\sum_{k=1}^{900} q_k(x)",
@@ -130,7 +130,7 @@ def test_numbers_are_read_as_people_write_them(text, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "x", "2p", "P(A)", "E[X]", "1/0", "log 0", "∞", "x = 2", "N(0,1)", "Ω", "1, 2"]
+    "text", ["", "x", "2p", "P(A)", "E[X]", "1/0", "log 0", "∞", "x < 2", "N(0,1)", "Ω", "1, 2"]
 )
 def test_what_is_not_a_number_is_refused(text):
     with pytest.raises(NotationError):

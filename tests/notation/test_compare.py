@@ -1,55 +1,67 @@
 """Formulas are compared on their meaning, with an open key and with a sealed one."""
 
 import json
-import subprocess
-import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from bpl_kernel.notation import NotationError, compare
-from bpl_kernel.notation.format1.comparing.seal import compare_sealed, pack, seal, unpack
-from bpl_kernel.notation.format1.setting import setting_of
-from bpl_kernel.notation.format1.writing.latex import to_latex
+from bpl_kernel.notation.comparing.comparison import Comparison
+from bpl_kernel.notation.comparing.question import question_for
+from bpl_kernel.notation.comparing.stored import opened, stored
+from bpl_kernel.notation.fields import kinds_in
+from bpl_kernel.notation.reading.reader import read
+from bpl_kernel.notation.shape import shape
+from bpl_kernel.notation.writing.latex import to_latex
 
 CASES = Path(__file__).with_name("cases")
 PAIRS = [json.loads(line) for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]
-GROUPS = [block.splitlines() for block in (CASES / "spellings.txt").read_text("utf-8").split("\n\n")]
+GROUPS = [
+    block.splitlines()
+    for name in ("spellings.txt", "homework.txt")
+    for block in (CASES / name).read_text("utf-8").split("\n\n")
+]
 
 
-def verdict(decide, *arguments):
+def verdict(question, answer):
     try:
-        return "=" if decide(*arguments).equivalent else "≠"
+        found = Comparison(question, answer)
     except NotationError:
         return "?"
+    return "…" if found.provisional or not found.decided else "=" if found.equivalent else "≠"
 
 
-def sealed(key, answer, given=()):
-    setting = setting_of(given)
-    return compare_sealed(seal(setting.read(key), setting), setting.read(answer), setting)
+@cache
+def copy_of(key, given=()):
+    return opened(stored(question_for(key, given)), given)
+
+
+def sealed(key, answer):
+    return Comparison(copy_of(key), answer)
 
 
 @pytest.mark.parametrize("case", PAIRS, ids=lambda case: case["id"])
 def test_labelled_pairs(case):
-    assert compare(case["key"], case["answer"]).equivalent == case["equivalent"]
+    found = compare(case["key"], case["answer"])
+    assert (found.decided, found.equivalent) == (True, case["equivalent"])
     assert sealed(case["key"], case["answer"]).equivalent == case["equivalent"]
 
 
 @pytest.mark.parametrize("group", GROUPS, ids=lambda group: group[0])
 def test_spellings_that_people_use(group):
     key, *lines = group
-    given = [line[6:] for line in lines if line.startswith("given ")]
-    answers = [line for line in lines if not line.startswith("given ")]
-    setting = setting_of(given)
-    closed = seal(setting.read(key), setting)
-
-    def by_seal(answer):
-        return compare_sealed(closed, setting.read(answer), setting)
-
-    assert [line for line in answers if verdict(compare, key, line[2:], given) != line[0]] == []
-    assert [line for line in answers if verdict(by_seal, line[2:]) != line[0]] == []
-    trees = [setting.read(line[2:]) for line in answers if line[0] != "?"]
-    assert [to_latex(tree) for tree in trees if setting.read(to_latex(tree)) != tree] == []
+    given = tuple(line[6:] for line in lines if line.startswith("given "))
+    kinds = kinds_in(";".join(line[8:] for line in lines if line.startswith("symbols ")))
+    answers = [line for line in lines if not line.startswith(("given ", "symbols "))]
+    question = question_for(key, given, kinds)
+    copy = opened(stored(question), given)
+    assert [line for line in answers if verdict(question, line[2:]) != line[0]] == []
+    assert [line for line in answers if verdict(copy, line[2:]) not in (line[0], "…")] == []
+    symbols = question.setting.symbols
+    trees = [Comparison(question, line[2:]).formula for line in answers if line[0] in "=≠"]
+    again = [(tree, read(to_latex(tree), symbols, own=False).tree) for tree in trees]
+    assert [to_latex(tree) for tree, other in again if shape(tree) != shape(other)] == []
 
 
 @pytest.mark.parametrize("decide", [compare, sealed])
@@ -101,8 +113,8 @@ def test_a_right_answer_has_no_counterexample_or_mistake():
     assert (result.counterexample, result.mistake) == (None, None)
 
 
-def test_an_equation_is_told_apart_from_its_side():
-    assert "only one side" in compare("p(1-p)", "Var(X) = p(1-p)").wrong_kind
+def test_an_inequality_is_told_apart_from_its_side():
+    assert "only one side" in compare("p(1-p)", "Var(X) < p(1-p)").wrong_kind
 
 
 def test_declared_symbols_change_the_meaning():
@@ -111,36 +123,16 @@ def test_declared_symbols_change_the_meaning():
     assert compare("|c|", "c", symbols={"c": "positive"}).equivalent
 
 
-def test_a_seal_does_not_hold_the_formula():
-    setting = setting_of()
-    assert "Var" not in str(unpack(seal(setting.read("a^2 Var(X)"), setting)))
-
-
-def test_a_seal_made_in_another_process_marks_the_same():
-    program = (
-        "from bpl_kernel.notation.format1.comparing.seal import seal; "
-        "from bpl_kernel.notation.format1.setting import *; "
-        "s = setting_of(); print(seal(s.read('P(A | X > a) + KL(p||q) + E[f(Y)]'), s))"
-    )
-    setting = setting_of()
-    made = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.strip()
-    assert made == seal(setting.read("P(A | X > a) + KL(p||q) + E[f(Y)]"), setting)
-
-
-def test_a_seal_from_other_trial_worlds_is_refused():
-    setting = setting_of()
-    older = pack(unpack(seal(setting.read("p"), setting)) | {"edition": "0"})
-    with pytest.raises(NotationError, match="another version"):
-        compare_sealed(older, setting.read("p"), setting)
-
-
-def test_a_sealed_constant_is_not_given_away():
-    setting = setting_of()
-    assert "38629" not in str(unpack(seal(setting.read("-log 4"), setting)))
-    assert str(sealed("-log 4", "-log 2").counterexample) == "Yours gives -0.693147."
-
-
-@pytest.mark.parametrize("given", ["P(A) = 0.3", "X", "X ≈ 2"])
-def test_a_given_that_cannot_be_honoured_is_refused(given):
+@pytest.mark.parametrize("given", ["X", "2 + 2"])
+def test_a_given_that_states_nothing_is_refused(given):
     with pytest.raises(NotationError, match="cannot be used as a given"):
         compare("P(A)", "0.3", given=[given])
+
+
+@pytest.mark.parametrize(
+    "given", [["X ≈ 2"], ["X ~ N(0, 1)", "X > 1"], ["f(2) > f(1)"], ["E[X] = 1", "E[X] = 2"]]
+)
+def test_a_given_that_cannot_be_obeyed_is_named_and_no_answer_is_called_wrong(given):
+    found = compare("E[X]", "E[X] + 1", given=given)
+    assert (found.decided, found.equivalent, found.counterexample) == (False, False, None)
+    assert "obey" in found.reason

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bpl_kernel.notation import NotationError, check_proof, compare
+from bpl_kernel.notation import check_proof, compare
 
 MEAN = r"\frac1n \sum_{i=1}^n"
 
@@ -65,6 +65,10 @@ def test_no_counterexample_is_offered_that_breaks_a_given():
 
 
 @pytest.mark.parametrize("given", [["E[X] = 0"], ["E[X] = μ", "E[Y] = μ"], ["E[X_i] = μ"]])
-def test_a_comparison_refuses_a_value_that_it_cannot_honour(given):
-    with pytest.raises(NotationError, match="except in a proof"):
-        compare("E[X + Y]", "2μ", given)
+def test_a_comparison_honours_a_value_too(given):
+    assert compare("E[X + Y]", "E[Y] + E[X] + 1", given).decided
+    assert compare(
+        "E[X_1 + Y]" if "_" in given[0] else "E[X + Y]",
+        "E[Y]" if given == ["E[X] = 0"] else "μ + E[Y]",
+        given,
+    ).equivalent

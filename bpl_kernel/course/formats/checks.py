@@ -11,7 +11,7 @@ from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.kind import ExerciseError, short_hash
 
 CHECKS_FILE = "checks.json"
-FORMAT = 1
+FORMAT = 2
 SHARED_FOLDERS = ("lib", "labs", "data", "images")
 
 

@@ -1,7 +1,6 @@
 """A number, typed as people write them: exact, or within a stated tolerance."""
 
 import math
-import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -11,8 +10,8 @@ from bpl_kernel.exercises.hashed import Real, decade, fits, hash_number
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError, read_number
-
-_BEFORE_RESULT = re.compile(r"\A[^$]*(?:(?<![<>!])=|≈|\\approx)")
+from bpl_kernel.notation.errors import Ambiguous, NotComputable
+from bpl_kernel.notation.numbers import Offered, offered_number
 
 
 class Number(Kind):
@@ -38,27 +37,40 @@ class Number(Kind):
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         try:
-            # Working may come first, as in `5/9 * 4/8 = 5/18`.
-            number = read_number(_BEFORE_RESULT.sub("", answer))
+            offered = offered_number(answer)
+        except (Ambiguous, NotComputable) as error:
+            message = "I cannot tell what number that is. Mend it, and it is marked at once."
+            return Verdict(0, message + code(f"{error}\n\n"), undecided=True)
         except NotationError as error:
-            return Verdict(
-                0, "That could not be read as a number." + code(f"{error}\n\n"), meaning="not a number"
+            message = "That could not be read as a number."
+            return Verdict(0, message + code(f"{error}\n\n"), meaning="not a number")
+
+        def is_right(number: Real) -> bool:
+            return fits(number, key["right"], context.salt)
+
+        read = _written(offered.value)
+        if offered.disagreeing:
+            message = (
+                f"It gives two values that do not agree: {_written(offered.disagreeing[0])} is not {read}."
             )
-        read = _written(number)
-        if fits(number, key["right"], context.salt):
-            return Verdict(1, read=read, meaning=read)
-        if fits(number / 100, key["right"], context.salt) or fits(number * 100, key["right"], context.salt):
-            advice = "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
-        elif fits(-number, key["right"], context.salt):
-            advice = "Check the sign."
-        elif fits(number, key["near"], context.salt):
-            wanted = (
-                f"to within {self.tolerance:f}" if self.tolerance else "exactly; a fraction needs no rounding"
-            )
-            advice = f"That is close, but it is wanted {wanted}."
-        else:
-            advice = ""
-        return Verdict(0, read=read, meaning=read, advice=advice)
+            undecided = any(map(is_right, (offered.value, *offered.disagreeing)))
+            return Verdict(0, f"{message} Keep the one that you mean.", read, read, undecided=undecided)
+        working = "An earlier side of your equation has another value." * offered.false_working
+        if is_right(offered.value) or (self.tolerance and any(map(is_right, offered.agreeing))):
+            return Verdict(1, working, read, read)
+        return Verdict(0, working, read, read, advice=self._advice(offered, key, context.salt))
+
+    def _advice(self, offered: Offered, key: AnswerKey, salt: str) -> str:
+        number = offered.value
+        if fits(number / 100, key["right"], salt) or fits(number * 100, key["right"], salt):
+            return "That is out by a factor of 100. Check whether you mean a percentage or a proportion."
+        if fits(-number, key["right"], salt):
+            return "Check the sign."
+        if not fits(number, key["near"], salt) or not (self.tolerance or offered.rounded):
+            return ""
+        if self.tolerance:
+            return f"That is close, but it is wanted to within {self.tolerance:f}."
+        return "That is close, but it is wanted exactly. If you rounded it, give it as it was before."
 
 
 def _written(number: Real) -> str:

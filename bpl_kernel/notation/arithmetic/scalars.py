@@ -231,7 +231,7 @@ def sign(x: Scalar) -> Any:
     if type(x) is not Approx:
         return (x > 0) - (x < 0)
     if is_batch(x.v):
-        return (x.v > 0) * 1 - (x.v < 0) * 1
+        return (x.v > 2 * x.e) * 1 - (x.v < -2 * x.e) * 1
     return 0 if abs(x.v) <= 2 * x.e else 1 if x.v > 0 else -1
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import Scalar, sign
@@ -75,6 +76,8 @@ def answer_in(text: str, setting: Setting, own: bool = False) -> Answer:
 
 def _parts(tree: Node, symbols: Symbols) -> Answer:
     body, within = _unqualified(tree)
+    if any(getattr(node, "function", "") == "±" for node in body.nodes):
+        body = body.map(_both_signs) if isinstance(body, t.Relation) else _both_signs(body)
     if (
         not isinstance(body, t.Relation)
         or not set(body.operators) <= set("=≈")
@@ -82,9 +85,15 @@ def _parts(tree: Node, symbols: Symbols) -> Answer:
     ):
         return Answer(tree, body, symbols, within=within)
     sides, signs, decimals = list(body.sides), list(body.operators), []
+    if (
+        "≈" in signs and sides[-1].free and not (signs.index("≈") == 0 and is_label(sides[0]))
+    ):  # √(2/π) σ ≈ 0.798σ
+        del sides[signs.index("≈") + 1 :], signs[signs.index("≈") :]
     while (
         len(sides) > 1
-        and (is_rounded(sides[-1]) or (signs[-1] == "≈" and not sides[-1].names))
+        and (
+            is_rounded(sides[-1]) or (signs[-1] == "≈" and not sides[-1].names and not is_rounded(sides[-2]))
+        )
         and not sides[-2].free
     ):
         if signs[-1] == "=" and is_rounded(sides[-2]) and _agrees(sides[-2], sides[-1]):
@@ -95,6 +104,18 @@ def _parts(tree: Node, symbols: Symbols) -> Answer:
         decimals.append(sides.pop(-2))
     label = sides.pop(0) if len(sides) > 1 and is_label(sides[0]) else None
     return Answer(tree, sides[-1], symbols, label, tuple(sides[:-1]), tuple(decimals), within)
+
+
+def _both_signs(node: Node) -> Node:
+    """a ± b as the pair (a − b, a + b)."""
+
+    def signed(part: Node, negative: bool) -> Node | None:
+        if not isinstance(part, t.Call) or part.function != "±":
+            return None
+        return t.Negate(part.arguments[0]) if negative else part.arguments[0]
+
+    lower, upper = (t.rewrite(node, partial(signed, negative=negative)) for negative in (True, False))
+    return node if lower == upper else t.Collection("()", (lower, upper))
 
 
 def is_label(node: Node) -> bool:

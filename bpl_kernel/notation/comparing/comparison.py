@@ -46,6 +46,8 @@ class Comparison:
             finding = self._claims(answer)
         elif finding.verdict == "different" and answer.decimals and self._tried(answer.decimals[0]) is EQUAL:
             finding = _contradiction(answer)
+        if finding.verdict == "different" and (doubt := _doubt(question, answer)):
+            finding = undecided(doubt, "Give the formula alone, in the question's own letters.")
         self._finding = finding
         self.equivalent = finding is EQUAL
         self.decided = finding.verdict != "undecided"
@@ -100,13 +102,9 @@ class Comparison:
 
     def _honestly(self, finding: Finding) -> Finding:
         """A counterexample proves nothing if it may break a given. Agreement without that still holds."""
-        given = next(iter(self._question.unused), None) if finding.verdict == "different" else None
-        if finding.verdict == "undecided" and not finding.problem:
-            given = self._key.rejected or "what is given"  # type: ignore[assignment]
-        if given is None:
-            return finding
-        shown = given if isinstance(given, str) else to_latex(given)
-        return undecided(f"No test case could be made to obey “{shown}”.")
+        doubtful = finding.verdict == "different" and self._question.unused
+        untried = finding.verdict == "undecided" and not finding.problem
+        return undecided(self._question.why_not_obeyed()) if doubtful or untried else finding
 
     def _tried(self, written: Node) -> Finding:
         """The finding on another part of the answer, leaving what is known of its main formula."""
@@ -142,7 +140,7 @@ class Comparison:
         label = answer.label
         checked = [label] if label and not _is_remark(self._question, label, answer.formula) else []
         for side in (*checked, *answer.sides):
-            if side is not label and _has_strangers(self._question, side, answer.formula):
+            if label and side is not label and _has_strangers(self._question, side, answer.formula):
                 continue
             finding = self._tried(side)
             if finding.verdict == "different" and not (
@@ -223,6 +221,26 @@ def _has_tower(formula: Node) -> bool:
     )
 
 
+def _doubt(question: Question, answer: Answer) -> str:
+    """Why a difference may show only that the answer was not understood."""
+    for name in answer.formula.free:
+        is_word = len(name.text) > 1 and name.kind not in ("event", "distribution")
+        if (
+            is_word
+            and name.text not in question.setting.symbols.keys
+            and name.key not in question.setting.symbols.keys
+        ):
+            return f"The word “{name.text}” means nothing here."
+    rearranged = any(
+        name.stem == question.label for part in (*answer.sides, answer.formula) for name in part.free
+    )
+    return (
+        f"It is an equation that is not solved for {question.label}."
+        if rearranged and answer.whole != answer.formula
+        else ""
+    )
+
+
 def _contradiction(answer: Answer) -> Finding:
     decimal = to_latex(answer.decimals[0]).replace("\\", "")
     return undecided(
@@ -236,6 +254,8 @@ def _as_asked(question: Question, answer: Answer) -> Answer:
     formula = answer.formula
     if question.sort == "statement":
         return Answer(answer.whole, answer.whole, answer.symbols)
+    if question.sort == "set" and isinstance(formula, t.Collection):
+        return replace(answer, formula=replace(formula, brackets="{}"))
     if question.sort == "distribution":
         if isinstance(formula, t.Draw):
             return replace(answer, formula=formula.source)
@@ -273,16 +293,8 @@ def _is_remark(question: Question, label: Node, formula: Node) -> bool:
     if isinstance(label, Name):
         slip = isinstance(formula, t.Distribution) and label.text in "xyzXYZ"  # for x ∼ N(0, 1)
         other = question.label and label.stem != question.label and label.text in "xyz"
-        taken = (
-            label.key in question.key.plan.names
-            or label.key in question.setting.defined
-            or label.key in values
-            or (
-                label.key in question.setting.symbols.plain
-                and label.kind == "real"
-                and question.setting.symbols.plain[label.key].why == "listed"
-            )
-        )
+        defined = label.key in question.setting.defined
+        taken = defined or label.key in values | question.key.plan.names | question.listed
         return not (
             slip
             or other

@@ -26,16 +26,18 @@ from bpl_kernel.notation.models.facts import indices_of, random_names
 from bpl_kernel.notation.models.plan import Plan
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
 from bpl_kernel.notation.models.world import TrialWorld, is_outside
-from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.setting import Setting, name_of
 from bpl_kernel.notation.shape import shape
-from bpl_kernel.notation.tree import Name, Node
+from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.constant import guarded
 from bpl_kernel.notation.values.evaluator import Evaluator
 
 MAX_ATOMS = 24
 MAX_EDGES = 120
-TRIAL_STEPS = MAX_STEPS // 2
-TOTAL_STEPS = 3 * MAX_STEPS
+_HOPELESS = 16  # trials that fail to meet the stated values, before no more are tried
+ROUGH_TRIALS = 7  # enough for a formula with quadrature in it, which is slow
+TRIAL_STEPS = MAX_STEPS // 3
+TOTAL_STEPS = 2 * MAX_STEPS
 
 
 class Uncovered(Exception):
@@ -158,7 +160,10 @@ class Key(ABC):
         for count, (trial, seen) in enumerate(self.generic(), 1):
             yield trial, seen
             informative += not seen.is_zero
-            if informative >= wanted or count >= 2 * wanted + 2:
+            if (
+                informative >= (min(wanted, ROUGH_TRIALS) if seen.rough else wanted)
+                or count >= 2 * wanted + 2
+            ):
                 break
         yield from self.special()
 
@@ -188,14 +193,11 @@ class OpenKey(Key):
 
     @cached_property
     def atoms(self) -> tuple[tuple[str, str], ...]:
-        def name(key: str, kind: str) -> Name:
-            return Name(key.partition("_")[0], kind, index=tuple(map(t.Text, key.split("_")[1:])))
-
         return tuple(
             sorted(
                 (key, kind)
                 for key, kind in self.plan.atoms
-                if not is_outside(self.setting, self.plan, name(key, kind), key)
+                if not is_outside(self.setting, self.plan, name_of(key, kind), key)
             )
         )
 
@@ -251,6 +253,8 @@ class OpenKey(Key):
 
     def styled(self, style: str, count: int) -> Iterator[Point]:
         for number in range(count if self.varies else 1):
+            if number == _HOPELESS and self.setting.values and not any(self.values.values()):
+                return
             if self.attempts >= 6 and style == "generic" and (Trial(style, number), False) not in self.values:
                 return
             if found := self.point(Trial(style, number)):
@@ -312,13 +316,15 @@ class OpenKey(Key):
                         )
                     except (Rejected, NotationError, NewAtom):
                         continue
-        found = found[:MAX_EDGES] + [Trial("far", number) for number in range(8 if self.plan.far else 0)]
+        far = 0 if not self.plan.far or (self.gaps and not found and self.setting.draws) else 8
         towers = any(
             isinstance(n, t.Power) and isinstance(n.base, t.Power) and n.exponent.free for n in nodes
         )
-        return found + [
-            Trial("nice", number)
-            for number in range(150 if towers else 16 if self.plan.far and self.on_roots else 0)
+        nice = 150 if towers else 16 if far and self.on_roots and not self.setting.draws else 0
+        return [
+            *found[:MAX_EDGES],
+            *(Trial("far", n) for n in range(far)),
+            *(Trial("nice", n) for n in range(nice)),
         ]
 
     def special(self) -> Iterator[Point]:

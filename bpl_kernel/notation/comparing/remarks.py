@@ -122,9 +122,12 @@ def without_words(text: str, symbols: Symbols) -> str:
         follows_number = (
             re.search(r"[\d%)}\]!²³]\s*$", text[: found.start()]) or found[1] or len(found[2]) > 3
         )
-        called = text[found.end() :].startswith("(") or text[: found.start()].count("(") > text[
-            : found.start()
-        ].count(")")
+        bound = set(re.findall(r"([a-z])\s*=", text)) >= set(found[1] or found[2])
+        called = (
+            bound
+            or text[found.end() :].startswith("(")
+            or text[: found.start()].count("(") > text[: found.start()].count(")")
+        )
         if (
             follows_number
             and not called

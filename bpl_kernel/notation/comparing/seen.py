@@ -39,6 +39,7 @@ class Seen:
     outcomes: int = 1
     text: str = ""  # how it is shown, where that is not just its values
     facts: tuple[str, ...] = ()  # the constants and functions that it used, such as “a = 2”
+    steps: int = 0  # that it took to work out
     rough: bool = False  # whether it came from quadrature or a search, so that more digits cannot be had
 
     @property
@@ -90,7 +91,7 @@ def see(formula: Node, ev: Evaluator) -> Seen:
     """Raises `Undefined` if the formula has no value in this world."""
     world = ev.world
     assert isinstance(world, TrialWorld)
-    world.row = 0
+    world.row, allowed = 0, ev.budget.left
     found = _observe(formula, ev)
     if ev.used.pop("·random", False) and found.kind != "draw":
         others = []
@@ -104,7 +105,7 @@ def see(formula: Node, ev: Evaluator) -> Seen:
             found, values=values, outcomes=1 + len(others), text=found.text and f"{found.text} at one outcome"
         )
     facts = tuple(x if key.endswith("()") else f"{key} = {tell(x)}" for key, x in ev.used.items())
-    return replace(found, facts=facts, rough=ev.rough)
+    return replace(found, facts=facts, steps=allowed - ev.budget.left, rough=ev.rough)
 
 
 def _observe(node: Node, ev: Evaluator) -> Seen:
@@ -213,7 +214,8 @@ def _relation(node: t.Relation, operators: tuple[str, ...], sides: tuple[Node, .
     return Seen("relation", label, (truth, *(x for part in parts for x in part.values)), text=text)
 
 
-def agree(a: Scalar, b: Scalar, rough: bool) -> Match:
+def agree(a: Scalar, b: Scalar, rough: bool, scale: float = 0) -> Match:
+    """`scale` is the size of the array that they are entries of."""
     if type(a) in EXACT and type(b) in EXACT:
         return Match.SAME if a == b else Match.DIFFERENT
     try:
@@ -222,7 +224,7 @@ def agree(a: Scalar, b: Scalar, rough: bool) -> Match:
         return Match.UNCLEAR
     if not abs(gap.v) <= 4 * gap.e:
         return Match.DIFFERENT if abs(gap.v) > 4 * gap.e else Match.UNCLEAR
-    size = max(abs(inexact(a, gap).v), abs(inexact(b, gap).v))
+    size = max(abs(inexact(a, gap).v), abs(inexact(b, gap).v), scale)
     dust = 1e-8 if rough else 1e-11 if isinstance(gap.v, float) else 1e-45
     return (
         Match.SAME
@@ -232,7 +234,8 @@ def agree(a: Scalar, b: Scalar, rough: bool) -> Match:
 
 
 def _all_agree(first: tuple[Scalar, ...], second: tuple[Scalar, ...], rough: bool) -> Match:
-    found = {agree(a, b, rough) for a, b in zip(first, second, strict=True)}
+    scale = max((abs(_size(x)) for x in first), default=0) if rough else 0
+    found = {agree(a, b, rough, scale) for a, b in zip(first, second, strict=True)}
     return next((match for match in (Match.DIFFERENT, Match.UNCLEAR) if match in found), Match.SAME)
 
 

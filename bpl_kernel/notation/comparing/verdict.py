@@ -36,6 +36,7 @@ class Finding:
 
 
 EQUAL = Finding("equal")
+_AFFORDABLE = 4000  # steps. A formula that takes more is not worked out again only to confirm it
 
 
 def undecided(reason: str, advice: str = "") -> Finding:
@@ -49,6 +50,7 @@ def _matched(key: Key, probe: Probe, trial: Trial, expected: Seen, confirm: bool
     if (
         (found is Match.UNCLEAR or (found is Match.SAME and confirm))
         and not (expected.rough or actual.rough)
+        and (found is Match.UNCLEAR or max(expected.steps, actual.steps) < _AFFORDABLE)
         and not (expected.exact and actual.exact)
     ):
         try:

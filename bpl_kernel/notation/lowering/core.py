@@ -184,6 +184,16 @@ class Lowering:
                 return t.Probability(own(law), law.given, law.name, law.parameters)
             if isinstance(law, t.Distribution):
                 return t.Density(law, points[0])
+            if any(isinstance(part, t.Probability) for part in law.nodes):  # such as p(x) p(y)
+                at = dict(zip(variables, points, strict=True))
+                return t.rewrite(
+                    law,
+                    lambda part: (
+                        t.Slot(part.variable, at[part.variable])
+                        if isinstance(part, t.Slot) and part.variable in at
+                        else None
+                    ),
+                )
             raise NotComputable("This needs a distribution, such as p or N(0, 1).")
 
         def mean(law: Node, body: Node) -> Node:

@@ -70,10 +70,13 @@ def _like(a: Node, b: Node) -> Node:
         return a.map(lambda child: _like(child, next(others)))
     match b:
         case t.Power(base, _) if isinstance(a, t.Number | Name | t.Add | t.Divide | t.Multiply):
-            for exponent in range(10):
+            for exponent in range(
+                10 * (not isinstance(b.exponent, t.Number) or not base.free or not isinstance(a, t.Number))
+            ):
                 if generic(t.Power(base, t.number(exponent))) == generic(a):
                     return t.Power(base, t.number(exponent))
-            return t.Power(a, b.exponent) if generic(a) == 1 else a
+            powers = (t.Power(t.number(root), b.exponent) for root in range(1, 10))
+            return next((power for power in powers if generic(power) == generic(a)), a)
         case t.Divide(_, bottom):
             return _like(t.Divide(a, _like(t.ONE, bottom)), b)
         case t.Call("factorial") if a in (t.ONE, t.TWO):
@@ -109,6 +112,13 @@ def run(operator: str, before: Sequence[Node], after: Sequence[Node]) -> list[No
     if not before or (not after and len(before) < 2):
         raise _unclear()
     first, last = (before[-1], after[0]) if after else (before[-2], before[-1])
+    if (
+        len(before) == 1
+        and isinstance(last, t.Power)
+        and first == t.ONE
+        and not (last.base.free and last.exponent.free)
+    ):
+        raise _unclear()  # 1, …, 2^n may count in ones or double
     first = _like(first, last)
     last = _like(last, first)
     places = [(path, u, _counted(v)) for path, u, v in _differences(first, last)]

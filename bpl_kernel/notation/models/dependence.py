@@ -1,29 +1,25 @@
 """Which random names stand outside the table, and which of those the givens let vary together."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.models.facts import random_names
-from bpl_kernel.notation.setting import Setting, member
+from bpl_kernel.notation.setting import Setting, member, name_of
 from bpl_kernel.notation.tree import Name, Node
-
-
-def _named(key: str, kind: str = "variable") -> Name:
-    stem, _, index = key.partition("_")
-    return Name(stem, kind, index=tuple(map(t.Text, index.split(","))) if index else ())
 
 
 def twin(setting: Setting, key: str) -> str | None:
     """For a variable with no named distribution that stands apart, the one whose distribution it has."""
-    name = _named(key)
+    name = name_of(key)
     draw = setting.draw_of(name, key)
     if draw and not isinstance(draw.source, t.Distribution) and not draw.given:
         alike = [
             member(d.targets[0])
             for d in setting.draws
             if d.source == draw.source
-            and (d.source != t.OPEN or d is draw or apart(setting, [member(d.targets[0]).key, key]))
+            and (d.source != t.OPEN or d is draw or apart(setting, (member(d.targets[0]).key, key)))
         ]
         if len(alike) > 1 or alike[0].addressed:
             return (
@@ -50,9 +46,10 @@ def _covers(setting: Setting, side: Node, key: str) -> bool:
     )
 
 
-def apart(setting: Setting, keys: Sequence[str]) -> bool:
+@lru_cache(maxsize=4096)
+def apart(setting: Setting, keys: tuple[str, ...]) -> bool:
     """Whether the givens split these names into two groups that are independent of each other."""
-    draws = [setting.draw_of(_named(key.partition("·")[0]), key.partition("·")[0]) for key in keys]
+    draws = [setting.draw_of(name_of(key.partition("·")[0]), key.partition("·")[0]) for key in keys]
     if draws[0] and draws[0].manner and all(draw is draws[0] for draw in draws):
         return True
     if len({key.partition("·")[0] for key in keys}) < len(keys):  # the parts of one random vector

@@ -91,7 +91,14 @@ class Rows:
             if statement.pairwise
             else [(sides[:at], [sides[at]]) for at in range(1, len(sides))]
         )
-        return (Apart(self.column(left), self.column(right), given) for left, right in pairs)
+        # A ⊥ B | C says nothing of what happens when C does not.
+        applies = self.happens([part for part in statement.given if t.is_event(part)])
+        for left, right in pairs:
+            cells = (
+                [x if on else () for x, on in zip(self.column(side), applies, strict=True)]
+                for side in (left, right)
+            )
+            yield Apart(next(cells), next(cells), given)
 
     def excess(self, fact: t.Relation) -> Excess:
         """For a fact that sets one probability or moment equal to a number, or to another."""

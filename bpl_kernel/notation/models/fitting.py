@@ -51,6 +51,8 @@ def _tilted(weights: Weights, excesses: Sequence[Excess], exact: bool) -> Weight
     gram = [sum(w * x * y for w, x, y in zip(weights, a, b, strict=True)) for a in rows for b in rows]
     wanted = [0, *(-sum(w * x for w, x in zip(weights, row, strict=True)) for row in rows[1:])]
     if exact:
+        if any(type(x) is float for x in gram):
+            raise Undefined("A root has been taken.")
         steps = multiply(inverse(Array((len(rows), len(rows)), gram)), Array((len(rows),), wanted))
         factors = list(getattr(steps, "items", [steps]))
     else:
@@ -96,10 +98,11 @@ def fit(start: Sequence[int], aparts: Sequence[Apart], excesses: Sequence[Excess
     weights = [weight / sum(start) for weight in start]
     try:
         for count in range(min(MAX_SWEEPS, 60_000 // (len(start) * (len(aparts) + len(excesses))) + 3)):
-            weights = sweep(weights, False)
+            before, weights = weights, sweep(weights, False)
             if count % 3 == 0 and settled(weights, 2e-14):
                 return [Approx(float(weight), weight * 1e-12) if weight else 0 for weight in weights]
-            if min(weight for weight in weights if weight) < 1e-14:
+            stuck = count % 3 == 0 and max(abs(a - b) for a, b in zip(before, weights, strict=True)) < 1e-16
+            if stuck or min(weight for weight in weights if weight) < 1e-14:
                 break
     except (ZeroDivisionError, ValueError):
         pass

@@ -74,7 +74,9 @@ def plan_for(setting: Setting, formulas: Sequence[Node], earlier: Plan | None = 
     ]
     values = {**dict(_values(setting, nodes, base.names)), **base.values}
     sizes = Sizes(setting, base.shapes)
-    if any(name.kind in t.ARRAYS for name in names) or base.shapes:
+    if {part.kind for part in names}.union(known.kind for known in setting.symbols.plain.values()) & {
+        *t.ARRAYS
+    }:
         for formula in (*(() if earlier else setting.facts), *formulas):
             sizes.of(formula)
     shapes = sizes.found()

@@ -20,7 +20,7 @@ class Sizes:
         self.setting, self.shapes = setting, dict(settled)
         self.frozen = {size for shape in settled.values() for size in shape}
         self.same: dict[str, str] = {}
-        self.fresh = (size for n in count() if (size := f"#{n}") not in self.frozen)
+        self.fresh = (f"#{n}" for n in count(1000 * bool(settled)))
         self.spans: dict[str, str] = {}  # the size that each bound index runs up to
         self.rows = False  # whether a vector has had to be taken as a row
         self.links: dict[str, str] = {}  # counts that the answer ties to a settled size

@@ -14,7 +14,7 @@ from bpl_kernel.notation.models.plan import Plan
 from bpl_kernel.notation.models.sizes import array_entry, holders
 from bpl_kernel.notation.models.tables import Atoms, Builder
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
-from bpl_kernel.notation.setting import Setting, entry_of
+from bpl_kernel.notation.setting import Setting, entry_of, name_of
 from bpl_kernel.notation.tree import Name
 from bpl_kernel.notation.values.context import TABLE, Context, Sample, Source, World
 from bpl_kernel.notation.values.evaluator import Evaluator
@@ -255,15 +255,7 @@ class TrialWorld(World):
 
     def value_of(self, ev: Context, variable: str, key: str, address: Sequence[object]) -> Value:
         """A value of a variable, for a name such as the x of p(x). x_1, x_2, … go through them in turn."""
-        member = Name(
-            variable.rstrip("_").partition("_")[0],
-            "variable",
-            index=tuple(t.Text(str(at)) for at in address)
-            if variable.endswith("_")
-            else tuple(map(t.Text, variable.partition("_")[2].split(",")))
-            if "_" in variable
-            else (),
-        )
+        member = name_of(variable + ",".join(map(str, address)) * variable.endswith("_"))
         if member.stem in self.setting.defined:
             return ev.value(member)
         find = source_of(ev, Sample(-1), member, member.key, address)

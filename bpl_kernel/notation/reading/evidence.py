@@ -204,8 +204,10 @@ class _Evidence:
                     and sign.is_("LINK", "=", "≔")
                 ):
                     inside = row[at + 1].parts
-                    if item.text not in "pqPEHN" and all(
-                        part.type in ("NAME", "COMMA", "SEMI") for part in inside
+                    if (
+                        item.text not in "pqPEHN"
+                        and not (item.text in "fF" and spelling(item.script("_")).isupper())
+                        and all(part.type in ("NAME", "COMMA", "SEMI") for part in inside)
                     ):
                         yield item, "function", "defined on the left"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.reading import calls, chance, distributions, groups, operators
+from bpl_kernel.notation.reading import calls, chance, code, distributions, groups, operators
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import spelling_of
 from bpl_kernel.notation.reading.item import OPERANDS, Item, Row, has, rows_in, spelling
@@ -97,6 +97,21 @@ def _operator(r: Reader, item: Item, row: Row) -> Node:
         return chance.moment(r, item, item.text, row)
     if item.text in ("H", "KL", "JSD"):
         return chance.information(r, item, item.text, row)
+    if (
+        item.text in ("sum", "product", "integral")
+        and not item.scripts
+        and row.opens("()")
+        and not r.lenient
+        and (found := code.coded(r, item.text, row.peek()))
+    ):
+        row.take()
+        return found
+    if item.text == "diff" and row.opens("()") and (found := code.differentiated(r, row.take())):
+        return found
+    if item.text == "diff":
+        raise item.error(
+            "This does not say what is differentiated, and by what.", "Write diff(f, x), or d/dx f."
+        )
     if item.text == "integral":
         return operators.integral(r, item, row)
     if item.text == "∂" and not item.script("_") and (found := _slashed(r, item, row)):
@@ -368,6 +383,8 @@ def _of_variable(r: Reader, item: Item, row: Row) -> Node | None:
 
 
 def _named(r: Reader, item: Item, row: Row) -> Node:
+    if not r.lenient:
+        item = code.subscripted(r, item, row)
     if row.opens() and (known := calls.application(r, item, row.peek())):
         return calls.applied(r, item, known, row)
     looked_up = spelling_of(item)

@@ -44,7 +44,7 @@ Split = tuple[str, str, int]  # token type, token text, letters used
 
 def split_letters(run: str, known: Collection[str], called: bool, lenient: bool) -> list[Split]:
     """`known` are the names that the question uses. `called` says whether a bracket follows."""
-    if len(run) == 1 or run in known:
+    if len(run) == 1 or run in known or run in ("from", "range"):
         return [("NAME", run, len(run))]
     ours = all(letter in known for letter in run)
     if (spelled := word_spelled(run)) and not (ours and spelled[0] == "FAMILY" and not called):

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 from fractions import Fraction
+from itertools import pairwise
 
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.reading.item import END, Item, Items
@@ -198,11 +199,20 @@ class _Lexer:
             for type, text, length in split_subscript(run):
                 self.emit(type, text, length)
         else:
-            for type, text, length in split_letters(run, self.known, called, self.lenient):
+            for type, text, length in split_letters(run, self.letters_known(run), called, self.lenient):
                 self.emit(type, text, length, *("word",) * (length > 1))
             digits = re.match(r"\d+(?!\.\d)", ahead)
             if digits and self.last.type == "NAME" and self.is_member(self.last.text, digits[0]):
                 self.emit("SUB", "_")
+
+    def letters_known(self, run: str) -> Collection[str]:
+        """The question's names; and for a longer run, the indices that sums have brought in, as in Σ_i Σ_j ij."""
+        if len(run) < 3:
+            return self.known
+        return {
+            *self.known,
+            *(a.text for a, b in pairwise(self.tokens) if a.type == "NAME" and b.text == "="),
+        }
 
     def is_member(self, stem: str, index: str) -> bool:
         """Whether two things side by side are a name that the question has, with its _ left out."""

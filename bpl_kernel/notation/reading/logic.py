@@ -15,6 +15,7 @@ from bpl_kernel.notation.reading.names import typed, written
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.tree import Name, Node
 
+_NUMBER_SETS = {"R": "ℝ", "N": "ℕ", "Z": "ℤ"}
 DRAWS = ("~", "iid", "independent")
 
 
@@ -237,7 +238,10 @@ def _relation(r: Reader, items: Sequence[Item], around: Item) -> Node:
         is_set = link.text in "∈∉" and side is not sides[0] and len(side) == 1 and side[0].type == "NAME"
         if is_set:
             name, rest = written(r, side[0])
-            found.append(scripted(r, replace(name, kind="set"), rest))
+            numbers = (
+                _NUMBER_SETS.get(name.key) if name.key not in r.symbols.plain and not r.lenient else None
+            )
+            found.append(scripted(r, t.Constant(numbers) if numbers else replace(name, kind="set"), rest))
         elif side and (of_events or has(side, "JOIN") or r.lenient):
             found.append(_side(r, side, link, of_events))
         else:

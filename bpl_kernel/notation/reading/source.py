@@ -96,6 +96,22 @@ _ARGUMENT = r"(?:\{([^{}]+)\}|(\w))"
 _PERP = r"(?:\\perp|\\bot|⊥)"
 
 
+_FAMILY = "normal|gaussian|exponential|poisson|binomial|bernoulli|geometric|gamma|beta"
+_ROLE = r"(?:parameters?|rate|mean|variance|shape|scale|standard deviation|(?:success )?probability)"
+
+
+def _parameters(found: re.Match[str]) -> str:
+    """“Normal with mean μ and variance σ²” as a call, with the parameters named where that matters."""
+    roles = found[0].split(" with ")[1].lower(), (found[3] or "").lower()
+    named = {"mean": "mean=", "scale": "scale=", "standard": "sd="}
+    parts = [
+        named.get(role.partition(" ")[0], "") + value
+        for role, value in zip(roles, (found[2], found[4]), strict=True)
+        if value
+    ]
+    return f"{found[1].capitalize()}({', '.join(parts)})"
+
+
 def _choice(found: re.Match[str]) -> str:
     n, letter, k = (part for part in found.groups() if part)
     return rf"\binom{{{n}}}{{{k}}}" if letter == "C" else rf"\operatorname{{perm}}({n},{k})"
@@ -137,6 +153,20 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ),
     (".", r"\b(?:np|numpy|math|scipy|sp)\.(?:linalg\.|special\.)?(?=[a-z])", ""),
     (".T", r"(?<=[\w)])\.T\b", "^⊤"),
+    (".cdf", r"\b(?:stats\.)?norm\.cdf\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
+    (
+        " with ",
+        rf"(?i)\b({_FAMILY})(?: distribution)? with {_ROLE} (.+?)"
+        rf"(?:(?:,| and|, and) (?:({_ROLE}) )?(.+?))?(?=[\s.$]*$)",
+        _parameters,
+    ),
+    ("<", r"(?<![\w)\]}] )(?<![\w)\]}])<([^<>=]+,[^<>=]+)>", r"⟨\1⟩"),
+    (
+        " to ",
+        r"(\b(?:integral|sum|product)|[∫Σ∑∏]) +(?:over |for )?(?:from +)?(?:(\w) *(?:=|from) *)?(\S+) to ([^\s:,]+)[:,]?(?: of)? ",
+        lambda m: f"{m[1]}_{{{m[2] + '=' if m[2] else ''}{m[3]}}}^{{{m[4]}}} ",
+    ),
+    (" to ", r"((?:\bfrom |\b[a-z] ?= ?)[^\s{}]+) to (?=[\w(\\∞-])", r"\1 → "),
     ("log", r"\blog(2|10)(?=\s*\()", r"log_{\1}"),
     ("lg", r"\\?\blg\b", r"\\log_{2}"),
     ("eg", r"(?i:neg(?:ative)?[ -]+bin(?:omial)?)\b", "NegBin"),

@@ -25,8 +25,6 @@ def expression(r: Reader, items: Sequence[Item], around: Item) -> Node:
             raise TooLarge(f"This nests more than {MAX_DEPTH} deep.", "Simplify it.", start.at)
         if terms and not signs and not start.is_("CONSTANT", "…"):
             raise _stray(start)
-        if "±" in signs and not r.lenient:
-            raise start.error("± stands for two values.", "Give one value.")
         with r.within(_still_open(terms[-1]) if terms and (r.lenient or _dangles(r, terms[-1])) else None):
             found = term(r, row)
         if row.peek().is_("MID", "|") and row.peek().scripts:

@@ -36,6 +36,7 @@ from bpl_kernel.notation.values import chance
 from bpl_kernel.notation.values.context import Context, Sample
 from bpl_kernel.notation.values.limits import limit, magnitude, series, slope
 from bpl_kernel.notation.values.sampling import source_of
+from bpl_kernel.notation.values.shortcuts import ranked
 from bpl_kernel.notation.values.sources import Named
 
 Ends = tuple[Scalar | None, Scalar | None]  # None is infinite
@@ -327,6 +328,8 @@ def _optimum(ev: Context, node: t.Big, body: Callable[[Value], Value]) -> Value:
         raise Undefined("There is nothing here to choose among.")
     heights = [body(value) for value in values]
     if not node.operator.startswith("arg"):
+        if (merged := ranked(ev, 1 if way > 0 else len(heights), heights)) is not None:
+            return merged
         best = heights[0]
         for height in heights[1:]:
             for gap in flat(add(best, scaled(height, -1))):

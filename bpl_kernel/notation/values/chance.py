@@ -26,6 +26,7 @@ from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.context import Context, Sample, Source
 from bpl_kernel.notation.values.limits import slope
 from bpl_kernel.notation.values.sampling import average, drawn, source_of
+from bpl_kernel.notation.values.shortcuts import Overlap
 from bpl_kernel.notation.values.sources import Named, named
 from bpl_kernel.notation.values.table import LawKey
 
@@ -173,7 +174,12 @@ def _measure(
         first = dict.fromkeys(
             name.key for name in names if name.key in table.columns and name.key not in ev.bound
         )
-        return scaled(average(ev, sample, term, tuple(first)), share)
+        held = dict(sample.values)
+        try:
+            return scaled(average(ev, sample, term, tuple(first)), share)
+        except Overlap:
+            sample.values, sample.shortcuts = held, False
+            return scaled(average(ev, sample, term, tuple(first)), share)
 
 
 def _conditional(
@@ -335,6 +341,7 @@ def _over_draws(ev: Context, draws: Sequence[t.Draw], function: Callable[[], Val
     distribution = named(ev, source)
     with _sampling(ev, LawKey()) as sample:
         keys = [f"{name.key}·" for name in targets]
+        sample.shortcuts = False
         sample.sources, sample.private = dict.fromkeys(keys, lambda: distribution), set(keys)
         return average(ev, sample, lambda: with_values([drawn(ev, sample, key) for key in keys]))
 

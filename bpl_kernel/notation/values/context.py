@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bpl_kernel.notation.arithmetic.arrays import Value
-from bpl_kernel.notation.arithmetic.scalars import Scalar
+from bpl_kernel.notation.arithmetic.scalars import Scalar, plain
 from bpl_kernel.notation.errors import Budget, Missing, NotComputable
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.tree import ARRAYS, Big, Name, Node
@@ -102,6 +102,10 @@ class Sample:
     sources: dict[str, Callable[[], Source]] = field(default_factory=dict)
     ranks: dict[str, int] = field(default_factory=dict)  # how many ancestors each has, in a line
     private: set[str] = field(default_factory=set)  # those that vary with no other
+    merged: dict[str, frozenset[str]] = field(
+        default_factory=dict
+    )  # each that stands for several, with those
+    shortcuts: bool = True  # whether any may be merged
 
 
 class Context(ABC):
@@ -113,6 +117,8 @@ class Context(ABC):
         self.depth = 0  # of expectations
         self.calls = 0  # how deeply definitions are nested
         self.axes = 0  # of the batch of quadrature points
+        self.counting = 0  # how many infinite sums are in progress
+        self.masses: dict[tuple[object, ...], list[float]] = {}  # of each distribution that one is over
         self.cost = 1  # of one step, which is more for a batch
         self.switches: list[Any] | None = None  # each comparison's gap, while quadrature looks for corners
         self.rough = (
@@ -160,4 +166,4 @@ class Context(ABC):
 
     def switch(self, gap: Scalar) -> None:
         if self.switches is not None:
-            self.switches.append(gap)
+            self.switches.append(plain(gap))

@@ -12,10 +12,11 @@ from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, divide, is_bat
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.errors import MAX_BITS, Budget, Misshapen, NotComputable, OutOfDomain, Undefined
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values import binders, chance, lookup, relations
+from bpl_kernel.notation.values import binders, chance, lookup, relations, shortcuts
 from bpl_kernel.notation.values.context import Context, World
 from bpl_kernel.notation.values.sources import named
 
+_RANKS = {"min": 1, "max": -1, "order statistic": 0}
 _REMEMBERED = (t.Probability, t.Moment, t.Big)
 
 
@@ -155,7 +156,7 @@ class Evaluator(Context):
         return arrays.each(lambda item: select(mask, item, 0), total) if is_batch(mask) else _limited(total)
 
     def divide(self, node: t.Divide) -> Value:
-        top, bottom = self.value(node.top), self.value(node.bottom)
+        top, bottom = self.value(node.top), shortcuts.summed(self, self.value(node.bottom))
         if type(bottom) is Identity or (
             type(bottom) is Array and len(bottom.shape) > 1 and not self.world.lenient
         ):
@@ -173,7 +174,10 @@ class Evaluator(Context):
     def power(self, node: t.Power) -> Value:
         base, exponent = self.value(node.base), self.value(node.exponent)
         self.budget.spend(len(getattr(base, "terms", ())) ** 2 + len(getattr(base, "items", ())))
-        return arrays.raised(base, exponent)
+        is_polynomial = type(exponent) is int and exponent >= 0
+        return arrays.raised(
+            base if is_polynomial else shortcuts.summed(self, base), shortcuts.summed(self, exponent)
+        )
 
     def call(self, node: t.Call) -> Value:
         function, first = FUNCTIONS[node.function], node.arguments[0]
@@ -192,6 +196,14 @@ class Evaluator(Context):
             arguments = list(flat(arguments[0]))
         if not arguments:
             raise OutOfDomain("There is nothing in this list.")
+        if self.sample and self.sample.sources:
+            if node.function in _RANKS:
+                values = arguments[node.function == "order statistic" :]
+                rank = _RANKS[node.function] or whole(arguments[0]) or 0
+                if (found := shortcuts.ranked(self, len(values) if rank < 0 else rank, values)) is not None:
+                    return found
+            if function.shape == "each" and node.function != "⊙":
+                arguments = [shortcuts.summed(self, x) for x in arguments]
         self.budget.spend(self.cost * (4 + len(arguments)))
         if function.shape != "each" or not any(type(x) in (Array, Identity) for x in arguments):
             for gap in function.bends(*arguments) if function.bends and self.switches is not None else ():

@@ -37,7 +37,7 @@ def _place(ev: Context, part: Node) -> object:
 
 
 def key_of(ev: Context, name: Name) -> tuple[str, list[object]]:
-    if not name.children:
+    if not name.children or (name.kind == "distribution" and not name.addressed):
         return name.key, []
     index, upper = ([_place(ev, part) for part in parts] for parts in (name.index, name.upper))
     return name.spell(index, upper), [*index, *upper]

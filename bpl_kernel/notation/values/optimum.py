@@ -117,7 +117,7 @@ def _in_space(objective: _Objective, ranges: Sequence[Range]) -> tuple[Floats, f
         if abs(move).max() < 1e-7:
             if values.min() < 1e-6 * values.max():
                 break
-            return np.array([_placed(part, ends) for part, ends in zip(u, ranges, strict=True)]), 1e-6
+            return np.array([_placed(part, ends) for part, ends in zip(u, ranges, strict=True)]), 3e-7
         tries = u + move * 0.5 ** np.arange(20)[:, None]
         u = tries[np.argmin(heights(tries))] if abs(move).max() > 1e-4 else tries[0]
     raise _none()

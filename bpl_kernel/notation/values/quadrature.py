@@ -256,3 +256,21 @@ def integrate(
     if (way > 0).all():
         return found
     return like(found, [Approx(item.v * way if way.ndim else -item.v, item.e) for item in flat(found)])
+
+
+def weighted_sum(ev: Context, function: Callable[[Scalar], Value], low: int, masses: list[float]) -> Value:
+    """The sum of each mass times `function` at its count, where the masses die away."""
+    integral = _Integral(ev, function, 0.0, 0.0)
+    entries, _ = integral.sample(integral.column(low + np.arange(len(masses), dtype=float)))
+    found = []
+    with np.errstate(all="ignore"):
+        for entry in entries:
+            terms = entry.v * integral.column(masses)
+            error = (entry.e * integral.column(masses) + 1e-13 * abs(terms)).sum(axis=0) + 100 * abs(
+                terms[-1]
+            )
+            total = terms.sum(axis=0)
+            if not np.ndim(total) and not np.isfinite(total):
+                raise OutOfDomain("This has no value at some of the counts.")
+            found.append(Approx(total, error) if np.ndim(total) else Approx(float(total), float(error)))
+    return like(integral.template, found)

@@ -9,6 +9,7 @@ from bpl_kernel.notation.arithmetic.scalars import Scalar, divide, negation, sig
 from bpl_kernel.notation.errors import Missing, NotComputable
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.context import Context
+from bpl_kernel.notation.values.shortcuts import summed
 
 _SIDES = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "=": (0,), "≠": (-1, 1)}
 _ENDLESS = {t.INFINITY: 1, t.Negate(t.INFINITY): -1}
@@ -39,6 +40,7 @@ def compared(ev: Context, operator: str, a: Value, b: Value) -> Scalar:
     gap = add(a, scaled(b, -1))
     found: Scalar = True
     for item in [gap.scale] if type(gap) is Identity else flat(gap):
+        item = summed(ev, item)
         side = sign(item)
         ev.switch(item)
         found = found & reduce(or_, (side == wanted for wanted in _SIDES[operator]))

@@ -10,12 +10,13 @@ from contextlib import suppress
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.arithmetic.arrays import Array, Identity, Value, add, each, flat, scaled
+from bpl_kernel.notation.arithmetic.arrays import Array, Value, add, each, scaled
 from bpl_kernel.notation.arithmetic.scalars import Dual, Need, Poly, Scalar, divide
 from bpl_kernel.notation.errors import NotComputable
-from bpl_kernel.notation.setting import member
+from bpl_kernel.notation.setting import Setting, member
 from bpl_kernel.notation.tree import Name
 from bpl_kernel.notation.values.context import TABLE, Context, Sample, Source
+from bpl_kernel.notation.values.shortcuts import check_apart
 from bpl_kernel.notation.values.sources import Named, Written, named
 
 
@@ -58,24 +59,32 @@ def source_of(
     if sample.law.name[0] != "p":
         raise NotComputable(f"Nothing says how {key} is distributed under {sample.law.name}.")
     sample.sources[key] = find
+    if rank := _rank(setting, name, key):
+        sample.ranks[key] = rank
     return find
+
+
+def _rank(setting: Setting, name: Name, key: str, depth: int = 0) -> int:
+    """How many draws lead up to this one: 0 unless its parameters are themselves random."""
+    if depth > 12:
+        raise NotComputable(f"{key} is drawn in terms of itself.")
+    if definitions := setting.defined.get(name.stem):
+        return max(
+            (_rank(setting, other, other.key, depth + 1) for other in definitions[0].body.loose), default=0
+        )
+    draw = setting.draw_of(name, key)
+    return (
+        max((1 + _rank(setting, other, other.key, depth + 1) for other in draw.source.loose), default=0)
+        if draw and isinstance(draw.source, t.Distribution)
+        else 0
+    )
 
 
 def drawn(ev: Context, sample: Sample, key: str) -> Value:
     """The value of a name that has a source: a symbol if that may do, or else it asks for a number."""
     if key in sample.values:
         return sample.values[key]
-    reads = ev.reads
     source = sample.sources[key]()
-    if ev.reads > reads and isinstance(source, Named) and key not in sample.ranks:
-        parents = {
-            atom
-            for part in source.parameters
-            if type(part) is not Identity
-            for item in flat(part)
-            for atom in _symbols(item, sample)
-        }
-        sample.ranks[key] = 1 + max((sample.ranks.get(parent, 0) for parent in parents), default=0)
     if isinstance(source, Named) and source.family.vector:
         return _built(ev, sample, key, source)
     if source.moment(0) is None:
@@ -153,6 +162,8 @@ def average(ev: Context, sample: Sample, function: Callable[[], Value], first: S
     else:
         return _over_table(ev, sample, function, (key,))
 
+    check_apart(sample, {key, *sample.values})
+
     def given(value: Value) -> Value:
         sample.values[key] = value
         try:
@@ -209,7 +220,7 @@ class _Moments:
         children = [key for key in _symbols(x, sample) if sample.ranks.get(key)]
         last = max(children, key=lambda key: (sample.ranks[key], key), default=None)
         terms = x.terms.items() if type(x) is Poly else [((), x)]
-        self.ev.budget.spend(len(terms) * self.ev.cost)
+        self.ev.budget.spend(2 * len(terms) * self.ev.cost)
         fixed = {key for key in sample.values if key in sample.sources and not sample.ranks.get(key)}
         fixed |= {TABLE} if any(key not in sample.sources for key in sample.values) else set()
         total: Scalar = 0
@@ -219,6 +230,9 @@ class _Moments:
                 for (depth, key), power in monomial
                 if depth == sample.depth and last in (None, key)
             }
+            check_apart(
+                sample, {*(key for (depth, key), _ in monomial if depth == sample.depth), *sample.values}
+            )
             rest = tuple(part for part in monomial if part[0][0] != sample.depth or part[0][1] not in own)
             mean = math.prod(self.moment(key, power) for key, power in own.items())
             for strength, keys in (

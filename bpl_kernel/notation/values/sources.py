@@ -1,6 +1,7 @@
 """The distribution of one random name: a named one, a list of masses, or a density written out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 
 from bpl_kernel.notation import tree as t
@@ -8,7 +9,10 @@ from bpl_kernel.notation.arithmetic.arrays import Array, Identity, Value, add, e
 from bpl_kernel.notation.arithmetic.elementary import floor, log, power, sqrt
 from bpl_kernel.notation.arithmetic.scalars import (
     EXACT,
+    PRECISE,
+    Dual,
     Need,
+    NotBatchable,
     Poly,
     Scalar,
     divide,
@@ -22,7 +26,7 @@ from bpl_kernel.notation.constructs.catalogue import FAMILIES
 from bpl_kernel.notation.errors import BadParameter, Misshapen, NotComputable
 from bpl_kernel.notation.setting import Stated
 from bpl_kernel.notation.values.context import Context, Source
-from bpl_kernel.notation.values.limits import magnitude, series
+from bpl_kernel.notation.values.limits import MAX_TERMS, magnitude, series
 
 
 def _is_zero(x: Scalar) -> bool:
@@ -45,7 +49,11 @@ def _counted(
             yield term, max(magnitude(weight), magnitude(term)) if high is None else 0
 
     if high is None:
-        return series(terms(), least)
+        ev.counting += 1
+        try:
+            return series(terms(), least)
+        finally:
+            ev.counting -= 1
     ev.budget.spend(max(0, high - low))
     total: Value = 0
     for term, _ in terms():
@@ -126,12 +134,30 @@ class Named(Source):
         mean, square = self.moment(1), self.moment(2)
         return None if mean is None or square is None else (mean, sqrt(square - mean * mean))
 
+    def all_at_once(self, function: Callable[[Value], Value], low: int, least: int) -> Value:
+        """A sum inside another, over a batch of counts. What is left out is judged by its last terms."""
+        from bpl_kernel.notation.values.quadrature import weighted_sum
+
+        key = self.family.name, *map(to_float, self.parameters)
+        if any(map(is_batch, key)) or any(type(part) is Dual for part in self.parameters):
+            raise NotBatchable
+        if key not in self.ev.masses:
+            masses: list[float] = []
+            while len(masses) < 4 * MAX_TERMS and (len(masses) <= least or masses[-1] > 1e-22):
+                masses.append(to_float(self.family.density(low + len(masses), *self.parameters)))
+            self.ev.budget.spend(6 * len(masses))
+            self.ev.masses[key] = masses
+        return weighted_sum(self.ev, function, low, self.ev.masses[key])
+
     def average(self, function: Callable[[Value], Value]) -> Value:
         self.need_numbers()
         low, high = self.family.ends(*self.parameters)
         if self.discrete:
             bulk = self.bulk() if high is None else None
             least = round(magnitude(bulk[0] + 3 * bulk[1])) if bulk else 0
+            if high is None and not PRECISE.get() and (self.ev.axes or self.ev.counting):
+                with suppress(NotBatchable):
+                    return self.all_at_once(function, whole(low) or 0, least)
             return _counted(
                 self.ev,
                 lambda k: self.family.density(k, *self.parameters),

@@ -305,6 +305,15 @@ def _call(node: t.Call) -> str:
     return name + _round(", ".join(parts))
 
 
+def _chain(node: t.Big) -> tuple[Node, Node] | None:
+    """The 1 ≤ i < j ≤ n that alone gives the range of this sum and those inside it, and what they sum."""
+    names, inner = [node.name], node
+    while not inner.such_that and isinstance(inner.body, t.Big) and inner.body.domain == node.domain:
+        names, inner = [*names, inner.body.name], inner.body
+    whole = isinstance(node.domain, t.Span) and (node.domain.low, *names, node.domain.high)
+    return (inner.such_that, inner.body) if inner.such_that and inner.such_that.children == whole else None
+
+
 def _big(node: t.Big) -> str:
     name, body = "" if node.name == t.OPEN else _tex(node.name), _within(node.body, t.Add, t.Negate)
     domain, condition = node.domain, _condition(node.such_that) if node.such_that else ""
@@ -327,6 +336,8 @@ def _big(node: t.Big) -> str:
         return rf"\int{limits or (f'_{{{condition}}}' if condition else '')} {body}" + "".join(
             rf"\,d{_tex(part)}" for part in names
         )
+    if chain := _chain(node):
+        return f"{_BIG[node.operator]}_{{{_tex(chain[0])}}} {_within(chain[1], t.Add, t.Negate)}"
     below, above = name, ""
     match domain:
         case t.Span(low, high):

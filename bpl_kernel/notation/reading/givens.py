@@ -1,0 +1,36 @@
+"""Givens that are said in words, respelled in symbols: “X and Y are independent”, or a Markov chain."""
+
+import re
+from itertools import combinations
+
+_LIST = re.compile(
+    r"(?i)\s*(?P<names>[^|=<>~∼]+?)\s+(?:are|is)\s+(?:all\s+)?"
+    r"(?P<what>(?:mutually |pairwise |conditionally )?"
+    r"(?:independent|disjoint|exclusive|uncorrelated|iid|i\.i\.d\.?))(?P<rest>.*)"
+)
+_PLAIN = re.compile(
+    r"(?i)\s*(?P<names>[^|=<>~∼]+?)\s+(?P<what>(?:mutually )?(?:disjoint|exclusive|uncorrelated))"
+    r"(?P<rest>\s*)"
+)
+_ARROW = re.compile(r"\s*(?:->|→|\\to\b|\\rightarrow\b)\s*")
+
+
+def respelled(text: str) -> list[str]:
+    """The statements that `text` makes."""
+    chain = _ARROW.split(
+        re.sub(r"(?i)\s*(?:is|forms?)?\s*(?:a )?\(?markov(?: chain)?\)?:?", "", text).strip()
+    )
+    if len(chain) > 2:
+        return [
+            f"{chain[at]} ⊥ ({', '.join(chain[: at - 1])}) | {chain[at - 1]}" for at in range(2, len(chain))
+        ]
+    found = _LIST.fullmatch(text) or _PLAIN.fullmatch(text)
+    if not found or re.match(r"\s+(?:of|from)\b", found["rest"]):
+        return [re.sub(r"(?<=\w) and (?=\w+ (?:independent|iid)\b)", ", ", text)]
+    names = [name for name in re.split(r"\s*(?:,\s*and\b|,|\band\b)\s*(?![^{]*\})", found["names"]) if name]
+    what = found["what"].lower()
+    if what.endswith(("disjoint", "exclusive")):
+        return [f"{a} ∩ {b} = ∅" for a, b in combinations(names, 2)]
+    if what.endswith("uncorrelated"):
+        return [f"Cov({a}, {b}) = 0" for a, b in combinations(names, 2)]
+    return [f"{', '.join(names)} {what}{found['rest']}"]
