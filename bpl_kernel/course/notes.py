@@ -16,7 +16,8 @@ NoteKind = Literal[
     "to mark",
     "manual",
     "late",
-    "group",
+    "shared",  # the work is a teammate's
+    "group",  # a group has more than one piece of work
     "roster",
     "draft",
     "rules",  # an instructor's file has a mistake

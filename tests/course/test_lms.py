@@ -181,6 +181,7 @@ def test_teammates_whom_canvas_does_not_name_are_listed(coins, tmp_path):
             ["liwei_11_900_hw.ipynb", "boal_12_901_hw.ipynb"],
             "put 11 in the roster, under Canvas ID",
         ),
+        ("id,Moodle ID\na,11", ["Wei Li_11_assignsubmission_file/hw.ipynb"], "Not on the roster (1)"),
         ("id\n11\n12", ["Wei Li_11_assignsubmission_file/hw.ipynb"], "Not on the roster (1): Wei Li_11"),
     ],
 )

@@ -191,6 +191,7 @@ TEAMS = "id,group\ns1,Red\ns2,Red\ns3,Red\ns4,Blue"
 def test_a_group_shares_attempts_as_the_rule_says(tmp_path, rules, scores):
     room = Classroom(tmp_path, TEN, roster=TEAMS)
     room.file("rules.toml", rules)
+    assert ("set group_work" in room.serve()) == (not rules)
     room.hand_in("s1", EARLY, ten="10")
     room.hand_in("s2", LATER, ten="9")
     assert [room.served(f"s{n}").score for n in (1, 2, 3, 4)] == scores
@@ -206,5 +207,6 @@ def test_a_group_shares_its_work_its_extension_and_the_mark_for_its_essay(tmp_pa
     room.mark()
     assert room.scores() == {"s1": "12", "s2": "12", "s3": "2"}
     assert [room.served(f"s{n}").score for n in (1, 2, 3, 4)] == [12, 12, 2, None]
+    assert "Credited with a teammate's work (2): s2, s3" in room.said
     room.answer("s2", ten="9")
     assert room.grade()["s3"]["notes"].count("s1, s2 of Red handed in different work") == 1

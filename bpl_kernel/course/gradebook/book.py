@@ -18,7 +18,14 @@ from bpl_kernel.course.gradebook.edition import Edition
 from bpl_kernel.course.gradebook.grades import Attempt, Grade, Manual, Record, final_grade
 from bpl_kernel.course.gradebook.inputs import DATES, MANUAL, RULES, Policy, Reader
 from bpl_kernel.course.gradebook.jobs import Job
-from bpl_kernel.course.gradebook.moves import NEW_WORK, Move, move_between, standing_of, under_first_release
+from bpl_kernel.course.gradebook.moves import (
+    NEW_WORK,
+    Move,
+    basis_of,
+    move_between,
+    standing_of,
+    under_first_release,
+)
 from bpl_kernel.course.gradebook.people import Match, People, Person, known_as, plain
 from bpl_kernel.course.gradebook.roster import Roster
 from bpl_kernel.course.gradebook.rules import Terms
@@ -26,6 +33,11 @@ from bpl_kernel.course.gradebook.store import Store
 from bpl_kernel.course.marking.variants import Student
 from bpl_kernel.course.notes import Note, some
 from bpl_kernel.exercises.kind import short_hash
+
+_GROUPS = (
+    "the roster has groups, so someone who hands nothing in gets their group's work and marks; "
+    f"set group_work to true or false in {RULES}"
+)
 
 
 class Gradebook:
@@ -100,10 +112,8 @@ class Gradebook:
         return self._read[1]
 
     def _read_policy(self) -> Policy:
-        reader, policy = (
-            Reader(self.folder, self.assignment, self._whom, self._stood, self._serving),
-            Policy(),
-        )
+        reader = Reader(self.folder, self.assignment, self._whom, self._stood, self._serving)
+        policy = Policy()
         for name in (RULES, DATES, MANUAL):
             try:
                 text = read_limited(self.folder / name) if (self.folder / name).exists() else ""
@@ -121,6 +131,8 @@ class Gradebook:
                 if self._serving:
                     with suppress(sqlite3.OperationalError):  # A full disk must not hide the rules.
                         self.store.keep(name, text)
+        if self._serving and policy.rules.group_work is None and any(p.group for p in self.people.values()):
+            policy = replace(policy, warnings=(*policy.warnings, _GROUPS))
         return policy
 
     def _whom(self, text: str) -> Match:
@@ -156,26 +168,31 @@ class Gradebook:
     def attempts(self, person: Person, results: bool = True) -> tuple[list[Attempt], list[Note]]:
         """Their own; or else their group's."""
         own = self.store.attempts(person, results)
-        sent = {mate: got for mate in self.teammates(person) if (got := self.store.attempts(mate, results))}
-        theirs, names = [attempt for got in sent.values() for attempt in got], some(mate.id for mate in sent)
+        sent = {mate: hashes for mate in self.teammates(person) if (hashes := self._sent(mate))}
+        theirs, names = (
+            set[str]().union(*sent.values()),
+            f"{some(mate.id for mate in sent)} of {person.group}",
+        )
         if not theirs:
             return own, []
-        if not own and not self._serving and len({attempt.sha256 for attempt in theirs}) > 1:
-            return [], [
-                Note("group", f"{names} of {person.group} handed in different work; keep one group's")
-            ]
+        if not own and not self._serving and len(theirs) > 1:
+            return [], [Note("group", f"{names} handed in different work, and the group's is not known")]
         if not own or (self._serving and self.policy.rules.group_work):
-            return [*own, *theirs], [Note("other", f"shares the work of {names}, in {person.group}")]
-        if {attempt.sha256 for attempt in own} == {attempt.sha256 for attempt in theirs}:
+            shared = (attempt for mate in sent for attempt in self.store.attempts(mate, results))
+            return [*own, *shared], [Note("shared", f"shares the work of {names}")]
+        if {attempt.sha256 for attempt in own} == theirs:
             return own, []
-        return own, [Note("group", f"{names} of {person.group} handed in too; each is marked on their own")]
+        return own, [Note("group", f"{names} handed in too; each is marked on their own")]
+
+    def _sent(self, person: Person) -> set[str]:
+        return {attempt.sha256 for attempt in self.store.attempts(person, results=False)}
 
     def terms(self, person: Person) -> Terms:
         """Those who share work share the latest of their extensions, and any time of submission."""
         terms, mates = self.policy.terms(person), self.teammates(person)
-        own = {attempt.sha256 for attempt in self.store.attempts(person, results=False)} if mates else ()
+        own = self._sent(person) if mates else set()
         for mate in mates:
-            sent = {attempt.sha256 for attempt in self.store.attempts(mate, results=False)}
+            sent = self._sent(mate)
             if terms.rules.group_work or (sent and not own) or (not self._serving and sent and sent == own):
                 theirs = self.policy.terms(mate)
                 extension = max(filter(None, (terms.extension, theirs.extension)), default=None)
@@ -228,19 +245,7 @@ class Gradebook:
             grade, was = final_grade(self.assignment, record), self.store.standing(person)
             if grade.status == "waiting":
                 return grade, None
-            rules = record.terms.rules.model_dump(exclude={"attempts", "hidden_results"})
-            basis = {
-                "work": short_hash(
-                    *(
-                        (attempt.id, attempt.chosen, attempt.delivery.flagged_late)
-                        for attempt in record.attempts
-                    )
-                ),
-                "program": self.edition.program,
-                "chamber": self.edition.source,
-                "rules": short_hash(rules, record.terms.extension, record.terms.submitted, person.group),
-                "manual": short_hash(*((m.exercise, m.score) for m in record.manual)),
-            }
+            basis = basis_of(record, self.edition.program, self.edition.source)
             now = standing_of(grade, self.assignment.points, basis)
             move = move_between(person.id, was, now, self.clock()) if was else None
             # A student who hands in is told their new mark at once.

@@ -6,6 +6,7 @@ from datetime import datetime
 from bpl_kernel.course.gradebook.grades import Grade, Record
 from bpl_kernel.course.notes import some
 from bpl_kernel.exercises.feedback import points
+from bpl_kernel.exercises.kind import short_hash
 
 NEW_WORK = "other work counts"
 _WHY = {
@@ -47,6 +48,18 @@ class Move:
     def __str__(self) -> str:
         exercises = f" ({self.exercises})" if self.exercises else ""
         return f"{self.student}: {self.was} → {self.now}{exercises}: {self.why}"
+
+
+def basis_of(record: Record, program: str, chamber: str) -> dict[str, str]:
+    terms = record.terms
+    rules = terms.rules.model_dump(exclude={"attempts", "hidden_results"})
+    return {
+        "work": short_hash(*((a.id, a.chosen, a.delivery.flagged_late) for a in record.attempts)),
+        "program": program,
+        "chamber": chamber,
+        "rules": short_hash(rules, terms.extension, terms.submitted, record.person.group),
+        "manual": short_hash(*((mark.exercise, mark.score) for mark in record.manual)),
+    }
 
 
 def standing_of(grade: Grade, most: float, basis: dict[str, str]) -> Standing:

@@ -29,6 +29,7 @@ _WORTH_SAYING: dict[NoteKind, str] = {
     "failed": "Marking failed, and will be tried again",
     "roster": "Not on the roster",
     "draft": "Only a draft in Moodle",
+    "shared": "Credited with a teammate's work",
     "group": "Their group handed in more than one piece of work",
     "changed": "The question has changed since they answered",
     "other copy": "Handed in a copy built for another ID",

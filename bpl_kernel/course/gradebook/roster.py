@@ -33,26 +33,25 @@ def name_in(row: Row) -> str:
     return row.get("name", "full name", "student name") or " ".join(filter(None, parts))
 
 
-def _issuers(sheet: Sheet, text: str) -> list[Issuer]:
+def _issuer(sheet: Sheet, text: str) -> Issuer:
     """Who issued the IDs under the heading `text`."""
     name = heading(text)
     if "anonymous" in name:
-        return ["canvas anonymous"]
+        return "canvas anonymous"
     is_canvas_gradebook = sheet.column("SIS User ID", "SIS Login ID") is not None or None not in (
         sheet.column("Section"),
         sheet.column("Student"),
     )
-    if "canvas" in name or (name == "id" and is_canvas_gradebook):
-        return ["canvas"]
-    if "moodle" in name or "participant" in name:
-        return ["moodle"]
-    return ["canvas", "moodle"] if name == "lmsid" else ["other"]
+    if "canvas" in name or name == "lmsid" or (name == "id" and is_canvas_gradebook):
+        return "canvas"
+    # A column called Moodle ID may well hold user IDs, which no download has.
+    return "moodle" if "participant" in name else "other"
 
 
 def read_roster(file: Path) -> Roster:
     sheet = read_sheet(file, ID_HEADINGS)
     columns = [text for text in sheet.headings if _ANOTHER_ID.search(text) and not _NOT_A_PERSON.search(text)]
-    issuers = [(issuer, text) for text in columns for issuer in _issuers(sheet, text)]
+    issuers = [(_issuer(sheet, text), text) for text in columns]
     people: dict[str, tuple[int, Person]] = {}
     drafts = set()
     for row in sheet.rows:
