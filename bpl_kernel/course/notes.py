@@ -1,8 +1,11 @@
 """What a student or a marker must be told about a mark. Code looks at a note's kind, never at its words."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from bpl_kernel.exercises.markup import code
 
 NoteKind = Literal[
     "no score",  # the work is missing or unreadable
@@ -39,6 +42,11 @@ class Note:
 
     def __str__(self) -> str:
         return self.text
+
+
+def in_markdown(text: str) -> str:
+    """A note for a student to read. A file's name in it must not become markup."""
+    return "**Note:** " + (code(text) if re.search(r"[`*<>\[$\\&~\n]|\b_|_\b", text) else f"{text}.")
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

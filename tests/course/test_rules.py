@@ -4,6 +4,7 @@ import pytest
 from classroom import ESSAY, TEN, Classroom, replace_in, shown, varied
 from support import SMALL, lay_out, student_notebook
 
+from bpl_kernel.course.gradebook.grades import Manual, answer_code
 from bpl_kernel.course.gradebook.store import CapReachedError
 
 LONDON = 'timezone = "Europe/London"\nlate_percent_per_day = 10\n'
@@ -210,3 +211,19 @@ def test_a_group_shares_its_work_its_extension_and_the_mark_for_its_essay(tmp_pa
     assert "Credited with a teammate's work (2): s2, s3" in room.said
     room.answer("s2", ten="9")
     assert room.grade()["s3"]["notes"].count("s1, s2 of Red handed in different work") == 1
+
+
+def test_a_row_overrides_a_mark_made_on_a_page_and_says_so(tmp_path):
+    room = Classroom(tmp_path, ESSAY)
+    room.hand_in("s1", essay="Because.")
+    room.book.store.keep_manual(
+        room.book.person("s1"), Manual("essay", 1, "Hm.", answer_code("Because.")), "t", 0
+    )
+    assert room.served("s1").score == 1
+    room.file("manual.csv", "student,exercise,score\ns1,essay,2")
+    grade = room.served("s1")
+    assert (grade.score, grade.comments, [note.kind for note in grade.notes]) == (
+        2,
+        {"essay": "Hm."},
+        ["manual"],
+    )

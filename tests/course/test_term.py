@@ -64,7 +64,8 @@ class Term(RuleBasedStateMachine):
             self.build(student)
             for exercise in ("double", "pick", "essay"):
                 self.answer(student, 0, exercise, True)
-        self.hand_in("s1", 0)
+            self.hand_in(student, 0)
+        self.mark_by_hand("s1", 1)
 
     @rule(student=students)
     def build(self, student):
@@ -87,6 +88,11 @@ class Term(RuleBasedStateMachine):
         answer_in(file, **{exercise: text})
         self.meant[student][exercise] = right
 
+    @rule(student=students, exercise=st.sampled_from(["essay", "double", "pick"]), right=st.booleans())
+    def answer_and_hand_in(self, student, exercise, right):
+        self.answer(student, 0, exercise, right)
+        self.hand_in(student, 1)
+
     @rule(student=students, index=st.integers(0, 3), keep=st.booleans())
     def copy_or_rename(self, student, index, keep):
         file = self.notebook(student, index)
@@ -104,8 +110,11 @@ class Term(RuleBasedStateMachine):
             self.counted[student] = self.attempts[student][number]
         self.is_changed = True
 
-    @rule(what=st.sampled_from(["add variant", "delete variant", "decoy", "reorder", "points", "reword"]))
-    def correct(self, what):
+    @rule(
+        what=st.sampled_from(["add variant", "delete variant", "decoy", "reorder", "points", "reword"]),
+        at_once=st.sampled_from([True, True, False]),
+    )
+    def correct(self, what, at_once):
         if what == "add variant":
             self.values.insert(0, next(self.serial))
         elif what == "delete variant" and len(self.values) > 1:
@@ -120,6 +129,8 @@ class Term(RuleBasedStateMachine):
             self.ask = "Now double <<n>>." if self.ask[0] == "D" else "Double <<n>>."
         self.room.write(*self.cells())
         self.is_corrected = True
+        if at_once:
+            self.regrade()
 
     @precondition(lambda self: not self.is_corrected)
     @rule(student=students, share=st.sampled_from([0, 0.5, 1]))
@@ -191,7 +202,7 @@ class Term(RuleBasedStateMachine):
             assert grade.score == pytest.approx(total) == float(row["score"])
 
 
-@pytest.mark.parametrize("terms", [5, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("terms", [8, pytest.param(120, marks=pytest.mark.slow)])
 def test_every_mark_is_the_models_or_carries_a_note(terms):
     chosen = settings(
         max_examples=terms,

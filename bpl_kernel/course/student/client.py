@@ -20,6 +20,7 @@ import certifi
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.files import write
+from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.exercises.markup import code
 
 TIMEOUT = 20
@@ -205,4 +206,4 @@ def _marks(marks: dict[str, Any]) -> str:
     text = f"**Marks:** {marks['score']:g} of {marks['max_score']:g}."
     text += " More checks run at marking, and are not shown yet." if marks["provisional"] else ""
     text += f"\n\nShort of full marks: {', '.join(short)}." if short else ""
-    return text + "".join(f"\n\nNote: {code(note)}" for note in marks["notes"])
+    return text + "".join(f"\n\n{in_markdown(note)}" for note in marks["notes"])

@@ -12,6 +12,7 @@ from bpl_kernel.course.formats.files import write
 from bpl_kernel.course.formats.submission import PACKED, Work, work_in_folder
 from bpl_kernel.course.marking.answers.choice import Answers
 from bpl_kernel.course.marking.answers.modules import is_released
+from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.course.student import client
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.library import Library
@@ -49,7 +50,7 @@ def submit(
         + f"\n\n**Unanswered:** {', '.join(blank)}." * bool(blank)
     )
     for note in answers.notes():
-        say(f"**Note:** {code(note.text)}")
+        say(in_markdown(note.text))
     if not send:
         return False
     if not (address := client.address_of(service, assignment.service)):

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from bpl_kernel.course.marking.mark import Marking
+from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.drift import drift
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.kind import Context
-from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call
@@ -28,7 +28,7 @@ def run(call: Call) -> None:
     marked, notes = Marking(answers, session.worker).mark(entry, this)
     mark, counted = marked.mark, answers.chosen[entry.id]
     notes += (note for note in answers.notes() if note.exercise == entry.id)
-    lines = [_footer(entry.variants[0], mark), *(f"**Note:** {code(note.text)}" for note in notes)]
+    lines = [_footer(entry.variants[0], mark), *(in_markdown(note.text) for note in notes)]
     if counted and mark.state != "blank" and counted.body.strip() != this.body.strip():
         lines.append("**This is not the answer that counts.** Put it in that cell, or empty that cell.")
     if mark.state != "blank":
