@@ -23,6 +23,7 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.checks import CHECKS_FILE
 from bpl_kernel.course.formats.files import check_format
 from bpl_kernel.course.formats.notebooks import Notebook, new_cell, notebook_text, read_notebook
+from bpl_kernel.exercises.kind import short_hash
 
 MAX_FILE_BYTES = 50 << 20
 MAX_STUDENT_BYTES = 200 << 20
@@ -61,6 +62,10 @@ class Work:
     modules: tuple[Module, ...] = ()
     broken: tuple[Broken, ...] = ()
     skipped: tuple[str, ...] = ()
+
+    def fingerprint(self) -> str:
+        texts = (text for n in self.notebooks for text in (n.name, *(cell.source for cell in n.cells)))
+        return short_hash(*texts, self.modules, self.broken)
 
 
 def is_clutter(parts: Iterable[str]) -> bool:

@@ -74,7 +74,7 @@ class Marker:
         except Exception as error:
             return _failed(job, f"marking it failed ({type(error).__name__}: {str(error)[:200]})")
         new = {marked.key for marked in result.answers} - {marked.key for marked in earlier.answers}
-        return Done(result, short_hash(work), afresh=bool(new - {""}) or not job.earlier)
+        return Done(result, work.fingerprint(), afresh=bool(new - {""}) or not job.earlier)
 
 
 def _failed(job: Job, cause: str = CRASHED) -> Done:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bpl_kernel.course.formats.notebooks import Notebook, NotebookCell
 from bpl_kernel.exercises.cells import Command, command_of, tidy
@@ -22,7 +21,7 @@ def answer_in(cell: NotebookCell) -> Command | None:
 def separated(notebook: Notebook) -> Notebook:
     """`notebook` with each answer as a code cell and each question as a text cell."""
     cells = (
-        replace(cell, source=source, is_code=is_code)
+        NotebookCell(cell.id, source, cell.number, is_code)
         for cell in notebook.cells
         for source, is_code in _parts(tidy(_unmangled(cell.source)), cell.is_code)
     )

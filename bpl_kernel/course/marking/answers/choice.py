@@ -39,7 +39,7 @@ class Lesson:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything here that an answer in BPL could use."""
-        return short_hash(*self._helper_cells)
+        return short_hash(*(text for cell in self._helper_cells for text in (cell.name, cell.source)))
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,8 @@ class Answers:
         filled = [answer for answer in cells if not is_unanswered(entry, answer)]
         if chosen := _foremost(entry, filled):
             self._notes += _passed_over(entry, chosen, filled, cells)
-            below = self._below(entry, chosen)
-            if below and entry.variants[0].check.kind.by_person and not below.cell.is_code:
+            below = self._below(entry, chosen) if entry.variants[0].check.kind.by_person else None
+            if below and not below.cell.is_code:
                 text = f"the text below the answer to {entry.id} is not part of it ({below.where})"
                 self._notes.append(Note("left out", text, entry.id))
         elif chosen := _foremost(entry, [below for cell in cells if (below := self._below(entry, cell))]):
