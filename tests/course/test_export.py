@@ -55,6 +55,7 @@ def test_moodle_keeps_its_own_headings_and_decimal_commas(tmp_path):
         "-",
         "&lt;late&gt;",
     ]
+    assert exported(tmp_path, "moodle", "Maximum grade,Identifier,Grade\n10,Participant 11,\n")[1][2] == "5"
     sheet = "ID;Vollständiger Name;Bewertung;Bestwertung\nTeilnehmer/in11;A;;15,00\n"
     assert exported(tmp_path, "moodle", sheet, "--column", "Bewertung", delimiter=";")[1][2] == "7,5"
 

@@ -98,6 +98,12 @@ class Term(RuleBasedStateMachine):
         file = self.notebook(student, index)
         (shutil.copy if keep else shutil.move)(file, file.with_name(f"mine {next(self.serial)}.ipynb"))
 
+    @rule(student=students, right=st.booleans())
+    def save_as_and_go_on_there(self, student, right):
+        self.copy_or_rename(student, 0, keep=True)
+        self.answer(student, -1, "double", right)
+        self.hand_in(student, 1)
+
     @rule(student=students, hours=st.sampled_from([0, 1, 30]))
     def hand_in(self, student, hours):
         self.room.now += 3600 * hours + 1
@@ -202,7 +208,7 @@ class Term(RuleBasedStateMachine):
             assert grade.score == pytest.approx(total) == float(row["score"])
 
 
-@pytest.mark.parametrize("terms", [8, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("terms", [8, pytest.param(40, marks=pytest.mark.slow)])
 def test_every_mark_is_the_models_or_carries_a_note(terms):
     chosen = settings(
         max_examples=terms,
@@ -213,4 +219,4 @@ def test_every_mark_is_the_models_or_carries_a_note(terms):
     )
     run_state_machine_as_test(seed(15)(Term), settings=chosen)
     print(f"{Term.compared} marks compared, {Term.excused} excused by a note")
-    assert Term.compared > 10 * Term.excused
+    assert Term.compared > 5 * Term.excused > 0

@@ -70,7 +70,8 @@ def _target(sheet: Sheet, row: Row, column: int) -> Target:
 
 def _maximum(sheet: Sheet, row: Row, column: int) -> float | None:
     """The column after the grade holds the maximum, or else the words of a scale."""
-    index = sheet.column("Maximum grade", "Scale") or column + 1
+    named = sheet.column("Maximum grade", "Scale")
+    index = column + 1 if named is None else named
     text = row.cells[index].strip() if index < len(row.cells) else ""
     try:
         if index != sheet.column("Scale"):
