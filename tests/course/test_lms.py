@@ -209,6 +209,7 @@ def test_a_doubtful_match_is_reported_and_gives_nobody_the_mark(tmp_path, roster
         ),
         ({"s1/hw.ipynb": GOOD, "s1/old/hw.ipynb": BAD, "s1/older/hw.ipynb": BAD}, {"s1": "10"}),
         ({"s1/small/hw.ipynb": GOOD, "s1/other/a.ipynb": ""}, {"s1": "10"}),
+        ({"s1.zip": zipped({"a.ipynb": BAD, "b.ipynb": GOOD})}, {"s1": "10"}),
         ({"s1/work/hw.ipynb": GOOD}, {"s1": "10"}),
     ],
 )

@@ -90,15 +90,15 @@ class _Download:
         (top,) = tops
         if lms.recognise(top) or self._roster.with_id(top) or self._roster.with_id(_student_in(top)):
             return []
-        inner = _below(sources)
+        inner, archive = _below(sources), None
         if not inner and (archive := next((source for source in sources if source.is_zip), None)):
             with suppress(*ARCHIVE_ERRORS):
                 inner = [] if (entries := _entries(archive)) == [archive] else entries
-        if self._is_class(inner) or (inner and "submissions" in top.lower()):
+        if self._is_class(inner, archive is not None) or (inner and "submissions" in top.lower()):
             return self.unwrapped(inner, depth + 1)
         return self._inside(inner, depth + 1)
 
-    def _is_class(self, sources: list[Source]) -> bool:
+    def _is_class(self, sources: list[Source], zipped: bool) -> bool:
         """Rather than one student's own folders, which hold the chamber's lessons or are named for it."""
         if any(lms.recognise(source.parts[0]) for source in sources):
             return True
@@ -108,6 +108,8 @@ class _Download:
             return True
         loose = [source.name for source in sources if _is_loose(source)]
         is_own = self._chamber.name in tops or CHECKS_FILE in loose or any(map(self._is_lesson, loose))
+        # A student zips their notebooks together, whatever they are called.
+        is_own |= zipped and all(_is_loose(source) and not source.is_zip for source in work)
         return len(tops) > 1 and not is_own
 
     def _senders(self, tops: list[str]) -> dict[str, lms.Sender]:
