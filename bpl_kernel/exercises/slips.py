@@ -8,6 +8,7 @@ from bpl_kernel.interpreter.syntax import without_text
 
 MAX_SEARCHED = 2000
 _NAME = r"[^\W\d]\w{0,40}"
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _SPELLED_OUT = {"sum": "+/x", "len": "≢x", "exp": "*x", "log": "⍟x", "sqrt": "√x", "abs": "|x", "max": "⌈/x"}
 # Patterns, looked for with strings and comments blanked, and their pointers in Markdown.
 _SLIPS = {
@@ -67,7 +68,38 @@ def slip(source: str, error: str = "") -> str:
     """A pointer for the first such habit that `source` seems to show, or "". It failed with `error`."""
     text = re.sub(r"[ \t]{3,}", "  ", re.sub(r"\s*\n\s*", "\n", without_text(source[:MAX_SEARCHED])))
     pointers = (pointer for pattern, pointer in _SLIPS.items() if re.search(pattern, text, re.MULTILINE))
-    return _look_alike(text, error) or next(pointers, "") or grouping(source, lambda _: True)
+    return (
+        _look_alike(text, error)
+        or _unpaired(source, error)
+        or next(pointers, "")
+        or _undefined(error)
+        or grouping(source, lambda _: True)
+    )
+
+
+def _unpaired(source: str, error: str) -> str:
+    """The interpreter's "delimiter" errors, in plain words."""
+    if not re.search("(unclosed|mismatched closing) delimiter", error):
+        return ""
+    opened: list[str] = []
+    for character in without_text(source):
+        if character in _CLOSERS:
+            opened.append(character)
+        elif character in _CLOSERS.values():
+            if not opened:
+                return f"A `{character}` has no opening bracket to go with it."
+            if (due := _CLOSERS[last := opened.pop()]) != character:
+                return f"The brackets do not pair up: a `{last}` needs its `{due}` before the `{character}`."
+    return f"A `{opened[-1]}` is never closed: add its `{_CLOSERS[opened[-1]]}`." if opened else ""
+
+
+def _undefined(error: str) -> str:
+    if not (found := re.search(rf"undefined name: ({_NAME})", error)):
+        return ""
+    return (
+        f"Check the spelling of `{found[1]}`, or define it first. "
+        "Each notebook has its own names, and a restart forgets them."
+    )
 
 
 def _look_alike(text: str, error: str) -> str:

@@ -80,6 +80,8 @@ def test_values(mark, answer, score, said):
         ("mean←{(+/x)÷1⌈≢x}", 0, "undefined name: x"),
         ("average←{+/⍵÷≢⍵}", 0, "should define `mean`"),
         ("mean←{(+/⍵÷≢⍵}", 0, "your answer:1:"),
+        ("mean←{+/⍵÷≢⍵", 0, "never closed: add its `}`"),
+        ("mean←{total(⍵)÷≢⍵}", 0, "Check the spelling of `total`"),
         ("mean←{∇⍵}", 0, "took too long"),
         ("mean←{sum*2}", 0, "undefined name"),
         ("x" * 30_000, 0, "at most 20,000"),
@@ -116,6 +118,14 @@ def test_a_transposed_result_is_named_and_earns_nothing(mark):
     swapped = mark(table, "f←{⍉⍵-⊗1 2}")
     assert (swapped.score, "swapped" in swapped.message) == (0, True)
     assert "swapped" not in mark(table, "f←{1 2-⊗⍵}").message
+
+
+def test_a_counterexample_shows_both_results_without_axis_names(mark):
+    fields = 'kind: function\nname: f\ncall: f x\nanswer: f←{2×⍵}\nrandom: x←["X":2 "Y":size]⍴1+¿9⍴9'
+    inputs, results = mark(fields, "f←{3×⍵}").message.split("should give")
+    assert '"X"' in inputs
+    assert "but gives" in results
+    assert '"X"' not in results
 
 
 def test_the_authors_reason_replaces_the_general_advice(mark):

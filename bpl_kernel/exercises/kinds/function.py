@@ -192,7 +192,10 @@ class Function(ProgramKind):
         start = f"With {code(inputs)}, {code(call)}"
         if outcome.error:
             return f"{start} stops with an error." + code(f"{outcome.error}\n\n")
-        got = NOT_A_VALUE if outcome.value is None else agreement.shown(outcome.value)
+        got = NOT_A_VALUE
+        if outcome.value is not None:
+            # The key holds no axis names, so showing the answer's would make them look like the fault.
+            got = agreement.shown(agreement.replace_leaves(outcome.value, lambda x: x))
         wanted = agreement.shown(from_json(expected))
         return f"{start} should give {wanted}, but gives {got}. {self._difference(outcome, expected)}".strip()
 
