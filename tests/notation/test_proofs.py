@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 from bpl_kernel.notation import NotationError, check_proof, compare
-from bpl_kernel.notation.format1.proving.rules import RULES, rules_named
+from bpl_kernel.notation.proving.naming import rules_named
+from bpl_kernel.notation.proving.rules.catalogue import RULES
 
 CASES = Path(__file__).with_name("cases")
 LABELLED = [json.loads(line) for line in (CASES / "proofs.jsonl").read_text("utf-8").splitlines()]

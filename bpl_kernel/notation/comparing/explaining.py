@@ -192,11 +192,14 @@ def _on_paper(key: Key, probe: Probe, difference: Difference) -> Difference | No
 
 def counterexample(key: Key, probe: Probe, difference: Difference) -> Counterexample:
     small = Probe(probe.formula, probe.setting, probe.plan, MAX_STEPS // 4)
-    found = _on_paper(key, small, difference)
-    if not found:
-        found, small = difference, Probe(probe.formula, probe.setting, probe.plan)
-        with suppress(NotationError, Uncovered, Rejected):
-            small.guest(found.trial)
+    return case_of(key, probe, _on_paper(key, small, difference) or difference)
+
+
+def case_of(key: Key, probe: Probe, found: Difference) -> Counterexample:
+    """The case in which this very difference was found."""
+    small = Probe(probe.formula, probe.setting, probe.plan)
+    with suppress(NotationError, Uncovered, Rejected):
+        small.guest(found.trial)
     expected, actual = found.expected, found.actual
     facts = sorted({*expected.facts, *(actual.facts if actual else ())})
     is_random = bool(key.plan.atoms or key.plan.short or probe.plan.atoms) and expected.kind != "draw"

@@ -207,6 +207,8 @@ class Builder:
         """The names in `extra` depend on all the others, and change nothing about them."""
         supports = [self.support(*atom) for atom in self.own]
         later = [self.support(*atom) for atom in extra]
+        if self.trial.style == "constant":
+            supports, later = ([values[-1:] for values in group] for group in (supports, later))
         if math.prod(map(len, supports + later)) > MAX_OUTCOMES:
             raise TooLarge("This has too many events and random variables to test.", "Use fewer of them.")
         rows: list[Row] = list(product(*supports))

@@ -1,0 +1,198 @@
+"""Rules about probabilities."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.arithmetic.scalars import Scalar, divide
+from bpl_kernel.notation.proving.model import Model
+from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
+from bpl_kernel.notation.proving.rules.information import CHAIN
+from bpl_kernel.notation.tree import Node
+
+
+def _conditional(m: Model, c: Chance) -> Scalar | None:
+    if c.given is None:
+        return None
+    return divide(m.chance(Chance(c.law, c.event & c.given)), m.chance(Chance(c.law, c.given)))
+
+
+def _additive(m: Model, c: Chance) -> Scalar:
+    return Fraction(m.measure(c.event & m.space.possible, c.law, c.given), 1009)
+
+
+def _normalised(m: Model, c: Chance) -> Scalar | None:
+    if c.event == m.space.everything:
+        return 1
+    keys = m.space.fixed(c.event)
+    is_cell = c.event and c.event == m.space.shadow(c.event, keys)
+    return m.share(c.event, c.law, c.given, keys) if is_cell else None
+
+
+def _marginal(m: Model, c: Chance) -> Scalar | None:
+    cell, rest = (m.space.shadow(c.event, keys) for keys in (m.space.fixed(c.event), m.space.events))
+    if c.event and c.event == cell & rest:
+        return Fraction(m.measure(c.event & m.space.possible, c.law, c.given, rest), 1009)
+    return None
+
+
+def _complement(m: Model, c: Chance) -> Scalar:
+    inside, outside = c.event & m.space.possible, ~c.event & m.space.possible
+    return m.free(c._replace(event=inside)) if inside < outside else 1 - m.free(c._replace(event=outside))
+
+
+def _bayes(m: Model, c: Chance) -> Scalar | None:
+    if c.given is None:
+        return None
+    return divide(m.unknown_of("both", c.law, *sorted([c.event, c.given])), m.chance(Chance(c.law, c.given)))
+
+
+def _bayes_within(m: Model, c: Chance) -> Scalar | None:
+    if c.given is None:
+        return None
+    return divide(m.unknown_of("both", c.law, c.event & c.given), m.unknown_of("both", c.law, c.given))
+
+
+def _total(m: Model, c: Chance) -> Scalar | None:
+    if c.given is None:
+        return None
+    whole, part = (m.chance(Chance(c.law, event)) for event in (c.event, c.given))
+    return divide(whole * m.share(c.given, c.law, c.event), part)
+
+
+def _total_within(m: Model, c: Chance) -> Scalar | None:
+    return None if c.given is None else divide(m.share(c.event & c.given, c.law), m.share(c.given, c.law))
+
+
+def _several(events: Sequence[Node]) -> bool:
+    return len(events) > 1 or any(isinstance(event, t.Join) for event in events)
+
+
+def _has_background(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, t.Probability) and _several(node.given) for node in nodes)
+
+
+def _has_union(nodes: Sequence[Node]) -> bool:
+    return any(getattr(node, "operator", "") in ("or", "without", "xor") for node in nodes)
+
+
+def _splits_jointly(nodes: Sequence[Node]) -> bool:
+    joint = any(isinstance(node, t.Probability) and _several(node.events) for node in nodes)
+    return joint and not _has_union(nodes) and not any(isinstance(node, t.Constant) for node in nodes)
+
+
+def _has_overlap(nodes: Sequence[Node]) -> bool:
+    return _has_union(nodes) and any(isinstance(n, t.Probability) and _several(n.events) for n in nodes)
+
+
+def _splits(m: Model) -> Iterator[tuple[Node, Node, tuple[Node, ...]]]:
+    """Each given independence as a side, the rest, and what it is conditional on."""
+    for statement in m.space.world.setting.independent:
+        sides = m.listed(statement.sides)
+        for at, side in enumerate(sides):
+            rest = (*sides[:at], *sides[at + 1 :])
+            for other in rest if statement.pairwise or len(rest) == 1 else [t.Collection("()", rest)]:
+                yield side, other, statement.given
+
+
+def _part(m: Model, event: int, side: Node, complements: bool) -> int:
+    """What `event` says about one side of an independence: 0 if nothing, or not what was given."""
+    if t.is_event(side):
+        exactly = m.outcomes(side)
+        choices = [exactly, m.space.everything ^ exactly][: 1 + complements]
+        return next((choice for choice in choices if not event & ~choice), 0)
+    part = m.space.shadow(event, m.keys_in([side]))
+    return 0 if part == m.space.everything else part
+
+
+def factorised(m: Model, c: Chance, complements: bool = False) -> Scalar | None:
+    """P(A ∩ B) as P(A) P(B), and P(A | B) as P(A), where that independence is given."""
+    for side, rest, condition in _splits(m) if c.event else ():
+        known = None
+        if condition:
+            keys = m.keys_in([part.variable if isinstance(part, t.Slot) else part for part in condition])
+            known = m.space.shadow(c.given or 0, keys)
+            if known not in m.space.cells(keys).values():
+                continue
+        mine, theirs = (_part(m, c.event, part, complements) for part in (side, rest))
+        if c.given == known and mine & theirs == c.event and c.event not in (mine, theirs):
+            return m.chance(c._replace(event=mine)) * m.chance(c._replace(event=theirs))
+        if c.given and c.given != known and mine == c.event:
+            others = _part(m, c.given, rest, complements) & (known or -1)
+            if others == c.given or not (c.given & ~others or m.space.shadow(c.given, m.keys_in([side])) != m.space.everything) and _is_product(m, c.given, rest, condition):
+                return m.chance(c._replace(given=known))
+    return None
+
+
+def _is_product(m: Model, given: int, rest: Node, condition: Sequence[Node]) -> bool:
+    """Whether `given` is about the other side and the condition, and nothing else."""
+    parts = [part.variable if isinstance(part, t.Slot) else part for part in condition]
+    return not t.is_event(rest) and m.space.shadow(given, m.keys_in([rest, *parts])) == given
+
+
+MEASURE = Reading(chance=lambda m, c: m.share(c.event, c.law, c.given))
+CONDITIONAL = Rule(
+    "definition of conditional probability",
+    "P(A | B) = P(A ∩ B) / P(B), and p(y | x) = p(x, y) / p(x)",
+    "conditional; conditioning; product; multiplication; chain; cond prob; conditional prob; conditional pmf; "
+    "conditional distribution; conditional density; product probability; chain probability; joint",
+    (Reading(chance=_conditional),),
+    stands_for=(CHAIN,),
+)
+TOTAL = Rule(
+    "law of total probability",
+    "P(B) = P(B | A) P(A) + P(B | Aᶜ) P(Aᶜ), and p(x) = Σ_y p(x | y) p(y)",
+    "total prob; ltp; lotp; partition; partitioning; cases",
+    (
+        Reading(chance=_total),
+        Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),
+        Reading(chance=_total_within, applies=_has_background, derived=True),
+    ),
+)
+RULES = (
+    CONDITIONAL,
+    Rule(
+        "additivity",
+        "P(A ∪ B) = P(A) + P(B), for events that cannot both happen",
+        "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint events; "
+        "disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
+        (Reading(chance=_additive, additive=True),),
+    ),
+    Rule(
+        "inclusion–exclusion",
+        "P(A ∪ B) = P(A) + P(B) − P(A ∩ B)",
+        "inclusion exclusion principle; pie; union",
+        (Reading(chance=_additive, applies=_has_overlap, additive=True),),
+    ),
+    Rule(
+        "probabilities sum to one",
+        "P(Ω) = 1, and Σₓ p(x) = 1",
+        "sum one; sums one; probability sums one; add one; adds one; integrates one; integrate one; total mass; "
+        "normalisation; normalised; normalising; total probability one; second; 2; kolmogorovs second; "
+        "unit measure; omega one; valid pmf; valid density; valid distribution",
+        (Reading(chance=_normalised, fills=True, closes=True, additive=True),),
+    ),
+    Rule(
+        "marginalisation",
+        "Σ_y p(x, y) = p(x)",
+        "marginal; marginals; marginalising; marginalise; marginal distribution; marginal probability; "
+        "marginal pmf; marginal density; summing out; sum out; integrating out; sum",
+        (
+            Reading(chance=_marginal, additive=True),
+            Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),
+        ),
+    ),
+    Rule(
+        "complement rule",
+        "P(Aᶜ) = 1 − P(A)",
+        "complements; complementation; complementary events; complementary",
+        (Reading(chance=_complement, additive=True),),
+    ),
+    Rule(
+        "Bayes' rule",
+        "P(A | B) = P(B | A) P(A) / P(B)",
+        "bayess; baye",
+        (Reading(chance=_bayes), Reading(chance=_bayes_within, applies=_has_background, derived=True)),
+    ),
+    TOTAL,
+)

@@ -1,0 +1,285 @@
+"""Rules about expectations, variances and covariances, and about independence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.arithmetic.arrays import Value, add, multiply, scaled, transpose
+from bpl_kernel.notation.arithmetic.scalars import Scalar, divide
+from bpl_kernel.notation.proving.model import Averaged, Model, Quantity, canonical
+from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
+from bpl_kernel.notation.proving.rules.chance import factorised
+from bpl_kernel.notation.tree import Node
+from bpl_kernel.notation.values.table import LawKey
+
+Weigh = Callable[[Model, Averaged, int], Scalar]  # the weight of a set of outcomes in an average
+
+
+def _anyhow(m: Model, of: Averaged, members: int) -> Scalar:
+    return m.measure(members, "E", of.law, of.given)
+
+
+def _where_given(m: Model, of: Averaged, members: int) -> Scalar:
+    return _anyhow(m, of, members & (-1 if of.given is None else of.given))
+
+
+def _jointly(m: Model, of: Averaged, members: int) -> Scalar:
+    return m.measure(members & (-1 if of.given is None else of.given), "E", of.law)
+
+
+def _independently(m: Model, of: Averaged, members: int) -> Scalar:
+    members &= -1 if of.given is None else of.given
+    weights = m.space.table.weigh(LawKey(f"E{of.law}"))
+    return sum(weight for at, weight in enumerate(weights) if members >> at & 1)
+
+
+def _mean(m: Model, of: Averaged, quantity: Quantity, weigh: Weigh) -> Value:
+    weights = [weigh(m, of, members) for _, members in quantity]
+    terms = (scaled(value, weight) for (value, _), weight in zip(quantity, weights, strict=True))
+    return scaled(reduce(add, terms), divide(1, sum(weights)))
+
+
+def _linear(m: Model, node: t.Moment, weigh: Weigh = _anyhow) -> Value | None:
+    return _mean(m, of := m.averaged(node), of.quantities[0], weigh) if node.kind == "E" else None
+
+
+def _bilinear(m: Model, node: t.Moment, weigh: Weigh = _anyhow) -> Value | None:
+    """A true covariance, under weights that have nothing to do with those of E."""
+    if node.kind not in ("Var", "Cov"):
+        return None
+    of = m.averaged(node)
+    of = of._replace(law=("Cov", of.law))
+    first, second = (
+        [(add(value, scaled(_mean(m, of, quantity, weigh), -1)), members) for value, members in quantity]
+        for quantity in (of.quantities[0], of.quantities[-1])
+    )
+    products = [(multiply(x, transpose(y)), a & b) for x, a in first for y, b in second if a & b]
+    return _mean(m, of, products, weigh)
+
+
+def _masses(m: Model, c: Chance) -> Scalar | None:
+    """A given distribution's masses."""
+    space = m.space
+    if c.law != "p" or not c.event:
+        return None
+    if not c.event & space.possible:
+        return 0
+    for key, masses in space.masses.items() if c.given is None else ():
+        if space.shadow(c.event, [key]) == c.event:
+            return sum(mass for k, mass in masses.items() if space.cells((key,))[k,] & c.event)
+    return None
+
+
+def _is_named(m: Model, node: t.Moment) -> bool:
+    return any(isinstance(draw.source, t.Distribution) for draw in node.draws) or m.is_wide(node.arguments)
+
+
+def _summed(m: Model, node: t.Moment, over: str = "its own") -> Value | None:
+    """Σ f(x) p(x), over the names that f depends on, over those of the step's sums, or over its values."""
+    if node.kind != "E":
+        return None
+    if _is_named(m, node):
+        return m.truly(node)
+    space, (law, given, (levels,)) = m.space, m.averaged(node)
+    if over != "values":
+        keys = list(space.table.names)
+        for key in space.table.names:
+            others = [other for other in keys if other != key]
+            if all(space.shadow(members, others) == members for _, members in levels):
+                keys = others
+        if over == "the step's" or not keys:
+            keys = sorted({*keys, *(space.table.columns.keys() & m.home or space.variables[:1])})
+        cells = space.cells(tuple(keys)).values()
+        levels = [(value, cell) for value, members in levels for cell in cells if cell & members]
+    m.budget.spend(len(levels) * len(space.table.names))
+    return reduce(add, (scaled(value, m.chance(Chance(law, cell, given))) for value, cell in levels))
+
+
+def _of_distribution(m: Model, node: t.Moment) -> Value | None:
+    keys = m.keys_in(node.arguments)
+    is_simple = len(keys) == 1 and isinstance(getattr(node.arguments[0], "base", node.arguments[0]), t.Name | t.Call)
+    return m.truly(node) if is_simple and keys[0] in {*m.space.masses, *m.space.wide} else None
+
+
+def _mean_of(node: t.Moment, inside: Node) -> Node:
+    return replace(node, kind="E", arguments=(inside,))
+
+
+def _centred(kind: str, m: Model, node: t.Moment) -> Value | None:
+    if node.kind != kind:
+        return None
+    first, second = (t.minus(x, _mean_of(node, x)) for x in (node.arguments[0], node.arguments[-1]))
+    return m.value(_mean_of(node, t.Multiply((first, second))))
+
+
+def _shortcut(kind: str, m: Model, node: t.Moment) -> Value | None:
+    if node.kind != kind:
+        return None
+    pair = node.arguments[0], node.arguments[-1]
+    return m.value(t.minus(_mean_of(node, t.Multiply(pair)), t.Multiply(tuple(_mean_of(node, x) for x in pair))))
+
+
+def _symmetric(m: Model, node: t.Moment) -> Value | None:
+    if node.kind != "Cov":
+        return None
+    law, given, quantities = m.averaged(node)
+    distinct = sorted(set(map(canonical, quantities)))
+    return m.any_number("Var" if len(distinct) == 1 else "Cov", law, given, *distinct)
+
+
+def _rescaled(m: Model, node: t.Moment) -> Value | None:
+    if node.kind != "Var":
+        return None
+    law, given, (quantity,) = m.averaged(node)
+    if len(quantity) == 1:
+        return 0
+    origin, unit = quantity[0][0], quantity[1][0] - quantity[0][0]
+    standard = [(divide(value - origin, unit), members) for value, members in quantity]
+    return unit * unit * m.any_number("Var", law, given, canonical(standard))
+
+
+def _is_averaged_over(part: Node) -> bool:
+    return isinstance(part, t.Slot) and bool(part.value.loose)
+
+
+def _tower(m: Model, node: t.Moment) -> Value | None:
+    inner = node.arguments[0]
+    if node.kind != "E" or not isinstance(inner, t.Moment | t.Probability) or getattr(inner, "kind", "E") != "E":
+        return None
+    if not set(node.given) <= set(inner.given):
+        return None
+    kept = tuple(part for part in inner.given if part in node.given or not _is_averaged_over(part))
+    return m.value(replace(inner, given=kept)) if kept != inner.given else None
+
+
+def _by_cases(m: Model, node: t.Moment) -> Value | None:
+    """E[X | A] P(A) adds up over disjoint events."""
+    if node.kind != "E":
+        return None
+    law, given, (quantity,) = m.averaged(node)
+    whole = m.any_number("E", law, None, canonical(quantity))
+    if given is None:
+        return whole
+    return divide(whole * m.share(given, law, canonical(quantity)), m.chance(Chance(law, given)))
+
+
+def _has_joint_mass(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, t.Probability) and len(node.events) > 1 for node in nodes)
+
+
+def _has_condition(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, t.Moment) and node.given for node in nodes)
+
+
+LINEAR = Reading(moment=_linear, additive=True)
+BILINEAR = Reading(moment=_bilinear)
+SUMMED = Reading(_masses, _summed, fills=True, closes=True, additive=True)
+_UNCORRELATED = Reading(moment=partial(_bilinear, weigh=_independently), derived=True, unless=BILINEAR)
+_SHORTCUTS = [Reading(moment=partial(_shortcut, kind)) for kind in ("Var", "Cov")]
+
+EXPECTATION = Rule(
+    "definition of expectation",
+    "E[f(X)] = Σₓ f(x) p(x), with a given distribution's masses filled in",
+    "expected value; mean; expectations; lotus; unconscious statistician; conditional expectation; "
+    "expectation indicator; fundamental bridge; indicator expectation probability",
+    (
+        SUMMED,
+        replace(SUMMED, moment=partial(_summed, over="the step's"), applies=_has_joint_mass),
+        replace(SUMMED, moment=partial(_summed, over="values")),
+    ),
+)
+VARIANCE = Rule(
+    "definition of variance",
+    "Var(X) = E[(X − E[X])²]",
+    "var; conditional variance; standard deviation",
+    (Reading(moment=partial(_centred, "Var")), replace(_SHORTCUTS[0], derived=True)),
+)
+COVARIANCE = Rule(
+    "definition of covariance",
+    "Cov(X, Y) = E[(X − E[X])(Y − E[Y])]",
+    "cov; correlation",
+    (
+        Reading(moment=partial(_centred, "Cov")),
+        replace(_SHORTCUTS[1], derived=True),
+        Reading(moment=_symmetric, derived=True),
+    ),
+)
+DISTRIBUTION = Rule(
+    "the given distribution",
+    "the masses, density, mean and variance of a distribution that is given",
+    "pmf; pdf; cdf; density; mass function; distribution; identically distributed; bernoulli; poisson; "
+    "exponential; geometric; binomial; uniform; normal; gaussian; standard normal; "
+    + "; ".join(
+        f"{moment} {family}"
+        for moment in ("mean", "expectation", "variance", "moment", "mgf")
+        for family in ("bernoulli", "poisson", "exponential", "geometric", "binomial", "uniform", "normal", "gaussian")
+    ),
+    (Reading(_masses, _of_distribution, fills=True, closes=True),),
+)
+INDEPENDENCE = Rule(
+    "independence",
+    "P(A ∩ B) = P(A) P(B), and p(x, y) = p(x) p(y), where that independence is given",
+    "independent; indep; iid; conditional independence; conditionally independent; given independence; "
+    "independence assumption; markov property; markov assumption; markov chain; naive bayes",
+    (
+        Reading(chance=factorised),
+        Reading(chance=partial(factorised, complements=True), derived=True),
+        Reading(moment=partial(_linear, weigh=_independently), derived=True, unless=Reading(moment=partial(_linear, weigh=_jointly))),
+        _UNCORRELATED,
+    ),
+)
+RULES = (
+    EXPECTATION,
+    VARIANCE,
+    COVARIANCE,
+    Rule(
+        "linearity of expectation",
+        "E[aX + bY + c] = a E[X] + b E[Y] + c",
+        "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity mean; "
+        "linearity conditional expectation; expectation constant; expectation sum; constant out expectation",
+        (LINEAR,),
+    ),
+    INDEPENDENCE,
+    DISTRIBUTION,
+    Rule(
+        "variance shortcut",
+        "Var(X) = E[X²] − E[X]², and Cov(X, Y) = E[XY] − E[X] E[Y]",
+        "shortcut; computational; computational variance; variance identity; covariance shortcut; second moment; "
+        "covariance identity; computational covariance; alternative variance; shortcut conditional variance",
+        (*_SHORTCUTS, Reading(moment=lambda m, node: _shortcut(node.kind, m, node) if node.kind in ("Var", "Cov") else None)),
+    ),
+    Rule(
+        "scaling of variance",
+        "Var(aX + b) = a² Var(X)",
+        "scaling; variance scale; variance scales; variance scaled; variance constant; variance shift; "
+        "shift invariance; variance linear transformation; variance affine; variance linear function",
+        (Reading(moment=_rescaled),),
+    ),
+    Rule(
+        "bilinearity of covariance",
+        "Cov is linear in each argument, so Var(X + Y) = Var(X) + Var(Y) + 2 Cov(X, Y)",
+        "bilinearity; bilinear; linearity covariance; variance sum; variance sums; variance difference; "
+        "covariance sum; covariance constant; variances add; bienayme; variancerules",
+        (BILINEAR, _UNCORRELATED),
+    ),
+    Rule(
+        "symmetry of covariance",
+        "Cov(X, Y) = Cov(Y, X), and Cov(X, X) = Var(X)",
+        "symmetry; symmetric; covariance symmetric; covariance itself",
+        (Reading(moment=_symmetric),),
+    ),
+    Rule(
+        "tower rule",
+        "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
+        "iterated expectation; iterated expectations; total expectation; adams; smoothing; double expectation; lie",
+        (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
+    ),
+    Rule(
+        "taking out what is known",
+        "E[f(Y) X | Y] = f(Y) E[X | Y]",
+        "take out known; pulling out known; pull out known; known factor; known factors; known given; "
+        "constant given; measurability; towik",
+        (Reading(moment=partial(_linear, weigh=_where_given), applies=_has_condition),),
+    ),
+)
