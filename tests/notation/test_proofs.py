@@ -10,6 +10,8 @@ from random import Random
 import pytest
 
 from bpl_kernel.notation import NotationError, check_proof, compare
+from bpl_kernel.notation.proving.credit import credit as share
+from bpl_kernel.notation.proving.credit import milestones
 from bpl_kernel.notation.proving.naming import rules_named
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 
@@ -141,7 +143,7 @@ def test_a_step_that_needs_its_rule_fails_under_every_other(case):
         ("linearity of expectations", "linearity of expectation"),
         ("lineraity of expectation", "linearity of expectation"),
         ("the defn. of variance", "definition of variance"),
-        ("definition of co-variance", None),
+        ("definition of co-variance", "definition of covariance"),
         ("MARGINALIZATION", "marginalisation"),
         ("bayes", "Bayes' rule"),
         ("independance", "independence"),
@@ -188,7 +190,7 @@ def credit(lines):
     def check(proof):
         return check_proof(LINEAR["claim"], proof, rules=LINEAR["rules"])
 
-    return check("\n".join(lines)).credit(check(LINEAR["proof"]).milestones())
+    return share(check("\n".join(lines)), milestones(check(LINEAR["proof"])))
 
 
 def test_credit_grows_with_each_step_that_is_not_algebra():

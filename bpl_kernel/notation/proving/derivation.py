@@ -104,6 +104,8 @@ class StepsCheck:
 
 
 def _side(text: str, setting: Setting) -> Side:
+    with suppress(NotationError):
+        return formula_in(text, setting)
     try:
         return formula_in(text, setting, lenient=True)
     except NotationError as error:

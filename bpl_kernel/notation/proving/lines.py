@@ -20,7 +20,7 @@ class Mark:
     """The verdict on one line. `fault` is empty for a good line, and otherwise one of:
 
     unreadable, start, reason (none given, or not known), withheld, false, wrong reason, too large, condition,
-    unproved (it needs a given value that is not yet in the line), direction, short, leap, undecided.
+    unproved (it needs a given value that is not yet in the line), direction, short, undecided.
     """
 
     line: int

@@ -35,8 +35,12 @@ def words_of(text: str) -> list[str]:
     return [re.sub(r"\W", "", word) for word in plain if len(word) > 1 or word.isdigit()]
 
 
+def key_words(name: str) -> frozenset[str]:
+    return frozenset(words_of(name)) - _FILLER
+
+
 _BY_WORDS = {
-    frozenset(words_of(name)) - _FILLER: rule
+    key_words(name): rule
     for rule in (*RULES, GIVEN)
     for name in (rule.name, *rule.synonyms.split("; "))
 }

@@ -38,7 +38,8 @@ def _values(world: TrialWorld, name: Name, variable: Node) -> list[Value]:
         return list(world.candidates(name) or ())[:3]
     found = {}
     for world.row in range(24):
-        found[tell(value := ev.value(variable), 12)] = value
+        value = ev.value(variable)
+        found[tell(value, 12)] = value
     world.row = 0
     return list(found.values())[:3]
 

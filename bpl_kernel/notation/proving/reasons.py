@@ -8,7 +8,7 @@ from itertools import product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
-from bpl_kernel.notation.proving.naming import rules_called, rules_named, words_of
+from bpl_kernel.notation.proving.naming import key_words, rules_called, rules_named, words_of
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
 from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN
@@ -33,6 +33,14 @@ class Result:
     claim: str
     given: tuple[str, ...] = ()
     symbols: tuple[tuple[str, str], ...] = ()
+
+
+def result_in(text: str, given: tuple[str, ...], symbols: tuple[tuple[str, str], ...]) -> Result:
+    """From `NAME: CLAIM`."""
+    name, _, claim = text.partition(":")
+    if not words_of(name) or not claim.strip():
+        raise NotationError(f"“{text}” does not name a result.", "Write a name, a colon and a claim.")
+    return Result(name.strip(), claim.strip(), given, symbols)
 
 
 class Refused(Exception):
@@ -68,15 +76,15 @@ class Reasons:
     def __init__(self, claim: Step, setting: Setting, rules: Sequence[Rule], results: Sequence[Result]) -> None:
         self.setting, self.is_open = setting, tuple(rules) == RULES
         self.claim = {shape(claim.before), shape(claim.after)}
-        self.results: dict[str, Rule] = {}  # by name, and by the shape of what each says
+        self.results: dict[str, Rule] = {}  # by the shape of what each says
         for result in results:
             own = setting_of(result.given, dict(result.symbols), result.claim)
             relation = relation_in(result.claim, own)
             fixed = {name.key for fact in own.givens for name in fact.names}
             rule = rule_from(result.name, result.claim, relation, fixed)
             if set(map(shape, relation.sides)) != self.claim:
-                self.results |= {" ".join(words_of(result.name)): rule, shape(relation): rule}
-        self.rules = (*rules, *dict.fromkeys(self.results.values()))
+                self.results[shape(relation)] = rule
+        self.rules = (*rules, *self.results.values())
         self.facts = [
             rule_from("given", "what is given", fact, {name.key for name in fact.names})
             for fact in setting.givens
@@ -85,7 +93,7 @@ class Reasons:
 
     @property
     def offer(self) -> str:
-        return f"You may cite: {listed(self.rules)}."
+        return "]proof alone lists the rules." if self.is_open else f"You may cite: {listed(self.rules)}."
 
     def allows(self, rule: Rule) -> bool:
         return rule in self.rules or rule is DEFINITION or (rule is GIVEN and ALGEBRA in self.rules)
@@ -112,8 +120,9 @@ class Reasons:
             yield [*chosen, *(self.facts if GIVEN in chosen else ())]
 
     def _result(self, text: str) -> tuple[Rule, ...]:
-        words = f" {' '.join(words_of(text))} "
-        return tuple(rule for name, rule in self.results.items() if name and f" {name} " in words)[:1]
+        words = set(words_of(text))
+        named = [rule for rule in self.results.values() if set() < key_words(rule.name) <= words]
+        return tuple(sorted(named, key=lambda rule: -len(rule.name))[:1])
 
     def _stated(self, text: str, step: Step) -> tuple[Rule, ...]:
         """The rules that a formula stands for: “since A ⊆ B”, or “by log t ≤ t − 1”."""

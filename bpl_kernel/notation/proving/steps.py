@@ -163,13 +163,15 @@ class Steps:
             return False
         if len(readings) == 1 and readings[0].unless and self.holds(step, (readings[0].unless,)):
             return False
-        return not any(reading.derived and self._is_claim(reading) for reading in readings)
+        return not (any(reading.derived for reading in readings) and self._is_claim(step))
 
-    def _is_claim(self, reading: Reading) -> bool:
-        claim = self.claim
-        if claim.sign != "=" or (reading.applies and not reading.applies(claim.nodes)):
+    def _is_claim(self, step: Step) -> bool:
+        """Whether the step says what the claim does, up to algebra."""
+        if self.claim.sign != "=" or step.sign != "=":
             return False
-        return self.holds(claim, (reading,)) and not self.holds(claim, (reading.unless or PLAIN,))
+        gap, sides = t.minus(step.before, step.after), (self.claim.before, self.claim.after)
+        plan, way = self.bench.plan(step.before, step.after), _Way((PLAIN,))
+        return any(self._agree(Step(gap, "=", t.minus(*pair)), plan, way, way) for pair in (sides, sides[::-1]))
 
     def _rewritten(self, start: Node, end: Node, rules: Sequence[Rule]) -> Iterator[tuple[Node, list[Rewrite]]]:
         """`start` with the first rule used in one place or throughout, and then perhaps the others."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import chain, islice
 
 from bpl_kernel.notation import tree as t
@@ -93,10 +94,12 @@ class Bench:
             self._plans[formulas] = next((known for known in self._plans.values() if known == plan), plan)
         return self._plans[formulas]
 
-    def key(self, formula: Node, other: Node) -> OpenKey:
+    def key(self, formula: Node, other: Node, far: bool = False) -> OpenKey:
+        """If `far`, its trials go to extremes, even where neither formula has a breakpoint."""
         plan = self.plan(formula, other)
+        plan = replace(plan, far=Fraction(2)) if far and not plan.far else plan
         key = OpenKey(self.lowered(formula), formula, self.setting, plan, [self.lowered(other)])
-        key.probe.worlds = next((k.probe.worlds for k in self._keys if k.plan is plan), key.probe.worlds)
+        key.probe.worlds = next((k.probe.worlds for k in self._keys if k.plan == plan), key.probe.worlds)
         key.guests[0].worlds = key.probe.worlds
         self._keys.append(key)
         return key
@@ -104,7 +107,7 @@ class Bench:
     def truth(self, a: Node, sign: str, b: Node, briefly: bool = False) -> Truth:
         """`briefly` is for a second opinion on a step that is already known to follow from a rule."""
         try:
-            found = self._tried(self.key(a, b), sign, briefly)
+            found = self._tried(self.key(a, b, far=sign != "="), sign, briefly)
         except NotationError as problem:
             return Truth(None, f"{problem.problem} {problem.suggestion}".strip())
         except Uncovered:

@@ -113,8 +113,8 @@ def _centred(kind: str, m: Model, node: t.Moment) -> Value | None:
     return m.value(_mean_of(node, t.Multiply((first, second))))
 
 
-def _shortcut(kind: str, m: Model, node: t.Moment) -> Value | None:
-    if node.kind != kind:
+def _shortcut(kinds: Sequence[str], m: Model, node: t.Moment) -> Value | None:
+    if node.kind not in kinds:
         return None
     pair = node.arguments[0], node.arguments[-1]
     return m.value(t.minus(_mean_of(node, t.Multiply(pair)), t.Multiply(tuple(_mean_of(node, x) for x in pair))))
@@ -173,10 +173,10 @@ def _has_condition(nodes: Sequence[Node]) -> bool:
 
 
 LINEAR = Reading(moment=_linear, additive=True)
-BILINEAR = Reading(moment=_bilinear)
+BILINEAR = Reading(moment=_bilinear, derived=True)
 SUMMED = Reading(_masses, _summed, fills=True, closes=True, additive=True)
 _UNCORRELATED = Reading(moment=partial(_bilinear, weigh=_independently), derived=True, unless=BILINEAR)
-_SHORTCUTS = [Reading(moment=partial(_shortcut, kind)) for kind in ("Var", "Cov")]
+_SHORTCUTS = [Reading(moment=partial(_shortcut, kinds), derived=True) for kinds in (["Var"], ["Cov"], ["Var", "Cov"])]
 
 EXPECTATION = Rule(
     "definition of expectation",
@@ -193,7 +193,7 @@ VARIANCE = Rule(
     "definition of variance",
     "Var(X) = E[(X − E[X])²]",
     "var; conditional variance; standard deviation",
-    (Reading(moment=partial(_centred, "Var")), replace(_SHORTCUTS[0], derived=True)),
+    (Reading(moment=partial(_centred, "Var")), _SHORTCUTS[0]),
 )
 COVARIANCE = Rule(
     "definition of covariance",
@@ -201,7 +201,7 @@ COVARIANCE = Rule(
     "cov; correlation",
     (
         Reading(moment=partial(_centred, "Cov")),
-        replace(_SHORTCUTS[1], derived=True),
+        _SHORTCUTS[1],
         Reading(moment=_symmetric, derived=True),
     ),
 )
@@ -215,7 +215,7 @@ DISTRIBUTION = Rule(
         for moment in ("mean", "expectation", "variance", "moment", "mgf")
         for family in ("bernoulli", "poisson", "exponential", "geometric", "binomial", "uniform", "normal", "gaussian")
     ),
-    (Reading(_masses, _of_distribution, fills=True, closes=True),),
+    (Reading(_masses, _of_distribution, derived=True, fills=True, closes=True),),
 )
 INDEPENDENCE = Rule(
     "independence",
@@ -247,14 +247,14 @@ RULES = (
         "Var(X) = E[X²] − E[X]², and Cov(X, Y) = E[XY] − E[X] E[Y]",
         "shortcut; computational; computational variance; variance identity; covariance shortcut; second moment; "
         "covariance identity; computational covariance; alternative variance; shortcut conditional variance",
-        (*_SHORTCUTS, Reading(moment=lambda m, node: _shortcut(node.kind, m, node) if node.kind in ("Var", "Cov") else None)),
+        tuple(_SHORTCUTS),
     ),
     Rule(
         "scaling of variance",
         "Var(aX + b) = a² Var(X)",
         "scaling; variance scale; variance scales; variance scaled; variance constant; variance shift; "
         "shift invariance; variance linear transformation; variance affine; variance linear function",
-        (Reading(moment=_rescaled),),
+        (Reading(moment=_rescaled, derived=True),),
     ),
     Rule(
         "bilinearity of covariance",
