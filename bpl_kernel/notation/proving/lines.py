@@ -8,7 +8,7 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.proving.text import Row
 from bpl_kernel.notation.reading.reader import read
-from bpl_kernel.notation.setting import Setting, setting_of
+from bpl_kernel.notation.setting import Setting, defining, setting_of
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.writing.latex import to_latex
 
@@ -74,12 +74,21 @@ def with_lets(
         try:
             fact = read(row.lead, setting.symbols).tree
             if fact not in setting.givens:
+                symbols = _as_reals(fact, setting) | dict(symbols or {})
                 wider = setting_of([*facts, row.lead], symbols, claim)
                 _check_definition(setting, wider, read(claim, setting.symbols).tree if claim else t.ZERO)
                 setting, facts = wider, [*facts, row.lead]
         except NotationError as error:
             errors[row.number] = error
     return setting, errors
+
+
+def _as_reals(fact: Node, setting: Setting) -> dict[str, str]:
+    """In let m = E[X], m is not the whole number that it usually is."""
+    found = defining(fact)
+    if not found or found.name.kind not in t.WHOLE or found.body.loose or found.name.key in setting.symbols.keys:
+        return {}
+    return {found.name.key: "real"} if any(isinstance(node, t.Moment) for node in found.body.nodes) else {}
 
 
 def _check_definition(before: Setting, after: Setting, claim: Node) -> None:

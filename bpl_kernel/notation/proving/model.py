@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Value, flat
-from bpl_kernel.notation.arithmetic.scalars import Scalar, sign, to_float
+from bpl_kernel.notation.arithmetic.scalars import Scalar, divide, sign, to_float
 from bpl_kernel.notation.errors import Budget, NotationError, NotComputable
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.models.facts import indices_of, instances, random_names
@@ -101,11 +101,12 @@ class Model(Evaluator):
         """An unknown function of events that is additive, and is otherwise arbitrary."""
         self.budget.spend(4 + event.bit_length() // 8)
         weights = _weights(pick(self.space.number, *label), max(len(self.space.table.rows), 64))
-        return sum(weight for weight, bit in zip(weights, bin(event)[:1:-1], strict=False) if bit == "1")
+        chosen = (weight for weight, bit in zip(weights, bin(event)[:1:-1], strict=False) if bit == "1")
+        return sum(weight - 100 * self.signed for weight in chosen)
 
-    def share(self, event: int, *label: object) -> Fraction:
+    def share(self, event: int, *label: object) -> Scalar:
         possible = self.space.possible
-        return Fraction(self.measure(event & possible, *label), self.measure(possible, *label))
+        return divide(self.measure(event & possible, *label), self.measure(possible, *label))
 
     def law(self, name: Name, parameters: Sequence[Node] = ()) -> object:
         key = law_key(self, name, parameters)
@@ -212,8 +213,9 @@ class Model(Evaluator):
 
     def probability(self, node: t.Probability) -> Scalar:
         points = all(isinstance(e, t.Slot) or getattr(e, "operators", ()) == ("=",) for e in node.events)
-        if (points or self.fills) and self.is_wide(node.events):
-            return self.truly(node) * (1 if self.fills else self.unknown_of("density", len(node.events), len(node.given)))
+        if (points or self.fills or any(r.tails for r in self.readings)) and self.is_wide(node.events):
+            scale = 1 if self.fills else self.unknown_of("density", len(node.events), len(node.given))
+            return self.truly(node) * scale
         chance = self.identity(node)
         assert isinstance(chance, Chance)
         return self.chance(chance)

@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, SUBSTITUTION
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 
 _DEFINING = frozenset(["definition", "definitions", "def", "defn"])
@@ -20,6 +20,7 @@ _JOINED = {
     r"(?:\bnon-?|\b(?:not|never) )\s?negativ\w+|(?:≥|>=|\\geq?)\s*0\b": " nonnegative ",
     r"\b(co|bi|sub|re)-(?=[a-z])": r"\1",
     r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?|\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
+    r"\bmarkov property": "independence",
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
     r"\bpropert\w+ of (?:the )?expect\w+": "linearity",
 }
@@ -41,7 +42,7 @@ def key_words(name: str) -> frozenset[str]:
 
 _BY_WORDS = {
     key_words(name): rule
-    for rule in (*RULES, GIVEN)
+    for rule in (*RULES, GIVEN, SUBSTITUTION)
     for name in (rule.name, *rule.synonyms.split("; "))
 }
 _VOCABULARY = sorted({word for words in _BY_WORDS for word in words} | _FILLER)

@@ -11,7 +11,7 @@ from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.proving.naming import key_words, rules_called, rules_named, words_of
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, SUBSTITUTION
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
 from bpl_kernel.notation.proving.rules.moments import INDEPENDENCE
@@ -22,6 +22,7 @@ from bpl_kernel.notation.setting import Setting, setting_of
 from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Node
 
+_FUNCTIONS = r"\b(?:log|ln|exp|sqrt|sum|[Vv]ar|[Cc]ov|KL|[A-Z])\b(?!['’])"
 MAX_CITED = 2  # rules on one line, besides algebra and what is given
 
 
@@ -96,7 +97,7 @@ class Reasons:
         return "]proof alone lists the rules." if self.is_open else f"You may cite: {listed(self.rules)}."
 
     def allows(self, rule: Rule) -> bool:
-        return rule in self.rules or rule is DEFINITION or (rule is GIVEN and ALGEBRA in self.rules)
+        return rule in self.rules or rule is DEFINITION or (rule in (GIVEN, SUBSTITUTION) and ALGEBRA in self.rules)
 
     def cited(self, reason: str, step: Step) -> tuple[Rule, ...]:
         """Raises `Refused` where the reason is unknown, untrue or not allowed."""
@@ -109,7 +110,7 @@ class Reasons:
                 raise Refused("withheld", f"This proof may not use “{rule.name}”. {self.offer}")
         if not (rules := tuple(dict.fromkeys([*(rule for found in special for rule in found), *named]))):
             raise Refused("reason", f"“{reason[:60]}” is not a rule that is known here. {self.offer}")
-        if len(set(rules) - {ALGEBRA, GIVEN}) > MAX_CITED:
+        if len(set(rules) - {ALGEBRA, GIVEN, SUBSTITUTION}) > MAX_CITED:
             raise Refused("too large", "This line cites more than two rules. Give it a line for each.")
         return rules
 
@@ -129,7 +130,8 @@ class Reasons:
         text = re.sub(r"^\s*(?:since|because|as|the (?:inequality|identity|fact that|bound))\b", "", text)
         text = re.split(r",?\s\(?(?:with|for|applied|where|at|on|when)\b", text)[0].strip()
         fact = None
-        if re.search(r"[=<>≤≥⊆⊂⊥∼~]|\\(?:[lg]eq?|subset|perp|sim)", text):
+        is_named = rules_named(re.split(r"[^A-Za-z'’–-]*[(\[\\=<>≤≥]", re.sub(_FUNCTIONS, "(", text))[0])
+        if not is_named and re.search(r"[=<>≤≥⊆⊂⊥∼~]|\\(?:[lg]eq?|subset|perp|sim)", text):
             with suppress(NotationError):
                 fact = read(text, self.setting.symbols).tree
         if fact is None or isinstance(fact, t.Statements):

@@ -68,6 +68,21 @@ def _labels(node: Node) -> list[object]:
     return [len(part) if isinstance(part, tuple) else part for part in parts if not isinstance(part, Node)]
 
 
+def _in_two(node: Node, kind: type[t.Add | t.Multiply]) -> Node:
+    """`node` as a constant part and a random part, so that aX + b fits X/n − 1, and aX fits −X."""
+    parts: tuple[Node, ...] = node.children if isinstance(node, kind) else ()
+    match node:
+        case t.Negate(operand) if kind is t.Multiply:
+            parts = t.number(-1), operand
+        case t.Divide(top, bottom) if kind is t.Multiply:
+            parts = t.Divide(t.ONE, bottom), top
+    if len(parts) <= 2:
+        return kind(parts) if parts else node
+    groups = [tuple(part for part in parts if bool(part.loose) == is_random) for is_random in (False, True)]
+    groups = groups if all(groups) else [parts[:-1], parts[-1:]]
+    return kind(tuple(group[0] if len(group) == 1 else kind(group) for group in groups))
+
+
 def matches(
     pattern: Node, node: Node, letters: Container[str], found: Bindings, any_kind: bool = False
 ) -> Iterator[Bindings]:
@@ -76,6 +91,8 @@ def matches(
         if found.get(pattern.key, node) == node and (any_kind or _fits(pattern, node)):
             yield {**found, pattern.key: node}
         return
+    if isinstance(pattern, t.Multiply | t.Add) and len(pattern.children) == 2:
+        node = _in_two(node, type(pattern))
     if type(pattern) is not type(node) or _labels(pattern) != _labels(node):
         return
     if getattr(pattern, "operators", ()) != getattr(node, "operators", ()):

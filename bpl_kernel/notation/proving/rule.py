@@ -34,6 +34,7 @@ class Reading:
     derived: bool = False  # a consequence of its rule, which may be used except to prove itself
     unless: Reading | None = None  # a step that holds in this one too has no need of the rule
     fills: bool = False  # whether it reads a given distribution's density
+    tails: bool = False  # whether it knows that a tail of such a density is a sum or an integral
     closes: bool = False  # whether it may sum a series, or work out an improper integral
     additive: bool = False  # two such rules on one line make P a probability measure
     signs: bool = False  # whether it knows that P, Var and H are not negative

@@ -161,13 +161,15 @@ class Steps:
         """Whether the step holds, needs what it cites, and does not assume the claim."""
         if not self.holds(step, readings):
             return False
-        if len(readings) == 1 and readings[0].unless and self.holds(step, (readings[0].unless,)):
-            return False
+        if len(readings) == 1 and (unless := readings[0].unless):
+            if step.sign != "=" or self.holds(step, (unless,)):
+                return False
         return not (any(reading.derived for reading in readings) and self._is_claim(step))
 
     def _is_claim(self, step: Step) -> bool:
-        """Whether the step says what the claim does, up to algebra."""
-        if self.claim.sign != "=" or step.sign != "=":
+        """Whether the step says what the claim does, up to algebra. A claim about eˣ or f(X) is no rule."""
+        is_particular = any(isinstance(node, t.Call | t.Apply) for node in self.claim.nodes)
+        if self.claim.sign != "=" or step.sign != "=" or is_particular:
             return False
         gap, sides = t.minus(step.before, step.after), (self.claim.before, self.claim.after)
         plan, way = self.bench.plan(step.before, step.after), _Way((PLAIN,))

@@ -50,16 +50,31 @@ ALGEBRA = Rule(
     "shifting index; relabelling; renaming; algebraic; squaring; square; squares; multiplying; multiply; dividing; "
     "adding subtracting; add subtract; pulling; pull; constant; constants; common denominator; rewriting; "
     "same event; equivalent events; telescoping; term zero; term vanishes; factorial; factorials; evaluating; "
-    "absorption; indicator; indicators; calculation; computing",
+    "absorption; indicator; indicators; calculation; computing; counting",
     (PLAIN,),
 )
 GIVEN = Rule(
     "given",
     "what is given, or is defined with let",
-    "assumption; assumed; hypothesis; premise; substitution; substituting; substitute; plugging; construction; "
-    "zero mean; uncorrelated",
+    "assumption; assumed; hypothesis; premise; construction; zero mean; uncorrelated",
     (PLAIN,),
     stands_for=(DISTRIBUTION, INDEPENDENCE, MONOTONICITY),
+)
+CALCULUS = Rule(
+    "calculus",
+    "working out an integral, a derivative, a limit or a series",
+    "integration; integrating; integrate; integral; integrals; integration parts; parts; antiderivative; ftc; "
+    "fundamental calculus; change variables; change variable; gaussian integral; gamma integral; beta integral; "
+    "gamma function; beta function; evaluating integral; differentiating; differentiation; derivative; limit; "
+    "limits; lhopital; lhopitals; series; taylor; maclaurin; taylor expansion; power series; summing series",
+    (Reading(closes=True),),
+)
+SUBSTITUTION = Rule(
+    "substitution",
+    "putting in what is given, or changing a variable",
+    "substituting; substitute; plugging; plug; letting; let; setting; putting",
+    (PLAIN,),
+    stands_for=(GIVEN, DISTRIBUTION, CALCULUS),
 )
 DEFINITION = Rule(
     "definition",
@@ -86,13 +101,5 @@ RULES = (
         "binomial expansion; binomialtheorem; vandermonde; vandermondes",
         (Reading(applies=_closing("sum", "choose"), closes=True),),
     ),
-    Rule(
-        "calculus",
-        "working out an integral, a derivative, a limit or a series",
-        "integration; integrating; integrate; integral; integrals; integration parts; parts; antiderivative; ftc; "
-        "fundamental calculus; change variables; change variable; gaussian integral; gamma integral; beta integral; "
-        "gamma function; beta function; evaluating integral; differentiating; differentiation; derivative; limit; "
-        "limits; lhopital; lhopitals; series; taylor; maclaurin; taylor expansion; power series; summing series",
-        (Reading(closes=True),),
-    ),
+    CALCULUS,
 )

@@ -156,7 +156,7 @@ RULES = (
         "P(A ∪ B) = P(A) + P(B), for events that cannot both happen",
         "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint events; "
         "disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
-        (Reading(chance=_additive, additive=True),),
+        (Reading(chance=_additive, additive=True), Reading(chance=_additive, tails=True)),
     ),
     Rule(
         "inclusion–exclusion",
@@ -176,7 +176,7 @@ RULES = (
         "marginalisation",
         "Σ_y p(x, y) = p(x)",
         "marginal; marginals; marginalising; marginalise; marginal distribution; marginal probability; "
-        "marginal pmf; marginal density; summing out; sum out; integrating out; sum",
+        "marginal pmf; marginal density; summing out; summing; sum out; integrating out; sum",
         (
             Reading(chance=_marginal, additive=True),
             Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),

@@ -1,7 +1,8 @@
 """Rules that bound a part of a line. Which way a bound points is settled by testing that the step is true."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from bpl_kernel.notation import tree as t
@@ -177,14 +178,18 @@ def _growing_chance(m: Model, c: Chance) -> Scalar:
     return m.share(c.event, c.law, c.given) ** (1 + m.space.number % 3)
 
 
-def _growing_mean(m: Model, node: t.Moment) -> Value | None:
-    """It grows with its argument, and is not linear: somewhere between the least value and the greatest."""
+def _growing_mean(m: Model, node: t.Moment, scales: bool = False) -> Value | None:
+    """It lies between the least value and the greatest, and is not linear. If it `scales`, E[aX] = a E[X]."""
     if node.kind != "E":
         return None
     law, given, (quantity,) = m.averaged(node)
-    values = sorted((value for value, members in quantity if members & m.space.possible), key=to_float)
+    low, *_, high = sorted([value for value, members in quantity if members & m.space.possible] * 2, key=to_float)
     share = m.unknown_of("E", law, given)
-    return share * values[0] + (1 - share) * values[-1]
+    return share * low + (1 - share) * high if scales else sorted([low, 12 * share - 3, high], key=to_float)[1]
+
+
+def _has_indicator(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, t.Call) and node.function == "indicator" for node in nodes)
 
 
 MONOTONICITY = Rule(
@@ -194,7 +199,11 @@ MONOTONICITY = Rule(
     "probability nonnegative; probabilities nonnegative; expectation nonnegative; entropy nonnegative; "
     "dropping; drop; discarding; subset; containment; first; probability most one; probabilities most one; "
     "bounding; increasing; decreasing; triangle",
-    (Reading(_growing_chance, _growing_mean, signs=True), Reading(signs=True)),
+    (
+        Reading(_growing_chance, _growing_mean, signs=True),
+        Reading(_growing_chance, partial(_growing_mean, scales=True), applies=_has_indicator, signs=True),
+        Reading(signs=True),
+    ),
     relation="≤",
 )
 RULES = (

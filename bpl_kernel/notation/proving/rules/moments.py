@@ -153,6 +153,15 @@ def _tower(m: Model, node: t.Moment) -> Value | None:
     return m.value(replace(inner, given=kept)) if kept != inner.given else None
 
 
+def _total_variance(m: Model, node: t.Moment) -> Value | None:
+    inner = node.arguments[0]
+    if node.kind != "E" or not isinstance(inner, t.Moment) or inner.kind not in ("Var", "Cov"):
+        return None
+    whole = replace(inner, given=node.given)
+    means = tuple(_mean_of(inner, part) for part in inner.arguments)
+    return m.value(t.minus(whole, replace(whole, arguments=means))) if inner.given != node.given else None
+
+
 def _by_cases(m: Model, node: t.Moment) -> Value | None:
     """E[X | A] P(A) adds up over disjoint events."""
     if node.kind != "E":
@@ -221,7 +230,7 @@ INDEPENDENCE = Rule(
     "independence",
     "P(A ∩ B) = P(A) P(B), and p(x, y) = p(x) p(y), where that independence is given",
     "independent; indep; iid; conditional independence; conditionally independent; given independence; "
-    "independence assumption; markov property; markov assumption; markov chain; naive bayes",
+    "independence assumption; markov assumption; markov chain; naive bayes",
     (
         Reading(chance=factorised),
         Reading(chance=partial(factorised, complements=True), derived=True),
@@ -274,6 +283,12 @@ RULES = (
         "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
         "iterated expectation; iterated expectations; total expectation; adams; smoothing; double expectation; lie",
         (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
+    ),
+    Rule(
+        "law of total variance",
+        "Var(Y) = E[Var(Y | X)] + Var(E[Y | X]), and the same for a covariance",
+        "eves; eve; total covariance; variance decomposition",
+        (Reading(moment=_total_variance, derived=True),),
     ),
     Rule(
         "taking out what is known",
