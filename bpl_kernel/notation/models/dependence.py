@@ -81,6 +81,20 @@ def _mutual_by_pairs(setting: Setting, group: Sequence[str]) -> bool:
     ) and not any(s.pairwise for s in setting.independent)
 
 
+def keeps_positive(fact: Node, stem: str) -> bool:
+    """Whether `fact` is X ≥ 0 or X > 0."""
+    match fact:
+        case t.Relation(("≥" | ">",), (Name() as name, t.ZERO)):
+            return name.stem == stem
+    return False
+
+
+def has_parents(setting: Setting, key: str) -> bool:
+    """Whether a name is drawn given others, which then says all about how it varies with them."""
+    draw = setting.draw_of(name_of(key), key)
+    return bool(draw and draw.source.loose and isinstance(draw.source, t.Distribution))
+
+
 def unhonoured(setting: Setting) -> Iterator[Node]:
     """Givens that tie a named distribution to something that no generated world can make it obey."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Array, Value
@@ -40,7 +40,8 @@ def instances(ev: Context, fact: Node, keys: Sequence[str]) -> Iterator[Node]:
     letters = indices_of(fact)
     seen = sorted({int(n) for key in keys for n in re.findall(r"(?<=[_,(])-?\d+", key)})
     places = range(seen[0] - 1, seen[-1] + 2) if seen and seen[-1] - seen[0] < 12 else seen
-    for chosen in permutations(places, len(letters)):
+    is_one_name = len({name.key for name in fact.names if name.kind in t.RANDOM}) == 1  # as in E[w_ij] = 0
+    for chosen in product(places, repeat=len(letters)) if is_one_name else permutations(places, len(letters)):
         instance = t.substitute(
             fact, {letter: t.number(at) for letter, at in zip(letters, chosen, strict=True)}
         )

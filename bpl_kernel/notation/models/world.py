@@ -80,6 +80,9 @@ class TrialWorld(World):
             return None
         twin = dependence.twin(self.setting, key)
         if name.stem in self.plan.dense:
+            if any(dependence.keeps_positive(fact, name.stem) for fact in self.setting.always):
+                shape, rate = (self.trial.roll(part, twin or key) % 3 for part in ("shape", "rate"))
+                return Named(ev, "Gamma", [2 + shape, Fraction(2 + rate, 3)])
             return Named(ev, "TwoBumps", [Fraction(self.trial.roll("bumps", twin or key) % 19 - 9, 10)])
         if twin is None:
             raise NewAtom(key, name.kind)
@@ -93,7 +96,7 @@ class TrialWorld(World):
     def couplings(self, keys: frozenset[str]) -> Sequence[tuple[Scalar, tuple[str, ...]]]:
         if len(keys) < 2 or self.trial.style == "independent":
             return ()
-        outside = sorted(keys - {TABLE})
+        outside = sorted(key for key in keys - {TABLE} if not dependence.has_parents(self.setting, key))
         groups = list(dependence.together(self.setting, outside))
         for key in outside if TABLE in keys else ():
             free = [not dependence.apart(self.setting, (key, other)) for other in self.table.names]

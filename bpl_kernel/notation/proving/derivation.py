@@ -46,7 +46,7 @@ class StepsCheck:
         if not any(row.links for row in chain):
             raise NotationError("There is no step here.", "Write a chain such as  a = b = c.")
         texts = [part for row in chain for part in (row.lead, *(side for _, side in row.links)) if part]
-        setting = _with_conditions(knowing(setting, [" = ".join(texts), *texts], lenient=True), chain)
+        setting = _with_conditions(knowing(setting, texts or [""]), chain)
         self._sides = {part: _side(part, setting) for part in texts}
         self._links = list(self._linked(chain))
         self.setting, labels = _with_labels(setting, self._links)
@@ -132,7 +132,7 @@ def _with_labels(setting: Setting, links: Sequence[_Link]) -> tuple[Setting, lis
         pairs = [(link.before, link.after)] * (link.before is link.first and link.sign in "=≔")
         for label, meaning in pairs + [(link.after, link.before)] * (link.sign == "≔"):
             fact = t.Relation(("=",), (label, meaning))
-            found = defining(fact)
+            found = defining(t.Relation(("=",), (label.base, meaning)) if isinstance(label, t.Power) else fact)
             if found and found.name.stem not in seen | {name.stem for name in meaning.names} and not link.is_solving:
                 if wider := with_fact(setting, fact):
                     setting, labels = wider, [*labels, link]
@@ -158,7 +158,7 @@ def _truth(bench: Bench, link: _Link) -> Truth:
         return Truth(None, "The two sides are not equal, and nothing says how close they should be.")
     if link.is_solving:
         return Truth(None, "It is not true for all values, and an equation that is being solved is not checked.")
-    if stranger := _undefined(bench.setting, a, b):
+    if stranger := _undefined(bench.setting, link, a, b):
         return Truth(None, f"Nothing says what {stranger.key} is.")
     return truth
 
@@ -172,12 +172,16 @@ def _is_rounded(truth: Truth, side: Node) -> bool:
     return bool(values) and all(len(found) == 1 and rounds(side, found[0]) for found in values)
 
 
-def _undefined(setting: Setting, a: Node, b: Node) -> Name | None:
-    """A function on one side only, which is neither declared nor defined: the text may define it elsewhere."""
-    first, second = ({n.function.stem: n.function for n in side.nodes if isinstance(n, t.Apply)} for side in (a, b))
+def _undefined(setting: Setting, link: _Link, a: Node, b: Node) -> Name | None:
+    """A function or a Greek letter that comes from nowhere on one side: the text may define it elsewhere."""
     known = {name.stem for fact in setting.givens for name in fact.names}
-    known |= {key.partition("_")[0] for key, found in setting.symbols.called.items() if found.why == DECLARED}
-    return next(((first | second)[stem] for stem in sorted((first.keys() ^ second.keys()) - known)), None)
+    declared = (*setting.symbols.called.items(), *setting.symbols.plain.items())
+    known |= {key.partition("_")[0] for key, found in declared if found.why == DECLARED}
+    known |= {name.stem for name in a.names} & {name.stem for name in b.names}
+    earlier = {name.stem for side in (link.first, a) if isinstance(side, Node) for name in side.names}
+    functions = [node.function for node in a.nodes + b.nodes if isinstance(node, t.Apply)]
+    letters = [name for name in b.free if not name.stem.isascii() and name.stem not in earlier]
+    return next((name for name in functions + letters if name.stem not in known), None)
 
 
 def check_steps(text: str, given: Iterable[str] = (), symbols: Mapping[str, str] | None = None) -> StepsCheck:

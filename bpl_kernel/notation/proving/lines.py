@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.proving.results import is_elementary
 from bpl_kernel.notation.proving.text import Row
 from bpl_kernel.notation.reading.reader import read
 from bpl_kernel.notation.setting import Setting, defining, setting_of
@@ -102,10 +103,12 @@ def _check_definition(before: Setting, after: Setting, claim: Node) -> None:
             raise NotationError(f"{name.stem} already has a meaning here.", "Choose another letter.")
 
 
-def knowing(setting: Setting, texts: Iterable[str], lenient: bool) -> Setting:
-    """The setting with what `texts` show of their names, so that each name means one thing throughout."""
-    symbols = setting.symbols
-    for text in texts:
+def knowing(setting: Setting, texts: Sequence[str]) -> Setting:
+    """The setting with what a chain's `texts` show of their names, so that each means one thing throughout."""
+    symbols, sign = setting.symbols, " = "
+    with suppress(NotationError):  # f_Y(y) has a meaning already, and is not being defined
+        sign = " = " if is_elementary(read(texts[0], symbols).tree) else " + "
+    for text in (texts[0] + sign + " + ".join(texts[1:]), *texts):
         with suppress(NotationError):
-            symbols = read(text, symbols, lenient).symbols
+            symbols = read(text, symbols).symbols
     return replace(setting, symbols=symbols)

@@ -73,7 +73,7 @@ def proportional(bench: Bench, a: Node, b: Node, first: Node) -> Truth:
                     continue
                 matches = {agree(ratios[0][1], ratio, True) for _, ratio in ratios[1:]}
                 if Match.DIFFERENT in matches:
-                    return bench.honestly(Truth(False, _told(name, ratios)), key.plan)
+                    return bench.honestly(Truth(False, _told(name, ratios)), a, b)
                 agreed += matches == {Match.SAME}
     except NotationError as problem:
         return Truth(None, problem.problem)

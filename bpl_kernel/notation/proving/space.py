@@ -10,7 +10,7 @@ from bpl_kernel.notation.arithmetic.scalars import Scalar, whole
 from bpl_kernel.notation.models.plan import Plan
 from bpl_kernel.notation.models.trial import Trial
 from bpl_kernel.notation.models.world import TrialWorld, is_outside
-from bpl_kernel.notation.setting import Setting, member
+from bpl_kernel.notation.setting import Setting, member, name_of
 from bpl_kernel.notation.tree import Name
 from bpl_kernel.notation.values.chance import source_for
 from bpl_kernel.notation.values.sources import Named
@@ -38,7 +38,7 @@ class Space:
 
     def __init__(self, setting: Setting, plan: Plan, trial: Trial) -> None:
         self.setting, self.number = setting, trial.number
-        names = {key: _name(key, kind) for key, kind in trial.atoms}
+        names = {key: name_of(key, kind) for key, kind in trial.atoms}
         outside = {key for key, name in names.items() if is_outside(setting, plan, name, key)}
         inside = tuple(atom for atom in trial.atoms if atom[0] not in outside)
         self.true = TrialWorld(setting, plan, replace(trial, atoms=inside))
@@ -93,12 +93,6 @@ class Space:
         return tuple(
             key for key in self.variables if sum(bool(c & event) for c in self.cells((key,)).values()) == 1
         )
-
-
-def _name(key: str, kind: str) -> Name:
-    stem, _, index = key.partition("_")
-    parts = (t.number(int(at)) if at.isdigit() else t.Text(at) for at in index.split(",") if at)
-    return Name(stem, kind, index=tuple(parts))
 
 
 def _independences(setting: Setting, names: dict[str, Name]) -> tuple[t.Independent, ...]:

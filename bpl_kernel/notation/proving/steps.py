@@ -62,7 +62,7 @@ class Steps:
 
     def kept(self, formula: Node) -> Node:
         if formula not in self._kept:
-            self._kept[formula] = self._keeping(formula)
+            self._kept[formula] = self._keeping(self.bench.abbreviations.before_lowering(formula))
         return self._kept[formula]
 
     def _seen(self, formula: Node, space: Space, way: _Way) -> Seen:

@@ -14,9 +14,10 @@ from bpl_kernel.notation.comparing.seen import Match, Seen, agree, matching
 from bpl_kernel.notation.comparing.verdict import Difference
 from bpl_kernel.notation.errors import Misshapen, NotationError, Undefined
 from bpl_kernel.notation.lowering.core import Lowering
-from bpl_kernel.notation.models.dependence import unhonoured
+from bpl_kernel.notation.models.dependence import keeps_positive, unhonoured
 from bpl_kernel.notation.models.plan import SMOOTH, Plan, plan_for
 from bpl_kernel.notation.models.trial import Rejected, Trial
+from bpl_kernel.notation.proving.abbreviations import Abbreviations
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.symbols import is_model
 from bpl_kernel.notation.tree import Name, Node
@@ -72,7 +73,8 @@ class Bench:
     """Tries steps in a setting. `context` are formulas that show what the names of every step are."""
 
     def __init__(self, setting: Setting, context: Sequence[Node]) -> None:
-        self.setting = setting
+        self.abbreviations = Abbreviations(setting)
+        self.setting = setting = self.abbreviations.setting
         self.lowering = Lowering(setting.symbols, _only_variable(setting, context), setting.defined)
         self._lowered: dict[Node, Node] = {}
         self._keys: list[OpenKey] = []
@@ -84,7 +86,8 @@ class Bench:
 
     def lowered(self, formula: Node) -> Node:
         if formula not in self._lowered:
-            self._lowered[formula] = self.lowering(formula)
+            written_out = self.lowering(self.abbreviations.before_lowering(formula))
+            self._lowered[formula] = self.abbreviations.after_lowering(written_out)
         return self._lowered[formula]
 
     def plan(self, *formulas: Node) -> Plan:
@@ -112,13 +115,27 @@ class Bench:
             return Truth(None, f"{problem.problem} {problem.suggestion}".strip())
         except Uncovered:
             return Truth(None, "It has more random names than can be tested.")
-        return self.honestly(found, self.plan(a, b))
+        return self.honestly(found, a, b)
 
-    def honestly(self, found: Truth, plan: Plan) -> Truth:
-        """A counterexample proves nothing if it may break a given."""
-        dense = (fact for fact in self.setting.facts if plan.dense and _binds_density(fact, plan))
-        given = next(chain(self.setting.unused, unhonoured(self.setting), dense), None)
-        return _disobeyed(given) if found.holds is False and given is not None else found
+    def honestly(self, found: Truth, a: Node, b: Node) -> Truth:
+        """A counterexample to a step from `a` to `b` proves nothing if it may break a given."""
+        given = next(self._unobeyed(a, b), None) if found.holds is False else None
+        return found if given is None else _disobeyed(given)
+
+    def _unobeyed(self, a: Node, b: Node) -> Iterator[object]:
+        yield from self.setting.unused
+        yield from unhonoured(self.setting)
+        dense = self.plan(a, b).dense
+        for fact in (*self.setting.always, *self.setting.values):
+            if any(name.stem in dense and not keeps_positive(fact, name.stem) for name in fact.names):
+                yield fact
+        yield from filter(None, (self.abbreviations.left_out(self.lowered(side)) for side in (a, b)))
+        for mass in self.abbreviations.masses:
+            total = self.abbreviations.after_lowering(mass.summed({}))
+            with suppress(NotationError, Uncovered):
+                if self._tried(self.key(total, t.ONE), "=", True).holds:
+                    continue
+            yield t.Relation(("=",), (mass.summed({}), t.ONE))
 
     def _tried(self, key: OpenKey, sign: str, briefly: bool) -> Truth:
         probe = key.guests[0]
@@ -167,11 +184,6 @@ def _compared(key: OpenKey, trial: Trial, first: Seen, sign: str) -> tuple[Match
 def _disobeyed(given: object) -> Truth:
     shown = to_latex(given) if isinstance(given, Node) else given
     return Truth(None, f"No test case could be made to obey “{shown}”.")
-
-
-def _binds_density(fact: Node, plan: Plan) -> bool:
-    """Whether `fact` limits a variable whose density is made up with no regard to it."""
-    return isinstance(fact, t.Relation) and any(name.stem in plan.dense for name in fact.names)
 
 
 def _only_variable(setting: Setting, formulas: Sequence[Node]) -> Name | None:

@@ -141,7 +141,7 @@ def probability(r: Reader, item: Item, row: Row) -> Node:
 
 def _is_parameter(r: Reader, slot: t.Slot) -> bool:
     """Whether what follows a bar is declared to be a constant, as the λ of p(y | λ) may be."""
-    value = slot.value
+    value = slot.value.base if isinstance(slot.value, t.Power) else slot.value
     if not isinstance(value, Name) or value.kind in t.RANDOM or value.text in "xyz" or value.key in r.scope:
         return False
     known = r.symbols.plain.get(value.key)

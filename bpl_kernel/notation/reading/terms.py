@@ -82,7 +82,7 @@ def _continued(r: Reader, previous: Node, after: Node) -> Node | None:
     found = _last_sum(previous)
     if not found or not (r.lenient or _dangles(r, previous)):
         return None
-    keys = set(_still_open(previous)) - set(r.scope)
+    keys = (set(_still_open(previous)) - set(r.scope)) & {name.key for name in after.free}
     if not any(index.key in keys for name in after.free for part in name.children for index in part.free):
         return None
     terms = found.body.terms if isinstance(found.body, t.Add) else (found.body,)

@@ -1,0 +1,174 @@
+"""Honours the givens that no generated world obeys by itself, by writing them into the formulas.
+
+These define a notation, as MSE(θ̂) = E[(θ̂ − θ)²] does, or a mass function, as p(x) = p̃(x)/Z does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.proving.patterns import filled, matches
+from bpl_kernel.notation.setting import Setting, setting_from
+from bpl_kernel.notation.tree import Name, Node
+
+_DEPTH = 6  # of abbreviations inside one another
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Any formula may stand for one of `letters` in `short`."""
+
+    short: Node
+    long: Node
+    letters: frozenset[str]
+
+    def applied(self, node: Node) -> Node | None:
+        found = next(matches(self.short, node, self.letters, {}, any_kind=True), None)
+        return None if found is None else filled(self.long, found)
+
+
+@dataclass(frozen=True)
+class Mass:
+    """The joint mass function of `variables` under `law`. `body` has the variables in place of their values."""
+
+    law: Name
+    variables: tuple[Name, ...]
+    body: Node
+
+    def summed(self, values: dict[str, Node], times: Node = t.ONE) -> Node:
+        """Over the variables that have no value."""
+        rest = [variable for variable in self.variables if variable.key not in values]
+        body: Node = t.Multiply((_at(self.body, values), times))
+        for variable in rest:
+            body = t.Big("sum", variable, None, body)
+        return body
+
+    def applied(self, node: Node) -> Node | None:
+        """A probability or a moment under this law, as a sum. It takes lowered formulas."""
+        if isinstance(node, t.Probability) and node.law == self.law:
+            joint, given = self._values(node.events + node.given), self._values(node.given)
+            if joint is not None and given is not None:
+                return t.Divide(self.summed(joint), self.summed(given) if given else t.ONE)
+        if isinstance(node, t.Moment) and not node.given and (drawn := self._drawn(node)) is not None:
+            return self._moment(node.kind, [t.substitute(part, drawn) for part in node.arguments])
+        return None
+
+    def _values(self, events: Sequence[Node]) -> dict[str, Node] | None:
+        slots = [event for event in events if isinstance(event, t.Slot) and event.variable in self.variables]
+        return {t.address(slot.variable): slot.value for slot in slots} if len(slots) == len(events) else None
+
+    def _drawn(self, node: t.Moment) -> dict[str, Node] | None:
+        """The variable for each letter that a moment draws; or None if it is not under this law."""
+        laws = [part for part in (*node.under, *(draw.source for draw in node.draws))] or [t.Law(t.P)]
+        if len(laws) > 1 or not isinstance(law := laws[0], t.Law) or law.name != self.law or law.given:
+            return None
+        drawn = {t.address(slot.value): slot.variable for slot in law.slots if isinstance(slot, t.Slot)}
+        varying = list(drawn.values()) or [name for part in node.arguments for name in part.loose]
+        return drawn if all(variable in self.variables for variable in varying) else None
+
+    def _moment(self, kind: str, arguments: Sequence[Node]) -> Node | None:
+        first, last = arguments[0], t.Call("transpose", (arguments[-1],))
+        if kind == "E":
+            return self.summed({}, first)
+        product = t.Multiply((self.summed({}, first), self.summed({}, last)))
+        return t.minus(self.summed({}, t.Multiply((first, last))), product) if kind in ("Var", "Cov") else None
+
+
+def _at(body: Node, values: dict[str, Node]) -> Node:
+    """`body` with values in place of variables, apart from the X of P(X = x)."""
+
+    def change(node: Node) -> Node | None:
+        if isinstance(node, t.Slot):
+            return replace(node, value=_at(node.value, values))
+        if node.binds:
+            inner = {key: x for key, x in values.items() if key not in {name.key for name in node.binds}}
+            return node.map(lambda child: _at(child, inner))
+        return values.get(node.key) if isinstance(node, Name) and node.kind != "function" else None
+
+    return t.rewrite(body, change)
+
+
+class Abbreviations:
+    """`setting` has the other givens, with these written into them."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.notations: list[Notation] = []
+        self.masses: list[Mass] = []
+        self.members: dict[str, Node] = {}  # each index that is only said to be in some set
+        facts = [fact for given in setting.givens for fact in t.statements(given)]
+        rest = [fact for fact in facts if not self._take(fact, setting)]
+        self.setting = setting
+        if len(rest) < len(facts):
+            kept = setting_from([("", self.before_lowering(fact)) for fact in rest], setting.symbols)
+            written = tuple(replace(d, body=self.after_lowering(d.body)) for d in kept.definitions)
+            unused = setting.unused if kept.unused else ()
+            self.setting = replace(kept, givens=setting.givens, definitions=written, unused=unused)
+
+    def _take(self, fact: Node, setting: Setting) -> bool:
+        match fact:
+            case t.Relation(("∈",), (Name() as name, Name(index=()) as whole)) if "cal" in whole.marks:
+                if name.kind not in t.RANDOM and name.text not in "xyz":
+                    self.members[name.key] = t.number(len(self.members) + 1)
+                return True
+            case t.Relation(("=" | "≔",), (t.Probability() as left, right)):
+                return self._take_probability(left, right, setting)
+            case t.Relation(("=" | "≔",), (left, right)) if _is_notation(left, right):
+                inside = left.arguments if isinstance(left, t.Apply) else left.children
+                letters = frozenset(name.key for part in inside for name in part.free if name != t.P)
+                self.notations.append(Notation(left, right, letters))
+                return True
+        return False
+
+    def _take_probability(self, left: t.Probability, right: Node, setting: Setting) -> bool:
+        slots = [part for part in left.events if isinstance(part, t.Slot) and isinstance(part.value, Name)]
+        laws = {node.law for node in right.nodes if isinstance(node, t.Probability)}
+        is_known = any(stated.variable == slot.variable for stated in setting.stated for slot in slots)
+        is_abstract = bool(laws) or any(isinstance(node, t.Apply) for node in right.nodes)
+        if left.law in laws or (is_known and not is_abstract) or not right.free:
+            return False
+        if isinstance(right, t.Probability):  # two names for one law
+            self.notations.append(Notation(right, left, frozenset(t.address(slot.value) for slot in slots)))
+        elif len(slots) == len(left.events) and not left.given and all(isinstance(s.variable, Name) for s in slots):
+            body = _at(right, {t.address(slot.value): slot.variable for slot in slots})
+            self.masses.append(Mass(left.law, tuple(slot.variable for slot in slots), body))  # type: ignore[misc]
+        elif values := [part.value for part in left.events + left.given if isinstance(part, t.Slot)]:
+            letters = (name for value in values for name in value.names if not name.addressed)
+            self.notations.append(Notation(left, right, frozenset(name.key for name in letters)))
+        else:
+            return False
+        return True
+
+    def before_lowering(self, formula: Node) -> Node:
+        for _ in range(_DEPTH if self.notations else 0):
+            formula = t.rewrite(formula, lambda node: next(filter(None, (n.applied(node) for n in self.notations)), None))
+        for mass in self.masses:  # KL(P ‖ Q) is about the variables of P
+            slots = tuple(t.Slot(variable, variable) for variable in mass.variables)
+            formula = t.rewrite(formula, {t.Law(mass.law): t.Law(mass.law, slots)}.get) if len(slots) > 1 else formula  # type: ignore[arg-type]
+        return t.substitute(formula, self.members)
+
+    def after_lowering(self, formula: Node) -> Node:
+        for _ in range(_DEPTH if self.masses else 0):
+            formula = t.rewrite(formula, lambda node: next(filter(None, (m.applied(node) for m in self.masses)), None))
+        return formula
+
+    def left_out(self, formula: Node) -> Node | None:
+        """A given mass function that `formula`, though written out, still depends on in some other way."""
+        shorts = [notation.short for notation in self.notations if isinstance(notation.short, t.Probability)]
+        shorts += [t.Probability(tuple(t.Slot(x, x) for x in mass.variables), law=mass.law) for mass in self.masses]
+        for node in formula.nodes:
+            laws = {name for name in node.names if name.kind == "distribution"} or {t.P}
+            if isinstance(node, t.Probability | t.Moment):
+                for short in shorts:
+                    if short.law in laws:
+                        return short
+        return None
+
+
+def _is_notation(left: Node, right: Node) -> bool:
+    """Whether the left side is a name for something done to a whole variable or distribution."""
+    if isinstance(left, t.Apply):
+        laws = {name.key for name in right.names if name.kind == "distribution"}
+        has_variable = not right.loose and any(part.loose for part in left.arguments)
+        return has_variable or any(name.key in laws for part in left.arguments for name in part.names)
+    is_entry = isinstance(left, t.Entry) and isinstance(left.array, t.Call | t.Apply)
+    return is_entry or (isinstance(left, t.Entropy | t.Information) and bool(right.free))
