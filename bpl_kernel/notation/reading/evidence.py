@@ -205,7 +205,7 @@ class _Evidence:
                 ):
                     inside = row[at + 1].parts
                     if (
-                        item.text not in "pqPEHN"
+                        item.text not in "pqPEHIN"
                         and not (item.text in "fF" and spelling(item.script("_")).isupper())
                         and all(part.type in ("NAME", "COMMA", "SEMI") for part in inside)
                     ):
