@@ -16,6 +16,7 @@ from notation import CASES, forget
 
 from bpl_kernel.notation import check_proof, compare
 
+TARGET = 30
 # Each is a claim, then lines of a formula and the rule that gives it.
 PROOFS = {
     "variance, by sums": [
@@ -72,6 +73,7 @@ def main() -> None:
     typical = statistics.median(seconds(partial(compare, pair["key"], pair["answer"])) for pair in pairs)
     print(f"The median comparison of {len(pairs)} labelled pairs takes {typical * 1e3:.2f} ms.")
     print(f"{'ten-line proof':26}    ms  in median comparisons  in comparisons of its own lines")
+    worst = 0.0
     for name, lines in PROOFS.items():
         claim = f"{lines[0][0]} = {lines[-1][0]}"
         proof = "\n".join([lines[0][0], *(f"= {formula}  by {rule}" for formula, rule in lines[1:])])
@@ -80,7 +82,10 @@ def main() -> None:
         cost = seconds(partial(check_proof, claim, proof))
         own = statistics.mean(seconds(partial(compare, a, b)) for (a, _), (b, _) in pairwise(lines))
         print(f"{name:26}{cost * 1e3:6.1f}{cost / typical:23.1f}{cost / own:33.1f}")
-    print("Target: at most 30 comparisons.")
+        worst = max(worst, cost / own)
+    print(f"Target: at most {TARGET} comparisons of its own lines.")
+    if worst > TARGET:
+        raise SystemExit("The target is missed.")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,17 @@
 
 from bpl_kernel.notation.comparing.comparison import Comparison, compare
 from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.numbers import read_number
 from bpl_kernel.notation.proving.derivation import StepsCheck, check_steps
 from bpl_kernel.notation.proving.proof import ProofCheck, check_proof
-from bpl_kernel.notation.numbers import read_number
 
-__all__ = ["Comparison", "NotationError", "ProofCheck", "StepsCheck", "check_proof", "check_steps", "compare", "read_number"]
+__all__ = [
+    "Comparison",
+    "NotationError",
+    "ProofCheck",
+    "StepsCheck",
+    "check_proof",
+    "check_steps",
+    "compare",
+    "read_number",
+]

@@ -470,7 +470,7 @@ def _independence(fact: Node) -> t.Independent | None:
 
 
 def _factorisation(fact: t.Relation) -> list[t.Independent] | None:
-    """What p(x, y, z) = p(x) p(y | x) p(z | y) states: given its parents, each is independent of those before."""
+    """What p(x, y, z) = p(x) p(y | x) p(z | y) states: only its parents bear on each variable."""
     match fact:
         case t.Relation(("=",), (t.Probability(events, known, law), t.Multiply(factors))):
             waiting = [f for f in factors if isinstance(f, t.Probability) and f.law == law]
@@ -487,7 +487,9 @@ def _factorisation(fact: t.Relation) -> list[t.Independent] | None:
         if factor is None:
             return None
         others = [part for part in earlier if part not in factor.given]
-        own, rest, parents = (tuple(s.children[0] for s in slots) for slots in (factor.events, others, factor.given))
+        own, rest, parents = (
+            tuple(s.children[0] for s in slots) for slots in (factor.events, others, factor.given)
+        )
         sides = tuple(side[0] if len(side) == 1 else t.Collection("()", side) for side in (own, rest))
         found += [t.Independent(sides, parents)] if rest else []
         waiting.remove(factor)

@@ -3,7 +3,8 @@
 import pytest
 from notation.exercising import Built
 
-from bpl_kernel.exercises.kind import ExerciseError
+from bpl_kernel.exercises.kind import Context, ExerciseError
+from bpl_kernel.exercises.kinds.proof import Proof
 
 FIELDS = """kind: proof
 points: 3
@@ -82,3 +83,36 @@ def test_a_students_text_stays_text(built):
 def test_an_authors_slip_is_explained(fields, said):
     with pytest.raises(ExerciseError, match=said):
         Built(f"kind: proof\n{fields}")
+
+
+def test_a_step_that_cannot_be_checked_waits_for_a_person(built):
+    detour = "= E[(X - E[X])^2] + f^{-1}(a) - f^{-1}(a)  by algebra\n"
+    mark = built.mark(OPENING + detour + "= E[X^2] - E[X]^2  by linearity")
+    assert (mark.state, mark.score) == ("unmarked", 0)
+
+
+def test_a_format_1_key_keeps_a_valid_proof_and_says_what_it_cannot_do():
+    kind, key = Proof(claim="Var(X) = E[X^2] - E[X]^2"), ["9a0972d0a4cd525a", "4ed49c3743ac5398"]
+    assert kind.mark(key, OPENING + "= E[X^2] - E[X]^2  by linearity", Context()).credit == 1
+    assert "A fresh copy will" in kind.mark(key, OPENING, Context()).message
+
+
+def test_a_result_that_the_author_names_can_be_cited():
+    proof = "Var(2X)\n  = E[4X^2] - E[2X]^2  by the first lemma\n  = 4 E[X^2] - 4 E[X]^2  by linearity\n"
+    fields = "kind: proof\nclaim: Var(2X) = 4 E[X^2] - 4 E[X]^2\nrules: linearity\nresults: {}\nanswer: "
+    cited = Built(fields.format("the first lemma: Var(X) = E[X^2] - E[X]^2") + proof)
+    assert cited.faults == []
+    assert "the first lemma" in cited.exercise.question
+    with pytest.raises(ExerciseError, match="could not be shown to be true"):
+        Built(fields.format("the first lemma: Var(X) = E[X^2]") + proof)
+
+
+def test_a_derivation_needs_no_reasons_and_must_show_its_working():
+    derivation = Built(
+        "kind: proof\nreasons: no\nclaim: Var(X) = E[X^2] - E[X]^2\n"
+        "answer: Var(X)\n  = E[(X - E[X])^2]\n  = E[X^2] - E[X]^2\n"
+    )
+    middles = ["= E[X^2 - 2X E[X] + E[X]^2]\n", "", "= Var(X) + 0\n", "= E[X X] - E[X]^2\n", "= E[X^2]\n"]
+    marks = [derivation.mark(f"Var(X)\n{middle}= E[X^2] - E[X]^2") for middle in middles]
+    assert [mark.score for mark in marks] == [1, 0, 0, 0, 0]
+    assert "Show the steps between" in marks[1].message

@@ -40,3 +40,17 @@ def test_alone_it_lists_the_rules(kernel):
 )
 def test_a_missing_or_unreadable_claim_is_an_error(kernel, source, said):
     assert said in kernel.run(source).error
+
+
+def test_a_pasted_derivation_has_its_slip_found(kernel):
+    reply = kernel.run("]proof\ngiven: X ⊥ Y\nVar(X - Y) &= Var(X) + Var(-Y) \\\\\n&= Var(X) - Var(Y)")
+    assert "Line 2 is the first to fail." in reply.html
+
+
+def test_a_named_proof_can_be_cited_only_while_it_holds(kernel):
+    later = "]proof\nclaim: P(C | A) P(A) = P(A | C) P(C)\nrules: algebra\nP(C | A) P(A)\n= P(A | C) P(C)  by my flip"
+    named = BAYES.replace("rules:", "name: my flip\nrules:")
+    kernel.run(named)
+    assert "the claim follows" in kernel.run(later).html
+    kernel.run(named.replace("∩", "∪"))
+    assert "is not a rule" in kernel.run(later).html

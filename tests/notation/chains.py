@@ -30,7 +30,11 @@ def _with_twins(name, block):
 
     lines = [line for line in block.split("\n") if not re.match(r"(claim|given|symbols|slip \d+): ", line)]
     chain = Chain(
-        name, "\n".join(lines), "".join(fields("claim")), tuple(fields("given")), kinds_in("".join(fields("symbols")))
+        name,
+        "\n".join(lines),
+        "".join(fields("claim")),
+        tuple(fields("given")),
+        kinds_in("".join(fields("symbols"))),
     )
     yield chain
     for bad, old, new in re.findall(r"^slip (\d+): (.*) → ?(.*)$", block, re.MULTILINE):

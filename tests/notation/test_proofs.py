@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -14,6 +15,7 @@ from bpl_kernel.notation.proving.credit import credit as share
 from bpl_kernel.notation.proving.credit import milestones
 from bpl_kernel.notation.proving.naming import rules_named
 from bpl_kernel.notation.proving.rules.catalogue import RULES
+from bpl_kernel.notation.proving.steps import Step
 
 CASES = Path(__file__).with_name("cases")
 LABELLED = [json.loads(line) for line in (CASES / "proofs.jsonl").read_text("utf-8").splitlines()]
@@ -120,20 +122,12 @@ def test_no_mutation_that_makes_a_step_false_is_accepted(case):
 
 @pytest.mark.parametrize("case", [case for case in LABELLED if case["valid"]], ids=lambda case: case["id"])
 def test_a_step_that_needs_its_rule_fails_under_every_other(case):
-    lines = case["proof"].split("\n")
-    for at, line in enumerate(lines[1:], 1):
-        formula, _, reason = line.partition("  by ")
-        others = [rule.name for rule in RULES if rule.name != reason] if reason != "algebra" else []
-        accepted = [
-            name
-            for name in others
-            if check_proof(
-                case["claim"],
-                "\n".join([*lines[:at], f"{formula}  by {name}", *lines[at + 1 :]]),
-                case["given"],
-            ).valid
-        ]
-        assert accepted == []
+    result = check_proof(case["claim"], case["proof"], case["given"])
+    for before, line in pairwise(result.lines):
+        step, cited = Step(before.formulas[-1], *line.links[0]), line.row.reason
+        # A given distribution's mean is both of these.
+        alike = {cited, "the given distribution" if cited == "definition of expectation" else ""}
+        assert cited == "algebra" or not result.gives(step, [rule for rule in RULES if rule.name not in alike])
 
 
 @pytest.mark.parametrize(
@@ -150,6 +144,12 @@ def test_a_step_that_needs_its_rule_fails_under_every_other(case):
         ("compliment rule", "complement rule"),
         ("algebra (expand the square)", "algebra"),
         ("Kullback–Leibler divergence", "definition of KL"),
+        ("the Markov property", "independence"),
+        ("Markov", "Markov's inequality"),
+        ("Adam's law", "tower rule"),
+        ("because variances are non-negative", "variance is not negative"),
+        ("concavity of log", "Jensen's inequality"),
+        ("pulling the constant out of the sum", "algebra"),
         ("dependence", None),
         ("linearity of variance", None),
         ("obvious", None),
@@ -157,6 +157,12 @@ def test_a_step_that_needs_its_rule_fails_under_every_other(case):
 )
 def test_rule_names_forgive_case_spelling_and_synonyms(written, name):
     assert [rule.name for rule in rules_named(written)] == ([name] if name else [])
+
+
+def test_no_two_rules_share_a_name():
+    for rule in RULES:
+        for name in (rule.name, *rule.synonyms.split("; ")):
+            assert rules_named(name) == (rule,), name
 
 
 def test_an_unknown_rule_lists_those_allowed():

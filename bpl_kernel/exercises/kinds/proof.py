@@ -43,7 +43,9 @@ class Proof(Kind):
             setting = self.check(answer).setting
             for result in self.cited:
                 stated = relation_in(result.claim, setting)
-                truth = Bench(setting, stated.sides).truth(stated.sides[0], stated.operators[0], stated.sides[1])
+                truth = Bench(setting, stated.sides).truth(
+                    stated.sides[0], stated.operators[0], stated.sides[1]
+                )
                 if not truth.holds:
                     told = truth.told("its left is", "its right is")
                     raise ExerciseError(f"the result “{result.name}” could not be shown to be true. {told}")
@@ -61,14 +63,21 @@ class Proof(Kind):
             f"$${to_latex(blank.relation)}$$",
         ]
         if not self.reasons:
-            return "\n\n".join([*parts, f"{start} `= FORMULA`.{bounds} Show your working; no reasons are needed."])
+            return "\n\n".join(
+                [*parts, f"{start} `= FORMULA`.{bounds} Show your working; no reasons are needed."]
+            )
         rules = allowed_rules(items(self.rules) or None)
         parts += [
-            f"{start} `= FORMULA  by RULE`, with one or two rules to a line; algebra is free within any step.{bounds}",
-            "You may cite any rule that `]proof` lists." if rules == RULES else f"You may cite: {listed(rules)}.",
+            f"{start} `= FORMULA  by RULE`, with one or two rules to a line; "
+            f"algebra is free within any step.{bounds}",
+            "You may cite any rule that `]proof` lists."
+            if rules == RULES
+            else f"You may cite: {listed(rules)}.",
         ]
         results = [f"{r.name}, ${to_latex(relation_in(r.claim, blank.setting))}$" for r in self.cited]
-        return "\n\n".join(parts + [f"You may also cite these results by name: {'; '.join(results)}."] * bool(results))
+        return "\n\n".join(
+            parts + [f"You may also cite these results by name: {'; '.join(results)}."] * bool(results)
+        )
 
     def starter(self) -> str:
         return sides_of(self.claim)[0] + "\n"
@@ -99,12 +108,18 @@ class Proof(Kind):
             message = f"Line {result.line} cannot be checked here, so a person will mark this proof."
             return Verdict(0, message, meaning="undecided", html=table, undecided=True)
         bad = next(mark for mark in result.marks if mark.fault not in ("", "undecided"))
-        message = "The proof is not finished." if bad.fault == "short" else f"Line {bad.line} is the first to fail."
+        message = (
+            "The proof is not finished." if bad.fault == "short" else f"Line {bad.line} is the first to fail."
+        )
         share = 0 if is_old else float(credit(result, key["route"]))
-        return Verdict(share, f"{message} {_OLD_COPY * is_old}".strip(), meaning=f"{bad.fault}: {bad.reason}", html=table)
+        return Verdict(
+            share, f"{message} {_OLD_COPY * is_old}".strip(), meaning=f"{bad.fault}: {bad.reason}", html=table
+        )
 
 
 @lru_cache(maxsize=16)
 def _check(kind: Proof, proof: str, known: tuple[Result, ...]) -> ProofCheck:
     rules, results = items(kind.rules) or None, (*known, *kind.cited)
-    return ProofCheck(kind.claim, proof, items(kind.given), rules, kinds_in(kind.symbols), results, kind.reasons)
+    return ProofCheck(
+        kind.claim, proof, items(kind.given), rules, kinds_in(kind.symbols), results, kind.reasons
+    )

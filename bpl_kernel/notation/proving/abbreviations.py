@@ -29,7 +29,7 @@ class Notation:
 
 @dataclass(frozen=True)
 class Mass:
-    """The joint mass function of `variables` under `law`. `body` has the variables in place of their values."""
+    """The joint mass function of `variables` under `law`. `body` has them in place of their values."""
 
     law: Name
     variables: tuple[Name, ...]
@@ -59,7 +59,7 @@ class Mass:
 
     def _drawn(self, node: t.Moment) -> dict[str, Node] | None:
         """The variable for each letter that a moment draws; or None if it is not under this law."""
-        laws = [part for part in (*node.under, *(draw.source for draw in node.draws))] or [t.Law(t.P)]
+        laws = [*node.under, *(draw.source for draw in node.draws)] or [t.Law(t.P)]
         if len(laws) > 1 or not isinstance(law := laws[0], t.Law) or law.name != self.law or law.given:
             return None
         drawn = {t.address(slot.value): slot.variable for slot in law.slots if isinstance(slot, t.Slot)}
@@ -71,7 +71,9 @@ class Mass:
         if kind == "E":
             return self.summed({}, first)
         product = t.Multiply((self.summed({}, first), self.summed({}, last)))
-        return t.minus(self.summed({}, t.Multiply((first, last))), product) if kind in ("Var", "Cov") else None
+        return (
+            t.minus(self.summed({}, t.Multiply((first, last))), product) if kind in ("Var", "Cov") else None
+        )
 
 
 def _at(body: Node, values: dict[str, Node]) -> Node:
@@ -91,7 +93,12 @@ def _at(body: Node, values: dict[str, Node]) -> Node:
 class Abbreviations:
     """`setting` has the other givens, with these written into them."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, context: Sequence[Node]) -> None:
+        self.about: dict[str, set[tuple[Node, ...]]] = {}  # the variables that each law is applied to
+        for node in (node for formula in (*setting.givens, *context) for node in formula.nodes):
+            if isinstance(node, t.Probability) and all(isinstance(event, t.Slot) for event in node.events):
+                variables = tuple(event.children[0] for event in node.events)
+                self.about.setdefault(node.law.key.lower(), set()).add(variables)
         self.notations: list[Notation] = []
         self.masses: list[Mass] = []
         self.members: dict[str, Node] = {}  # each index that is only said to be in some set
@@ -128,7 +135,11 @@ class Abbreviations:
             return False
         if isinstance(right, t.Probability):  # two names for one law
             self.notations.append(Notation(right, left, frozenset(t.address(slot.value) for slot in slots)))
-        elif len(slots) == len(left.events) and not left.given and all(isinstance(s.variable, Name) for s in slots):
+        elif (
+            len(slots) == len(left.events)
+            and not left.given
+            and all(isinstance(s.variable, Name) for s in slots)
+        ):
             body = _at(right, {t.address(slot.value): slot.variable for slot in slots})
             self.masses.append(Mass(left.law, tuple(slot.variable for slot in slots), body))  # type: ignore[misc]
         elif values := [part.value for part in left.events + left.given if isinstance(part, t.Slot)]:
@@ -140,21 +151,36 @@ class Abbreviations:
 
     def before_lowering(self, formula: Node) -> Node:
         for _ in range(_DEPTH if self.notations else 0):
-            formula = t.rewrite(formula, lambda node: next(filter(None, (n.applied(node) for n in self.notations)), None))
-        for mass in self.masses:  # KL(P ‖ Q) is about the variables of P
-            slots = tuple(t.Slot(variable, variable) for variable in mass.variables)
-            formula = t.rewrite(formula, {t.Law(mass.law): t.Law(mass.law, slots)}.get) if len(slots) > 1 else formula  # type: ignore[arg-type]
-        return t.substitute(formula, self.members)
+            formula = t.rewrite(
+                formula, lambda node: next(filter(None, (n.applied(node) for n in self.notations)), None)
+            )
+        return t.substitute(t.rewrite(formula, self._with_variables), self.members)
+
+    def _with_variables(self, node: Node) -> Node | None:
+        """KL(p ‖ q) is about the variables that p is applied to elsewhere."""
+        if not isinstance(node, t.Information) or any(getattr(law, "slots", True) for law in node.laws):
+            return None
+        first = node.laws[0]
+        assert isinstance(first, t.Law)
+        found = self.about.get(first.name.key.lower(), set())
+        if len(found) != 1 or found == {(t.X,)}:
+            return None
+        slots = tuple(t.Slot(variable, variable) for variable in next(iter(found)))
+        return replace(node, laws=(replace(first, slots=slots), *node.laws[1:]))
 
     def after_lowering(self, formula: Node) -> Node:
         for _ in range(_DEPTH if self.masses else 0):
-            formula = t.rewrite(formula, lambda node: next(filter(None, (m.applied(node) for m in self.masses)), None))
+            formula = t.rewrite(
+                formula, lambda node: next(filter(None, (m.applied(node) for m in self.masses)), None)
+            )
         return formula
 
     def left_out(self, formula: Node) -> Node | None:
         """A given mass function that `formula`, though written out, still depends on in some other way."""
         shorts = [notation.short for notation in self.notations if isinstance(notation.short, t.Probability)]
-        shorts += [t.Probability(tuple(t.Slot(x, x) for x in mass.variables), law=mass.law) for mass in self.masses]
+        shorts += [
+            t.Probability(tuple(t.Slot(x, x) for x in mass.variables), law=mass.law) for mass in self.masses
+        ]
         for node in formula.nodes:
             laws = {name for name in node.names if name.kind == "distribution"} or {t.P}
             if isinstance(node, t.Probability | t.Moment):
@@ -168,7 +194,7 @@ def _is_notation(left: Node, right: Node) -> bool:
     """Whether the left side is a name for something done to a whole variable or distribution."""
     if isinstance(left, t.Apply):
         laws = {name.key for name in right.names if name.kind == "distribution"}
-        has_variable = not right.loose and any(part.loose for part in left.arguments)
+        has_variable = any(part.loose for part in left.arguments)
         return has_variable or any(name.key in laws for part in left.arguments for name in part.names)
     is_entry = isinstance(left, t.Entry) and isinstance(left.array, t.Call | t.Apply)
     return is_entry or (isinstance(left, t.Entropy | t.Information) and bool(right.free))

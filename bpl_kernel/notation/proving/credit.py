@@ -66,7 +66,7 @@ def first_bad_step(check: ProofCheck) -> str:
 
 
 def working(check: ProofCheck) -> int:
-    """How much stands between the claim's sides: 0 for nothing, 1 for algebra, and 2 for a line that is more."""
+    """What stands between the claim's sides: 0 for nothing, 1 for algebra, and 2 for anything more."""
     sides = check.relation.sides
     shapes, prints = set(map(shape, sides)), set(map(check.steps.fingerprint, sides))
     between = [formula for formula in _sound(check) if not _is_padded(formula, shapes)]

@@ -125,20 +125,27 @@ def _with_conditions(setting: Setting, rows: Sequence[Row]) -> Setting:
 
 def _with_labels(setting: Setting, links: Sequence[_Link]) -> tuple[Setting, list[_Link]]:
     """A name that is new at the start of a chain, or after :=, is defined by that step."""
-    seen, labels = {name.stem for fact in setting.givens for name in fact.names}, []
+    seen = {name.stem for fact in setting.givens for name in fact.names}
+    labels = []
     for link in links:
-        if not (isinstance(link.before, Node) and isinstance(link.after, Node)):
+        if not (isinstance(link.before, Node) and isinstance(link.after, Node)) or link.is_solving:
             continue
         pairs = [(link.before, link.after)] * (link.before is link.first and link.sign in "=≔")
         for label, meaning in pairs + [(link.after, link.before)] * (link.sign == "≔"):
             fact = t.Relation(("=",), (label, meaning))
-            found = defining(t.Relation(("=",), (label.base, meaning)) if isinstance(label, t.Power) else fact)
-            if found and found.name.stem not in seen | {name.stem for name in meaning.names} and not link.is_solving:
-                if wider := with_fact(setting, fact):
-                    setting, labels = wider, [*labels, link]
-                    break
+            if _is_new(label, meaning, seen) and (wider := with_fact(setting, fact)):
+                setting = replace(wider, givens=(*setting.givens, fact))
+                labels.append(link)
+                break
         seen |= {name.stem for side in (link.before, link.after) for name in side.names}
     return setting, labels
+
+
+def _is_new(label: Node, meaning: Node, seen: set[str]) -> bool:
+    """Whether `label` is σ², L(θ) or the like, with a name that nothing has used."""
+    is_squared = isinstance(label, t.Power) and label.exponent == t.TWO
+    found = defining(t.Relation(("=",), (label.children[0] if is_squared else label, meaning)))
+    return bool(found and found.name.stem not in seen | {name.stem for name in meaning.names})
 
 
 def _truth(bench: Bench, link: _Link) -> Truth:
@@ -157,7 +164,9 @@ def _truth(bench: Bench, link: _Link) -> Truth:
     if link.sign == "≈":
         return Truth(None, "The two sides are not equal, and nothing says how close they should be.")
     if link.is_solving:
-        return Truth(None, "It is not true for all values, and an equation that is being solved is not checked.")
+        return Truth(
+            None, "It is not true for all values, and an equation that is being solved is not checked."
+        )
     if stranger := _undefined(bench.setting, link, a, b):
         return Truth(None, f"Nothing says what {stranger.key} is.")
     return truth

@@ -13,7 +13,15 @@ from bpl_kernel.notation.setting import Setting, defining, setting_of
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.writing.latex import to_latex
 
-LATEX = {"≤": r"\le", "≥": r"\ge", "∝": r"\propto", "≈": r"\approx", "≔": ":=", "≠": r"\ne", "⇒": r"\Rightarrow"}
+LATEX = {
+    "≤": r"\le",
+    "≥": r"\ge",
+    "∝": r"\propto",
+    "≈": r"\approx",
+    "≔": ":=",
+    "≠": r"\ne",
+    "⇒": r"\Rightarrow",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,9 @@ class Line:
 def formula_in(text: str, setting: Setting, lenient: bool = False) -> Node:
     tree = read(text, setting.symbols, lenient).tree
     if isinstance(tree, t.Statements | t.Phrase | t.Qualified | t.Text):
-        raise NotationError("This is not one formula.", "Put a condition among the givens, and a reason after “by”.")
+        raise NotationError(
+            "This is not one formula.", "Put a condition among the givens, and a reason after “by”."
+        )
     return tree
 
 
@@ -87,7 +97,12 @@ def with_lets(
 def _as_reals(fact: Node, setting: Setting) -> dict[str, str]:
     """In let m = E[X], m is not the whole number that it usually is."""
     found = defining(fact)
-    if not found or found.name.kind not in t.WHOLE or found.body.loose or found.name.key in setting.symbols.keys:
+    if (
+        not found
+        or found.name.kind not in t.WHOLE
+        or found.body.loose
+        or found.name.key in setting.symbols.keys
+    ):
         return {}
     return {found.name.key: "real"} if any(isinstance(node, t.Moment) for node in found.body.nodes) else {}
 
@@ -104,7 +119,7 @@ def _check_definition(before: Setting, after: Setting, claim: Node) -> None:
 
 
 def knowing(setting: Setting, texts: Sequence[str]) -> Setting:
-    """The setting with what a chain's `texts` show of their names, so that each means one thing throughout."""
+    """The setting with what a chain's `texts` show of their names, so that each has one meaning."""
     symbols, sign = setting.symbols, " = "
     with suppress(NotationError):  # f_Y(y) has a meaning already, and is not being defined
         sign = " = " if is_elementary(read(texts[0], symbols).tree) else " + "

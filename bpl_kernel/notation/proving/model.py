@@ -54,8 +54,13 @@ class Model(Evaluator):
     """`home` are the variables that the step's own sums run over. If `signed`, an unknown may be negative."""
 
     def __init__(
-        self, space: Space, budget: Budget, lowering: Keeping, readings: Sequence[Reading],
-        home: tuple[str, ...] = (), signed: bool = False,
+        self,
+        space: Space,
+        budget: Budget,
+        lowering: Keeping,
+        readings: Sequence[Reading],
+        home: tuple[str, ...] = (),
+        signed: bool = False,
     ) -> None:
         super().__init__(space.world, budget)
         self.space, self.lowering, self.readings, self.home = space, lowering, readings, home
@@ -136,7 +141,9 @@ class Model(Evaluator):
     def keys_in(self, nodes: Sequence[Node]) -> tuple[str, ...]:
         """The table's names that `nodes` depend on."""
         found, table = set(), self.space.table
-        for name in (n for node in nodes for loose in node.loose for n in random_names(self.space.setting, loose)):
+        for name in (
+            n for node in nodes for loose in node.loose for n in random_names(self.space.setting, loose)
+        ):
             if name.key in self.bound or "…" in name.text:
                 continue
             if all(index.key in self.bound for part in name.children for index in part.free):
@@ -152,9 +159,16 @@ class Model(Evaluator):
         return bool(self.space.wide) and not self.space.wide.isdisjoint(self.keys_in(variables))
 
     def outcomes(self, event: Node) -> int:
-        test, value = (event.variable, self.value(event.value)) if isinstance(event, t.Slot) else (event, None)
+        test, value = (
+            (event.variable, self.value(event.value)) if isinstance(event, t.Slot) else (event, None)
+        )
         keys, found = self.keys_in([test]), 0
-        if value is not None and isinstance(test, Name) and keys == (test.key,) and type(value) in (int, Fraction):
+        if (
+            value is not None
+            and isinstance(test, Name)
+            and keys == (test.key,)
+            and type(value) in (int, Fraction)
+        ):
             return self.space.cells(keys).get((value,), 0)
         for cell, members in self.space.cells(keys).items():
             with self.within(self.space.world, dict(zip(keys, cell, strict=True))):
@@ -177,19 +191,22 @@ class Model(Evaluator):
         law = self.law(laws[0].name, laws[0].parameters) if laws else "p"
         points: list[tuple[dict[str, Value], int]] = []
         if named:
-            law = tuple((d.source.family, *(rounded(self.value(x)) for x in d.source.children)) for d in named)  # type: ignore[attr-defined]
+            law = tuple(self.label(draw.source) for draw in named)
             targets = [name.key for name in node.binds]
             for at, values in enumerate(product(_PROBES, repeat=len(targets))):
                 points.append((dict(zip(targets, values, strict=True)), 1 << at))
         else:
             slots = [slot for draw in node.draws for slot in draw.source.children if isinstance(slot, t.Slot)]
-            slots = slots[: len(node.binds)]
+            if len(slots := slots[: len(node.binds)]) < len(node.binds):
+                raise NotComputable("This needs a distribution to draw from, such as p or N(0, 1).")
             keys = self.keys_in([slot.variable for slot in slots] or node.arguments)
             letters = [name.key for name in node.binds] or keys
             order = [self.keys_in([slot.variable])[0] for slot in slots] or keys
             for cell, members in self.space.cells(tuple(order)).items():
                 points.append((dict(zip(letters, cell, strict=True)), members))
-        return Averaged(law, given, [self.quantity(part, points, bool(node.draws)) for part in node.arguments])
+        return Averaged(
+            law, given, [self.quantity(part, points, bool(node.draws)) for part in node.arguments]
+        )
 
     def quantity(self, node: Node, points: Sequence[tuple[dict[str, Value], int]], drawn: bool) -> Quantity:
         """If the names are `drawn`, other random names keep the values that they have."""
@@ -206,7 +223,12 @@ class Model(Evaluator):
     def value(self, node: Node) -> Value:
         if isinstance(node, t.Entropy | t.Information):
             return self.information(node)
-        if isinstance(node, t.Big) and node.over and self.world is not self.space.true and self.is_wide([node.over]):
+        if (
+            isinstance(node, t.Big)
+            and node.over
+            and self.world is not self.space.true
+            and self.is_wide([node.over])
+        ):
             with self.within(self.space.true):
                 return super().value(node)
         return super().value(node)
@@ -223,7 +245,11 @@ class Model(Evaluator):
     def chance(self, chance: Chance) -> Scalar:
         if chance not in self.chances:
             hooks = (reading.chance(self, chance) for reading in self.readings if reading.chance)
-            found = self.known[chance] if chance in self.known else next((x for x in hooks if x is not None), None)
+            found = (
+                self.known[chance]
+                if chance in self.known
+                else next((x for x in hooks if x is not None), None)
+            )
             self.chances[chance] = self.free(chance) if found is None else found
         return self.chances[chance]
 
@@ -236,7 +262,9 @@ class Model(Evaluator):
         if node.kind in ("SD", "Corr"):
             spreads = [t.Call("sqrt", (replace(node, kind="Var", arguments=(x,)),)) for x in node.arguments]
             is_spread = node.kind == "SD"
-            return self.value(spreads[0] if is_spread else t.Divide(replace(node, kind="Cov"), t.product(spreads)))
+            return self.value(
+                spreads[0] if is_spread else t.Divide(replace(node, kind="Cov"), t.product(spreads))
+            )
         law, given, quantities = self.averaged(node)
         return self.any_number(node.kind, law, given, *map(canonical, quantities))
 

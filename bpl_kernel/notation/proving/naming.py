@@ -11,15 +11,54 @@ from bpl_kernel.notation.proving.rules.catalogue import RULES
 
 _DEFINING = frozenset(["definition", "definitions", "def", "defn"])
 _FILLER = _DEFINING | frozenset(
-    "the of to is are and by rule rules law laws theorem formula property properties axiom using use applying "
-    "twice again simple basic some for on in over an what inequality since because as with at it its".split()
+    [
+        "the",
+        "of",
+        "to",
+        "is",
+        "are",
+        "and",
+        "by",
+        "rule",
+        "rules",
+        "law",
+        "laws",
+        "theorem",
+        "formula",
+        "property",
+        "properties",
+        "axiom",
+        "using",
+        "use",
+        "applying",
+        "twice",
+        "again",
+        "simple",
+        "basic",
+        "some",
+        "for",
+        "on",
+        "in",
+        "over",
+        "an",
+        "what",
+        "inequality",
+        "since",
+        "because",
+        "as",
+        "with",
+        "at",
+        "it",
+        "its",
+    ]
 )
 _LETTERS = {"E": "expectation", "𝔼": "expectation", "H": "entropy", "1": "one", "Ω": "omega"}
 # Phrases whose meaning is in a word that is otherwise passed over, or is split by a hyphen.
 _JOINED = {
     r"(?:\bnon-?|\b(?:not|never) )\s?negativ\w+|(?:≥|>=|\\geq?)\s*0\b": " nonnegative ",
     r"\b(co|bi|sub|re)-(?=[a-z])": r"\1",
-    r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?|\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
+    r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?": "variancerules",
+    r"\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
     r"\bmarkov property": "independence",
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
     r"\bpropert\w+ of (?:the )?expect\w+": "linearity",
@@ -46,7 +85,9 @@ _BY_WORDS = {
     for name in (rule.name, *rule.synonyms.split("; "))
 }
 _VOCABULARY = sorted({word for words in _BY_WORDS for word in words} | _FILLER)
-_ONLY_ALONE = frozenset(["2", "3", "first", "second", "third", "sum", "joint", "product", "mean", "conditional"])
+_ONLY_ALONE = frozenset(
+    ["2", "3", "first", "second", "third", "sum", "joint", "product", "mean", "conditional"]
+)
 
 
 @lru_cache(maxsize=4096)

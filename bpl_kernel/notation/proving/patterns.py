@@ -15,7 +15,7 @@ def filled(node: Node, found: Bindings) -> Node:
     """`node` with each letter's meaning in its place. A law keeps its place as a law."""
 
     def meaning(part: Node) -> Node | None:
-        new = found.get(part.key) if isinstance(part, Name) else None
+        new = found.get(part.key) if isinstance(part, Name) and part != t.P else None
         is_law = isinstance(new, Name) and getattr(part, "kind", "") == "distribution"
         return replace(new, kind="distribution") if is_law else new  # type: ignore[type-var]
 

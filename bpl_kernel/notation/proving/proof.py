@@ -38,8 +38,14 @@ class ProofCheck:
     """
 
     def __init__(
-        self, claim: str, proof: str, given: Iterable[str] = (), rules: Iterable[str] | None = None,
-        symbols: Mapping[str, str] | None = None, results: Sequence[Result] = (), reasons: bool = True,
+        self,
+        claim: str,
+        proof: str,
+        given: Iterable[str] = (),
+        rules: Iterable[str] | None = None,
+        symbols: Mapping[str, str] | None = None,
+        results: Sequence[Result] = (),
+        reasons: bool = True,
     ) -> None:
         try:
             rows, error = rows_of(proof), NotationError("There is no proof here.")
@@ -111,7 +117,9 @@ class ProofCheck:
             fault = self._step(line, Step(previous, sign, formula)) if previous else None
             if fault and fault.kind != "undecided":
                 return fault
-            if sign != "=" and (sign in "≤<") != (self.direction in "≤<") or (sign != "=" and self.direction == "="):
+            if (sign != "=" and (sign in "≤<") != (self.direction in "≤<")) or (
+                sign != "=" and self.direction == "="
+            ):
                 needed = "equalities" if self.direction == "=" else f"{self.direction} or = at every step"
                 return Fault("direction", f"A {sign} here cannot lead to the claim, which needs {needed}.")
             previous, doubt = formula, doubt or fault
@@ -141,9 +149,15 @@ class ProofCheck:
             self._cited[id(line)] = " and ".join(rule.name for rule in rules)
             return rules
         is_first = line is next(other for other in self._chain if other.links or other.error)
-        if is_first and self._reasons.allows(GIVEN) and self.steps.follows(step, [GIVEN, *self._reasons.facts]):
+        if (
+            is_first
+            and self._reasons.allows(GIVEN)
+            and self.steps.follows(step, [GIVEN, *self._reasons.facts])
+        ):
             return (GIVEN,)
-        raise Refused("reason", f"This line gives no reason. End it with “by” and a rule. {self._reasons.offer}")
+        raise Refused(
+            "reason", f"This line gives no reason. End it with “by” and a rule. {self._reasons.offer}"
+        )
 
     def _follows(self, step: Step, rules: Sequence[Rule]) -> bool:
         return any(self.steps.follows(step, meant) for meant in self._reasons.meanings(rules))
@@ -155,7 +169,9 @@ class ProofCheck:
         if shape(last) != shape(goal):
             close = (found := self.steps.fingerprint(last)) and found == self.steps.fingerprint(goal)
             advice = " One more line, by algebra, would reach it." if close else ""
-            return Fault("short", f"Nothing is wrong with this line, but it is not yet the claim's other side.{advice}")
+            return Fault(
+                "short", f"Nothing is wrong with this line, but it is not yet the claim's other side.{advice}"
+            )
         if self.direction in "<>" and all(sign not in "<>" for line in self._chain for sign, _ in line.links):
             return Fault("direction", f"The claim is strict, so some step must be a {self.direction}.")
         return None
@@ -190,11 +206,16 @@ class ProofCheck:
         if fully and self.gives(step, self._reasons.rules):
             return Fault("wrong reason", f"{true} not by {name}. {limit} Another rule gives it.")
         if fully and (other := self.gives(step, [rule for rule in RULES if rule not in self._reasons.rules])):
-            return Fault("too large", f"{true} it needs “{other.name}”, which this proof may not use. Get there in smaller steps.")
+            return Fault(
+                "too large",
+                f"{true} it needs “{other.name}”, which this proof may not use. Get there in smaller steps.",
+            )
         if self.setting.values:
             advice = "To use a given value, first reach a line that has that quantity in it."
             return Fault("unproved", f"{true} it does not follow by {name} and what is given. {advice}")
-        return Fault("too large", f"{true} it does not follow by {name} alone. {limit} Break it into smaller steps.")
+        return Fault(
+            "too large", f"{true} it does not follow by {name} alone. {limit} Break it into smaller steps."
+        )
 
     def gives(self, step: Step, rules: Sequence[Rule] | None = None) -> Rule | None:
         """A rule from which the step follows: one of `rules`, or else of those that are allowed."""

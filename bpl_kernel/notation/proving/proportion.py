@@ -25,7 +25,11 @@ def _varying(first: Node) -> list[tuple[Name, Node]]:
     for node in first.nodes:
         match node:
             case t.Probability(events):
-                pairs = [e.children for e in events if isinstance(e, t.Slot) or getattr(e, "operators", ()) == ("=",)]
+                pairs = [
+                    e.children
+                    for e in events
+                    if isinstance(e, t.Slot) or getattr(e, "operators", ()) == ("=",)
+                ]
                 return [(value, variable) for variable, value in pairs if isinstance(value, Name)]
             case t.Apply(_, (Name() as value, *_)) | t.Density(_, Name() as value):
                 return [(value, value)]
@@ -67,7 +71,9 @@ def proportional(bench: Bench, a: Node, b: Node, first: Node) -> Truth:
         for trial, _ in islice(key.generic(), _TRIALS):
             for name, variable in varying:
                 try:
-                    work = partial(_ratios, key.probe.world(trial), name, variable, bench.lowered(a), bench.lowered(b))
+                    work = partial(
+                        _ratios, key.probe.world(trial), name, variable, bench.lowered(a), bench.lowered(b)
+                    )
                     ratios = guarded(work)
                 except (Undefined, Rejected, NewAtom):
                     continue

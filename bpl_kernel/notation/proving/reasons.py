@@ -69,12 +69,16 @@ def listed(rules: Iterable[Rule]) -> str:
 def relation_in(text: str, setting: Setting) -> t.Relation:
     tree = read(text, setting.symbols).tree
     if not isinstance(tree, t.Relation) or len(tree.operators) > 1 or tree.operators[0] not in FLIPPED:
-        raise NotationError("A claim is one equation or inequality.", "Write it as LEFT = RIGHT, or LEFT ≤ RIGHT.")
+        raise NotationError(
+            "A claim is one equation or inequality.", "Write it as LEFT = RIGHT, or LEFT ≤ RIGHT."
+        )
     return tree
 
 
 class Reasons:
-    def __init__(self, claim: Step, setting: Setting, rules: Sequence[Rule], results: Sequence[Result]) -> None:
+    def __init__(
+        self, claim: Step, setting: Setting, rules: Sequence[Rule], results: Sequence[Result]
+    ) -> None:
         self.setting, self.is_open = setting, tuple(rules) == RULES
         self.claim = {shape(claim.before), shape(claim.after)}
         self.results: dict[str, Rule] = {}  # by the shape of what each says
@@ -89,7 +93,9 @@ class Reasons:
         self.facts = [
             rule_from("given", "what is given", fact, {name.key for name in fact.names})
             for fact in setting.givens
-            if _is_relation(fact) and isinstance(fact, t.Relation) and (fact.operators != ("=",) or setting.unused or not is_elementary(fact))
+            if _is_relation(fact)
+            and isinstance(fact, t.Relation)
+            and (fact.operators != ("=",) or setting.unused or not is_elementary(fact))
         ]
 
     @property
@@ -97,7 +103,11 @@ class Reasons:
         return "]proof alone lists the rules." if self.is_open else f"You may cite: {listed(self.rules)}."
 
     def allows(self, rule: Rule) -> bool:
-        return rule in self.rules or rule is DEFINITION or (rule in (GIVEN, SUBSTITUTION) and ALGEBRA in self.rules)
+        return (
+            rule in self.rules
+            or rule is DEFINITION
+            or (rule in (GIVEN, SUBSTITUTION) and ALGEBRA in self.rules)
+        )
 
     def cited(self, reason: str, step: Step) -> tuple[Rule, ...]:
         """Raises `Refused` where the reason is unknown, untrue or not allowed."""
@@ -150,11 +160,17 @@ class Reasons:
             raise Refused("withheld", f"This proof may not take “{text}” as known. {self.offer}")
         truth = Bench(self.setting, fact.sides).truth(fact.sides[0], fact.operators[0], fact.sides[1])
         if truth.holds is False:
-            raise Refused("reason", f"“{text}” is not always true. {truth.told('its left is', 'its right is')}")
+            raise Refused(
+                "reason", f"“{text}” is not always true. {truth.told('its left is', 'its right is')}"
+            )
         if truth.holds is None:
             raise NotationError(f"“{text}” cannot be tested. {truth.why}")
         rule = rule_from(text, text, fact)
-        return (rule, MONOTONICITY) if t.ZERO in fact.sides and self.allows(MONOTONICITY) and fact.operators != ("=",) else (rule,)
+        return (
+            (rule, MONOTONICITY)
+            if t.ZERO in fact.sides and self.allows(MONOTONICITY) and fact.operators != ("=",)
+            else (rule,)
+        )
 
 
 def _is_relation(fact: Node) -> bool:
@@ -164,7 +180,8 @@ def _is_relation(fact: Node) -> bool:
 def _is_remark(fact: Node, step: Step) -> bool:
     """Whether it is about the step's own events or values, as x ≥ a is inside a sum over those x."""
     own = {name.key for side in (step.before, step.after) for name in side.names}
-    is_plain = is_elementary(fact) and not any(isinstance(n, t.Call) and n.function in ("log", "exp") for n in fact.nodes)
+    is_plain = is_elementary(fact) and not any(
+        isinstance(n, t.Call) and n.function in ("log", "exp") for n in fact.nodes
+    )
     has_bare_side = any(isinstance(side, t.Name | t.Number) or t.is_event(side) for side in fact.children)
     return isinstance(fact, t.Relation) and is_plain and has_bare_side and {n.key for n in fact.names} <= own
-

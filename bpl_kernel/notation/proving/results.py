@@ -9,7 +9,6 @@ from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Name, Node
 
 
-
 def rule_from(name: str, says: str, result: t.Relation, fixed: Container[str] = ()) -> Rule:
     """Any formula of the right kind may stand for a letter of `result`, unless the letter is `fixed`."""
     letters = {

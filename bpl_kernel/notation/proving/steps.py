@@ -2,12 +2,21 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, permutations, product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing.points import MAX_ATOMS
 from bpl_kernel.notation.comparing.seen import Match, Seen, see
-from bpl_kernel.notation.errors import MAX_STEPS, Budget, Misshapen, NotationError, NotComputable, TooLarge, Undefined
+from bpl_kernel.notation.errors import (
+    MAX_STEPS,
+    Budget,
+    Misshapen,
+    NotationError,
+    NotComputable,
+    TooLarge,
+    Undefined,
+)
 from bpl_kernel.notation.models.plan import SMOOTH, Plan
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
 from bpl_kernel.notation.proving.model import Keeping, Model
@@ -95,13 +104,16 @@ class Steps:
                 self._atoms[id(plan), number] = tuple(sorted([*atoms, (new.key, new.kind)]))
 
     def holds(self, step: Step, readings: Readings, plan: Plan | None = None) -> bool:
-        """Whether the step holds where P, E and H obey `readings`. A given value may be put into either line."""
+        """Whether the step holds where P, E and H obey `readings`. A given value may go into either line."""
         if has_series(step.before) != has_series(step.after) and not any(r.closes for r in readings):
             return False
         plan = plan or self.bench.plan(step.before, step.after)
         way = _Way(readings, False, _home(step) if any(r.fills for r in readings) else (), step.sign != "=")
         informed = replace(way, informed=True)
-        pairs = [(way, way), *([(informed, informed), (informed, way), (way, informed)] * bool(self.setting.values))]
+        pairs = [
+            (way, way),
+            *([(informed, informed), (informed, way), (way, informed)] * bool(self.setting.values)),
+        ]
         return any(self._agree(step, plan, *pair) for pair in pairs)
 
     def _agree(self, step: Step, plan: Plan, first: _Way, second: _Way) -> bool:
@@ -134,7 +146,7 @@ class Steps:
     def _attempts(self, step: Step, rules: Sequence[Rule]) -> Iterator[Callable[[], bool]]:
         read = [rule for rule in rules if rule.readings]
         ways = list(self._combined(step, read))
-        yield from (lambda way=way: self._earned(step, way) for way in ways)  # type: ignore[misc]
+        yield from (partial(self._earned, step, way) for way in ways)
         if (PLAIN,) not in ways:
             yield lambda: self.holds(step, (PLAIN,))
         rewriting = [rule for rule in rules if rule.rewrites and (rule.relation == "=" or step.sign != "=")]
@@ -143,11 +155,13 @@ class Steps:
         plan = self.bench.plan(step.before, step.after)
         for start, end in ((step.before, step.after), (step.after, step.before)) if rewriting else ():
             for new, used in self._rewritten(self.kept(start), self.kept(end), rewriting):
-                yield lambda new=new, end=end, used=used: self._reaches(Step(new, "=", end), ways, plan, used)  # type: ignore[misc]
+                yield partial(self._reaches, Step(new, "=", end), ways, plan, used)
 
     def _combined(self, step: Step, rules: Sequence[Rule]) -> Iterator[Readings]:
         """A reading of each rule, in each order."""
-        choices = [[r for r in rule.readings if not r.applies or r.applies(step.nodes)] or [PLAIN] for rule in rules]
+        choices = [
+            [r for r in rule.readings if not r.applies or r.applies(step.nodes)] or [PLAIN] for rule in rules
+        ]
         for chosen in product(*choices):
             useful = tuple(reading for reading in chosen if reading is not PLAIN) or (PLAIN,)
             yield from permutations(useful)
@@ -161,9 +175,9 @@ class Steps:
         """Whether the step holds, needs what it cites, and does not assume the claim."""
         if not self.holds(step, readings):
             return False
-        if len(readings) == 1 and (unless := readings[0].unless):
-            if step.sign != "=" or self.holds(step, (unless,)):
-                return False
+        unless = readings[0].unless if len(readings) == 1 else None
+        if unless and (step.sign != "=" or self.holds(step, (unless,))):
+            return False
         return not (any(reading.derived for reading in readings) and self._is_claim(step))
 
     def _is_claim(self, step: Step) -> bool:
@@ -173,9 +187,13 @@ class Steps:
             return False
         gap, sides = t.minus(step.before, step.after), (self.claim.before, self.claim.after)
         plan, way = self.bench.plan(step.before, step.after), _Way((PLAIN,))
-        return any(self._agree(Step(gap, "=", t.minus(*pair)), plan, way, way) for pair in (sides, sides[::-1]))
+        return any(
+            self._agree(Step(gap, "=", t.minus(*pair)), plan, way, way) for pair in (sides, sides[::-1])
+        )
 
-    def _rewritten(self, start: Node, end: Node, rules: Sequence[Rule]) -> Iterator[tuple[Node, list[Rewrite]]]:
+    def _rewritten(
+        self, start: Node, end: Node, rules: Sequence[Rule]
+    ) -> Iterator[tuple[Node, list[Rewrite]]]:
         """`start` with the first rule used in one place or throughout, and then perhaps the others."""
         for rule in rules:
             others = [other for other in rules if other is not rule]
@@ -189,7 +207,12 @@ class Steps:
         if not any(self.holds(step, way, plan) for way in ways):
             return False
         for rewrite in used:
-            if rewrite.needs and not self.bench.truth(rewrite.needs.sides[0], rewrite.needs.operators[0], rewrite.needs.sides[1]).holds:
+            if (
+                rewrite.needs
+                and not self.bench.truth(
+                    rewrite.needs.sides[0], rewrite.needs.operators[0], rewrite.needs.sides[1]
+                ).holds
+            ):
                 self.unmet = self.unmet or rewrite.why
                 return False
         return True

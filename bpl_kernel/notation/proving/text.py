@@ -22,24 +22,35 @@ _SPELLINGS = {
 }
 _SIGN = "|".join(_SPELLINGS.values())
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
-_LABELLED = re.compile(rf"\\(?:overset|stackrel|underset)\s*({_BRACED})\s*(?:\{{\s*({_SIGN})\s*\}}|({_SIGN}))")
-_TOKEN = re.compile(rf"(?P<open>[(\[{{]|\\\{{|\\begin\b)|(?P<close>[)\]}}]|\\\}}|\\end\b)|(?P<sign>{_SIGN})|\\[a-zA-Z]+|\\.")
+_LABELLED = re.compile(
+    rf"\\(?:overset|stackrel|underset)\s*({_BRACED})\s*(?:\{{\s*({_SIGN})\s*\}}|({_SIGN}))"
+)
+_TOKEN = re.compile(
+    rf"(?P<open>[(\[{{]|\\\{{|\\begin\b)|(?P<close>[)\]}}]|\\\}}|\\end\b)|(?P<sign>{_SIGN})|\\[a-zA-Z]+|\\."
+)
 _LAYOUT = re.compile(
     r"\\(?:begin|end)\{(?:align|aligned|alignat|split|eqnarray|equation|gather|gathered|multline)\*?\}(?:\{\d\})?"
     rf"|\\(?:nonumber|notag|displaystyle|blacksquare|qed(?:here)?)\b|\\label{_BRACED}|(?<!\\)\\[\[\]]|[$∎□■]|\bQED\b"
     r"|^[ \t]*(?:[⍝#%].*|(?i:proof|q\.?e\.?d)[.:]?[ \t]*$)",
     re.MULTILINE,
 )
-_BREAK = re.compile(rf"\\begin\{{(\w+)\}}[\s\S]*?\\end\{{\1\}}|\\substack{_BRACED}|(?P<end>\\\\(?:\[\d\w*\])?|\n)")
+_BREAK = re.compile(
+    rf"\\begin\{{(\w+)\}}[\s\S]*?\\end\{{\1\}}|\\substack{_BRACED}|(?P<end>\\\\(?:\[\d\w*\])?|\n)"
+)
 _SPACE = r"\s|&|\\q?quad|\\[,;:! ]|\{\}"
 _START = re.compile(rf"(?:{_SPACE})*")
 _END = re.compile(rf"(?:{_SPACE}|(?<!\\right)(?<!\.)\.|[,;])$")
 _BEFORE_REASON = re.compile(rf"(?:{_SPACE}|\\(?:text\w*|mbox|tag\*?)\s*\{{|--|[(\[,#⍝—])$")
 _OPERATOR = r"[-−+*/·×]|\\(?:cdot|times)\b"
 _OPEN_ENDED = re.compile(rf"(?:{_OPERATOR}|{_SIGN}|\\right\.)$")
-_BY = re.compile(r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b))|\\because|∵", re.IGNORECASE)
+_BY = re.compile(
+    r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b))|\\because|∵",
+    re.IGNORECASE,
+)
 _WORDS = r"\\(?:text(?:rm|it)?|mbox)\s*\{"
-_ASIDE = re.compile(rf"&\s*&|\\tag\b|[#⍝]|(?:&|\\q?quad)\s*[(\[]?\s*{_WORDS}|{_WORDS}(?:\s|\(|[A-Za-z]+ [a-z]+ )")
+_ASIDE = re.compile(
+    rf"&\s*&|\\tag\b|[#⍝]|(?:&|\\q?quad)\s*[(\[]?\s*{_WORDS}|{_WORDS}(?:\s|\(|[A-Za-z]+ [a-z]+ )"
+)
 _BRACKETED = re.compile(r"(?:\s|\\q?quad)[(\[](?=[^()\[\]]*[A-Za-z]{4})[A-Za-z][A-Za-z '’.,–-]{3,}[)\]]$")
 _FUNCTION_WORDS = re.compile(r"\W*(?:sqrt|lambda|sigma|theta|alpha|beta|gamma)\b")
 _LET = re.compile(r"\s*(?:\\text\{\s*)?(?:let|define|write|put|set)\b\s*\}?", re.IGNORECASE)
@@ -76,7 +87,7 @@ def rows_of(text: str) -> list[Row]:
 
 
 def sides_of(formula: str) -> tuple[str, tuple[tuple[str, str], ...]]:
-    """What stands before the first sign that is outside all brackets, and each such sign with what follows."""
+    """What stands before the first sign outside all brackets, and each such sign with what follows."""
     signs, depth = [], 0
     for token in _TOKEN.finditer(formula):
         depth += bool(token["open"]) - bool(token["close"])

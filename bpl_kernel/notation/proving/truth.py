@@ -73,7 +73,7 @@ class Bench:
     """Tries steps in a setting. `context` are formulas that show what the names of every step are."""
 
     def __init__(self, setting: Setting, context: Sequence[Node]) -> None:
-        self.abbreviations = Abbreviations(setting)
+        self.abbreviations = Abbreviations(setting, context)
         self.setting = setting = self.abbreviations.setting
         self.lowering = Lowering(setting.symbols, _only_variable(setting, context), setting.defined)
         self._lowered: dict[Node, Node] = {}

@@ -30,6 +30,7 @@ from bpl_kernel.notation.arithmetic.scalars import (
 )
 from bpl_kernel.notation.constructs.functions import larger, smaller
 from bpl_kernel.notation.errors import Missing, NotComputable, Undefined
+from bpl_kernel.notation.setting import name_of
 from bpl_kernel.notation.symbols import is_model
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values import chance
@@ -69,6 +70,8 @@ def _variable(ev: Context, node: t.Big, name: Name) -> Node | None:
     found = single.over or (
         name if name.kind in t.RANDOM and is_model(ev.world.setting.symbols, name) else None
     )
+    if found is None and name.key in ev.world.table.columns:  # the x of Σ_x f(x), where x is random
+        return name_of(name.key)
     if found is None and isinstance(node.domain, Name) and node.domain.text in "XYZ":
         return Name(node.domain.text, "variable")
     return found or (

@@ -7,7 +7,13 @@ from bpl_kernel.notation.proving.rule import Reading, Rule
 from bpl_kernel.notation.proving.rules import information
 from bpl_kernel.notation.proving.rules.chance import CONDITIONAL
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
-from bpl_kernel.notation.proving.rules.moments import COVARIANCE, DISTRIBUTION, EXPECTATION, INDEPENDENCE, VARIANCE
+from bpl_kernel.notation.proving.rules.moments import (
+    COVARIANCE,
+    DISTRIBUTION,
+    EXPECTATION,
+    INDEPENDENCE,
+    VARIANCE,
+)
 from bpl_kernel.notation.tree import Node
 
 
@@ -40,17 +46,18 @@ PLAIN = Reading()
 ALGEBRA = Rule(
     "algebra",
     "arithmetic, logarithms, rearranging sums, and set identities; nothing about P, p, E or Var",
-    "arithmetic; simplifying; simplify; simplification; expanding; expand; expansion; factoring; factorising; "
-    "factor; rearranging; rearrange; rearrangement; cancelling; canceling; cancel; cancels; cancellation; "
-    "collecting; combining; combine; grouping; regrouping; commutativity; associativity; distributivity; "
-    "distributive; distributing; set; sets; de morgan; de morgans; logarithms; logarithm; log; logs; log product; "
-    "exponents; exponent; exponentiating; exponentials; powers; linearity sums; linearity sum; linearity summation; "
-    "linearity integral; linearity integration; splitting; split; splitting sum; swapping; swap; swapping sums; "
-    "interchanging; exchanging; switching; reordering; order summation; fubini; reindexing; reindex; index; "
-    "shifting index; relabelling; renaming; algebraic; squaring; square; squares; multiplying; multiply; dividing; "
-    "adding subtracting; add subtract; pulling; pull; constant; constants; common denominator; rewriting; "
-    "same event; equivalent events; telescoping; term zero; term vanishes; factorial; factorials; evaluating; "
-    "absorption; indicator; indicators; calculation; computing; counting",
+    "arithmetic; simplifying; simplify; simplification; expanding; expand; expansion; factoring; "
+    "factorising; factor; rearranging; rearrange; rearrangement; cancelling; canceling; cancel; cancels; "
+    "cancellation; collecting; combining; combine; grouping; regrouping; commutativity; associativity; "
+    "distributivity; distributive; distributing; set; sets; de morgan; de morgans; logarithms; logarithm; "
+    "log; logs; log product; exponents; exponent; exponentiating; exponentials; powers; linearity sums; "
+    "linearity sum; linearity summation; linearity integral; linearity integration; splitting; split; "
+    "splitting sum; swapping; swap; swapping sums; interchanging; exchanging; switching; reordering; order "
+    "summation; fubini; reindexing; reindex; index; shifting index; relabelling; renaming; algebraic; "
+    "squaring; square; squares; multiplying; multiply; dividing; adding subtracting; add subtract; pulling; "
+    "pull; constant; constants; common denominator; rewriting; same event; equivalent events; telescoping; "
+    "term zero; term vanishes; factorial; factorials; evaluating; absorption; indicator; indicators; "
+    "calculation; computing; counting",
     (PLAIN,),
 )
 GIVEN = Rule(
@@ -63,10 +70,11 @@ GIVEN = Rule(
 CALCULUS = Rule(
     "calculus",
     "working out an integral, a derivative, a limit or a series",
-    "integration; integrating; integrate; integral; integrals; integration parts; parts; antiderivative; ftc; "
-    "fundamental calculus; change variables; change variable; gaussian integral; gamma integral; beta integral; "
-    "gamma function; beta function; evaluating integral; differentiating; differentiation; derivative; limit; "
-    "limits; lhopital; lhopitals; series; taylor; maclaurin; taylor expansion; power series; summing series",
+    "integration; integrating; integrate; integral; integrals; integration parts; parts; antiderivative; "
+    "ftc; fundamental calculus; change variables; change variable; gaussian integral; gamma integral; beta "
+    "integral; gamma function; beta function; evaluating integral; differentiating; differentiation; "
+    "derivative; limit; limits; lhopital; lhopitals; series; taylor; maclaurin; taylor expansion; power "
+    "series; summing series",
     (Reading(closes=True),),
 )
 SUBSTITUTION = Rule(

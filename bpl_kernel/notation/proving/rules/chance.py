@@ -82,7 +82,10 @@ def _splits_jointly(nodes: Sequence[Node]) -> bool:
 
 
 def _has_overlap(nodes: Sequence[Node]) -> bool:
-    return _has_union(nodes) and any(isinstance(n, t.Probability) and _several(n.events) for n in nodes)
+    return _has_union(nodes) and any(
+        getattr(node, "operator", "") == "and" or (isinstance(node, t.Probability) and len(node.events) > 1)
+        for node in nodes
+    )
 
 
 def _splits(m: Model) -> Iterator[tuple[Node, Node, tuple[Node, ...]]]:
@@ -108,34 +111,29 @@ def _part(m: Model, event: int, side: Node, complements: bool) -> int:
 def factorised(m: Model, c: Chance, complements: bool = False) -> Scalar | None:
     """P(A ∩ B) as P(A) P(B), and P(A | B) as P(A), where that independence is given."""
     for side, rest, condition in _splits(m) if c.event else ():
-        known = None
-        if condition:
-            keys = m.keys_in([part.variable if isinstance(part, t.Slot) else part for part in condition])
-            known = m.space.shadow(c.given or 0, keys)
-            if known not in m.space.cells(keys).values():
-                continue
+        keys = m.keys_in([part.variable if isinstance(part, t.Slot) else part for part in condition])
+        known = m.space.shadow(c.given or 0, keys) if condition else None
+        if condition and known not in m.space.cells(keys).values():
+            continue
         mine, theirs = (_part(m, c.event, part, complements) for part in (side, rest))
         if c.given == known and mine & theirs == c.event and c.event not in (mine, theirs):
             return m.chance(c._replace(event=mine)) * m.chance(c._replace(event=theirs))
         if c.given and c.given != known and mine == c.event:
-            others = _part(m, c.given, rest, complements) & (known or -1)
-            if others == c.given or not (c.given & ~others or m.space.shadow(c.given, m.keys_in([side])) != m.space.everything) and _is_product(m, c.given, rest, condition):
+            if t.is_event(rest):
+                is_beside = _part(m, c.given, rest, complements) & (known or -1) == c.given
+            else:
+                is_beside = m.space.shadow(c.given, (*m.keys_in([rest]), *keys)) == c.given
+            if is_beside:
                 return m.chance(c._replace(given=known))
     return None
-
-
-def _is_product(m: Model, given: int, rest: Node, condition: Sequence[Node]) -> bool:
-    """Whether `given` is about the other side and the condition, and nothing else."""
-    parts = [part.variable if isinstance(part, t.Slot) else part for part in condition]
-    return not t.is_event(rest) and m.space.shadow(given, m.keys_in([rest, *parts])) == given
 
 
 MEASURE = Reading(chance=lambda m, c: m.share(c.event, c.law, c.given))
 CONDITIONAL = Rule(
     "definition of conditional probability",
     "P(A | B) = P(A ∩ B) / P(B), and p(y | x) = p(x, y) / p(x)",
-    "conditional; conditioning; product; multiplication; chain; cond prob; conditional prob; conditional pmf; "
-    "conditional distribution; conditional density; product probability; chain probability; joint",
+    "conditional; conditioning; product; multiplication; chain; cond prob; conditional prob; conditional "
+    "pmf; conditional distribution; conditional density; product probability; chain probability; joint",
     (Reading(chance=_conditional),),
     stands_for=(CHAIN,),
 )
@@ -154,8 +152,8 @@ RULES = (
     Rule(
         "additivity",
         "P(A ∪ B) = P(A) + P(B), for events that cannot both happen",
-        "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint events; "
-        "disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
+        "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint "
+        "events; disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
         (Reading(chance=_additive, additive=True), Reading(chance=_additive, tails=True)),
     ),
     Rule(
@@ -167,8 +165,8 @@ RULES = (
     Rule(
         "probabilities sum to one",
         "P(Ω) = 1, and Σₓ p(x) = 1",
-        "sum one; sums one; probability sums one; add one; adds one; integrates one; integrate one; total mass; "
-        "normalisation; normalised; normalising; total probability one; second; 2; kolmogorovs second; "
+        "sum one; sums one; probability sums one; add one; adds one; integrates one; integrate one; total "
+        "mass; normalisation; normalised; normalising; total probability one; second; 2; kolmogorovs second; "
         "unit measure; omega one; valid pmf; valid density; valid distribution",
         (Reading(chance=_normalised, fills=True, closes=True, additive=True),),
     ),

@@ -51,7 +51,7 @@ def _varying(node: Node) -> set[str]:
 
 
 def _nested(node: Node) -> tuple[list[t.Big], Node]:
-    sums = []
+    sums: list[t.Big] = []
     while isinstance(node, t.Big) and node.operator in ("sum", "integral"):
         sums, node = [*sums, node], node.body
     return sums, node
@@ -101,7 +101,8 @@ def _markov(node: Node, other: Node) -> Iterator[Rewrite]:
             yield Rewrite(
                 _bounded(t.Divide(t.Moment("E", (function,), given=node.given), at_level), is_upper),
                 t.Relation(("≥",), (function, t.ZERO)),
-                "Markov's inequality is for a variable that is never negative, and nothing says that of this one.",
+                "Markov's inequality is for a variable that is never negative, and nothing says that of this "
+                "one.",
             )
 
 
@@ -125,7 +126,10 @@ def _halves(body: Node) -> Iterator[tuple[Node, Node]]:
     for size in range(len(factors) // 2 + 1):
         for chosen in combinations(range(len(factors)), size):
             first = [factors[at] for at in chosen]
-            yield t.product(first or [t.ONE]), t.product([f for at, f in enumerate(factors) if at not in chosen])
+            yield (
+                t.product(first or [t.ONE]),
+                t.product([f for at, f in enumerate(factors) if at not in chosen]),
+            )
 
 
 def _cauchy_schwarz(node: Node, other: Node) -> Iterator[Rewrite]:
@@ -183,9 +187,13 @@ def _growing_mean(m: Model, node: t.Moment, scales: bool = False) -> Value | Non
     if node.kind != "E":
         return None
     law, given, (quantity,) = m.averaged(node)
-    low, *_, high = sorted([value for value, members in quantity if members & m.space.possible] * 2, key=to_float)
+    low, *_, high = sorted(
+        [value for value, members in quantity if members & m.space.possible] * 2, key=to_float
+    )
     share = m.unknown_of("E", law, given)
-    return share * low + (1 - share) * high if scales else sorted([low, 12 * share - 3, high], key=to_float)[1]
+    return (
+        share * low + (1 - share) * high if scales else sorted([low, 12 * share - 3, high], key=to_float)[1]
+    )
 
 
 def _has_indicator(nodes: Sequence[Node]) -> bool:
@@ -195,10 +203,10 @@ def _has_indicator(nodes: Sequence[Node]) -> bool:
 MONOTONICITY = Rule(
     "monotonicity",
     "0 ≤ P(A) ≤ P(B) ≤ 1 if A ⊆ B, and E[X] ≤ E[Y] if X ≤ Y; so a term that is not negative may be dropped",
-    "monotone; monotonic; monotonicity probability; monotonicity expectation; nonnegative; positive; positivity; "
-    "probability nonnegative; probabilities nonnegative; expectation nonnegative; entropy nonnegative; "
-    "dropping; drop; discarding; subset; containment; first; probability most one; probabilities most one; "
-    "bounding; increasing; decreasing; triangle",
+    "monotone; monotonic; monotonicity probability; monotonicity expectation; nonnegative; positive; "
+    "positivity; probability nonnegative; probabilities nonnegative; expectation nonnegative; entropy "
+    "nonnegative; dropping; drop; discarding; subset; containment; first; probability most one; "
+    "probabilities most one; bounding; increasing; decreasing; triangle",
     (
         Reading(_growing_chance, _growing_mean, signs=True),
         Reading(_growing_chance, partial(_growing_mean, scales=True), applies=_has_indicator, signs=True),

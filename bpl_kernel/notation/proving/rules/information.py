@@ -38,7 +38,9 @@ def _summed(node: Node) -> Node | None:
     source = node.draws[0].source if node.draws else t.Law(t.P, _slots(node.arguments[0].loose), node.given)
     if not isinstance(source, t.Law):
         return node
-    body: Node = t.Multiply((t.Probability(source.slots, source.given, source.name, source.parameters), *node.arguments))
+    body: Node = t.Multiply(
+        (t.Probability(source.slots, source.given, source.name, source.parameters), *node.arguments)
+    )
     for slot in source.slots:
         body = t.Big("sum", slot.children[1], None, body)
     return body
@@ -69,7 +71,9 @@ def _chained(m: Model, node: Measured) -> Value | None:
 def _difference(m: Model, node: Measured, swapped: bool = False) -> Value | None:
     if not isinstance(node, t.Entropy) or not node.against:
         return None
-    return m.value(m.lowering.definition(t.Entropy(node.against, node.given, node.variables) if swapped else node))
+    return m.value(
+        m.lowering.definition(t.Entropy(node.against, node.given, node.variables) if swapped else node)
+    )
 
 
 def _symmetric(m: Model, node: Measured) -> Value | None:
@@ -125,15 +129,19 @@ RULES = (
             Reading(information=lambda m, node: _difference(m, node, swapped=True)),
             *_defined("I")[:2],
             Reading(information=_symmetric, derived=True),
-            Reading(information=_chained, applies=lambda nodes: any(getattr(n, "against", ()) for n in nodes), derived=True),
+            Reading(
+                information=_chained,
+                applies=lambda nodes: any(getattr(n, "against", ()) for n in nodes),
+                derived=True,
+            ),
         ),
     ),
     CHAIN,
     Rule(
         "conditioning reduces entropy",
         "H(X | Y) ≤ H(X)",
-        "conditioning cannot increase entropy; conditioning increase entropy; conditioning increases entropy; "
-        "conditioning decreases entropy; information cant hurt; information never hurts",
+        "conditioning cannot increase entropy; conditioning increase entropy; conditioning increases "
+        "entropy; conditioning decreases entropy; information cant hurt; information never hurts",
         rewrites=_unconditioned,
         relation="≤",
     ),

@@ -98,7 +98,9 @@ def _summed(m: Model, node: t.Moment, over: str = "its own") -> Value | None:
 
 def _of_distribution(m: Model, node: t.Moment) -> Value | None:
     keys = m.keys_in(node.arguments)
-    is_simple = len(keys) == 1 and isinstance(getattr(node.arguments[0], "base", node.arguments[0]), t.Name | t.Call)
+    is_simple = len(keys) == 1 and isinstance(
+        getattr(node.arguments[0], "base", node.arguments[0]), t.Name | t.Call
+    )
     return m.truly(node) if is_simple and keys[0] in {*m.space.masses, *m.space.wide} else None
 
 
@@ -117,7 +119,9 @@ def _shortcut(kinds: Sequence[str], m: Model, node: t.Moment) -> Value | None:
     if node.kind not in kinds:
         return None
     pair = node.arguments[0], node.arguments[-1]
-    return m.value(t.minus(_mean_of(node, t.Multiply(pair)), t.Multiply(tuple(_mean_of(node, x) for x in pair))))
+    return m.value(
+        t.minus(_mean_of(node, t.Multiply(pair)), t.Multiply(tuple(_mean_of(node, x) for x in pair)))
+    )
 
 
 def _symmetric(m: Model, node: t.Moment) -> Value | None:
@@ -145,7 +149,11 @@ def _is_averaged_over(part: Node) -> bool:
 
 def _tower(m: Model, node: t.Moment) -> Value | None:
     inner = node.arguments[0]
-    if node.kind != "E" or not isinstance(inner, t.Moment | t.Probability) or getattr(inner, "kind", "E") != "E":
+    if (
+        node.kind != "E"
+        or not isinstance(inner, t.Moment | t.Probability)
+        or getattr(inner, "kind", "E") != "E"
+    ):
         return None
     if not set(node.given) <= set(inner.given):
         return None
@@ -185,7 +193,9 @@ LINEAR = Reading(moment=_linear, additive=True)
 BILINEAR = Reading(moment=_bilinear, derived=True)
 SUMMED = Reading(_masses, _summed, fills=True, closes=True, additive=True)
 _UNCORRELATED = Reading(moment=partial(_bilinear, weigh=_independently), derived=True, unless=BILINEAR)
-_SHORTCUTS = [Reading(moment=partial(_shortcut, kinds), derived=True) for kinds in (["Var"], ["Cov"], ["Var", "Cov"])]
+_SHORTCUTS = [
+    Reading(moment=partial(_shortcut, kinds), derived=True) for kinds in (["Var"], ["Cov"], ["Var", "Cov"])
+]
 
 EXPECTATION = Rule(
     "definition of expectation",
@@ -222,7 +232,16 @@ DISTRIBUTION = Rule(
     + "; ".join(
         f"{moment} {family}"
         for moment in ("mean", "expectation", "variance", "moment", "mgf")
-        for family in ("bernoulli", "poisson", "exponential", "geometric", "binomial", "uniform", "normal", "gaussian")
+        for family in (
+            "bernoulli",
+            "poisson",
+            "exponential",
+            "geometric",
+            "binomial",
+            "uniform",
+            "normal",
+            "gaussian",
+        )
     ),
     (Reading(_masses, _of_distribution, derived=True, fills=True, closes=True),),
 )
@@ -234,7 +253,11 @@ INDEPENDENCE = Rule(
     (
         Reading(chance=factorised),
         Reading(chance=partial(factorised, complements=True), derived=True),
-        Reading(moment=partial(_linear, weigh=_independently), derived=True, unless=Reading(moment=partial(_linear, weigh=_jointly))),
+        Reading(
+            moment=partial(_linear, weigh=_independently),
+            derived=True,
+            unless=Reading(moment=partial(_linear, weigh=_jointly)),
+        ),
         _UNCORRELATED,
     ),
 )
@@ -245,8 +268,9 @@ RULES = (
     Rule(
         "linearity of expectation",
         "E[aX + bY + c] = a E[X] + b E[Y] + c",
-        "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity mean; "
-        "linearity conditional expectation; expectation constant; expectation sum; constant out expectation",
+        "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity "
+        "mean; linearity conditional expectation; expectation constant; expectation sum; constant out "
+        "expectation",
         (LINEAR,),
     ),
     INDEPENDENCE,
@@ -254,8 +278,9 @@ RULES = (
     Rule(
         "variance shortcut",
         "Var(X) = E[X²] − E[X]², and Cov(X, Y) = E[XY] − E[X] E[Y]",
-        "shortcut; computational; computational variance; variance identity; covariance shortcut; second moment; "
-        "covariance identity; computational covariance; alternative variance; shortcut conditional variance",
+        "shortcut; computational; computational variance; variance identity; covariance shortcut; second "
+        "moment; covariance identity; computational covariance; alternative variance; shortcut conditional "
+        "variance",
         tuple(_SHORTCUTS),
     ),
     Rule(
@@ -281,7 +306,8 @@ RULES = (
     Rule(
         "tower rule",
         "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
-        "iterated expectation; iterated expectations; total expectation; adams; smoothing; double expectation; lie",
+        "iterated expectation; iterated expectations; total expectation; adams; smoothing; double "
+        "expectation; lie",
         (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
     ),
     Rule(

@@ -1,0 +1,83 @@
+"""A chain with no reasons has its first false step named, and no true step called false."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from bpl_kernel.notation import NotationError, check_steps
+from notation.chains import chains
+
+PUBLISHED = Path(__file__).parents[3] / "shared/cases/derivations.jsonl"
+WRITTEN = chains("derivations")
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [pytest.param(c, id=c.name, marks=[pytest.mark.slow] * bool(at % 7)) for at, c in enumerate(WRITTEN)],
+)
+def test_written_derivations_and_their_twins(chain):
+    result = check_steps(chain.text, chain.given, chain.symbols)
+    assert (result.valid, result.step) == (not chain.bad, chain.bad)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not PUBLISHED.exists(), reason="the published derivations are kept outside the project")
+def test_published_derivations_are_judged_rightly_or_left_undecided():
+    cases = [json.loads(line) for line in PUBLISHED.read_text("utf-8").splitlines()]
+    right = 0
+    for case in cases:
+        result = check_steps(case["text"], case["given"], case["symbols"])
+        right += (is_right := (result.valid, result.step) == (case["valid"], case["step"]))
+        assert is_right or not result.decided, case["id"]
+    assert right >= 0.9 * len(cases)
+
+
+def test_a_false_step_has_a_counterexample():
+    result = check_steps("(a + b)^2 = a^2 + 2ab + b^2\n= a^2 + b^2")
+    assert (result.valid, result.decided, result.step) == (False, True, 2)
+    assert "a = 2, b = 3" in result.marks[1].message
+
+
+def test_the_steps_after_one_that_cannot_be_read_are_still_checked():
+    result = check_steps("a + a\n= \\frac{a}\n= 2a\n= a + a\n= 3a")
+    assert [mark.fault for mark in result.marks] == ["", "undecided", "undecided", "", "false"]
+    assert result.step == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        ("f(a + b) = f(a) + f(b)", ["f(x + y) = f(x) + f(y)"]),
+        ("E[(X - E[X])^2] = E[(X - μ)^2]", []),
+        ("E[X^2] - E[X]^2 = g(X)", []),
+        ("\\log(1 + a^2) \\approx a^2", []),
+        ("2a - 4 = 0 \\Rightarrow a = 2", []),
+    ],
+)
+def test_what_may_rest_on_something_unknown_is_not_called_false(text, given):
+    result = check_steps(text, given)
+    assert (result.valid, result.decided, result.step) == (False, False, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "valid"),
+    [
+        ("L(θ) = θ^2 (1 - θ) = θ^2 - θ^3", True),
+        ("M_X(t) = E[e^{-tX}]", False),
+        ("|a| = a \\quad \\text{for } a > 0", True),
+        ("1/3 + 1/3 = 0.667", True),
+        ("1/3 + 1/3 = 0.676", False),
+        ("E[X^2] > E[X]^2", False),
+        ("a^2 + b^2 \\\\ + 2ab = (a + b)^2", True),
+    ],
+)
+def test_labels_conditions_decimals_and_broken_lines(text, valid):
+    result = check_steps(text)
+    assert (result.valid, result.decided) == (valid, True)
+
+
+@pytest.mark.parametrize("text", ["", "a + b", "a" + " = a" * 4000, "a\n" + "= a\n" * 70])
+def test_text_with_no_step_or_too_many_is_refused(text):
+    with pytest.raises(NotationError):
+        check_steps(text)
