@@ -86,7 +86,7 @@ def test_an_authors_slip_is_explained(fields, said):
 
 
 def test_a_step_that_cannot_be_checked_waits_for_a_person(built):
-    detour = "= E[(X - E[X])^2] + f^{-1}(a) - f^{-1}(a)  by algebra\n"
+    detour = "= E[(X - E[X])^2] + 0 ∫ a da  by algebra\n"
     mark = built.mark(OPENING + detour + "= E[X^2] - E[X]^2  by linearity")
     assert (mark.state, mark.score) == ("unmarked", 0)
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from notation.chains import chains
 
 from bpl_kernel.notation import NotationError, check_steps
-from notation.chains import chains
 
 PUBLISHED = Path(__file__).parents[3] / "shared/cases/derivations.jsonl"
 WRITTEN = chains("derivations")

@@ -127,7 +127,9 @@ def test_a_step_that_needs_its_rule_fails_under_every_other(case):
         step, cited = Step(before.formulas[-1], *line.links[0]), line.row.reason
         # A given distribution's mean is both of these.
         alike = {cited, "the given distribution" if cited == "definition of expectation" else ""}
-        assert cited == "algebra" or not result.gives(step, [rule for rule in RULES if rule.name not in alike])
+        assert cited == "algebra" or not result.gives(
+            step, [rule for rule in RULES if rule.name not in alike]
+        )
 
 
 @pytest.mark.parametrize(

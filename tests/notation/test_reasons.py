@@ -6,11 +6,11 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from notation.chains import chains
 
 from bpl_kernel.notation import ProofCheck, check_proof
 from bpl_kernel.notation.proving.reasons import Result
 from bpl_kernel.notation.proving.rules.catalogue import RULES
-from notation.chains import chains
 
 LABELLED = [
     json.loads(line)
@@ -38,9 +38,7 @@ def test_written_proofs_and_their_twins(chain):
     assert (result.valid, result.decided, result.line) == (not chain.bad, True, chain.bad)
 
 
-BOUNDS = [
-    case for case in LABELLED if case["valid"] and re.search(r"^[<>]=", case["proof"], re.MULTILINE)
-]
+BOUNDS = [case for case in LABELLED if case["valid"] and re.search(r"^[<>]=", case["proof"], re.MULTILINE)]
 
 
 @pytest.mark.parametrize("case", BOUNDS, ids=lambda case: case["id"])
@@ -55,7 +53,10 @@ def test_no_mutation_of_a_bound_or_of_its_reason_is_accepted(case):
         f"{'>=' if is_upper else '<='}{formula}  by {reason}",
         f"={formula}  by {reason}",
         f"{sign}{formula} {'-' if is_upper else '+'} {random.randrange(1, 9)}  by {reason}",
-        *(f"{sign}{formula}  by {name}" for name in (*random.sample(equalities, 3), random.choice(others))),
+        *(
+            f"{sign}{formula}  by {name}"
+            for name in (*random.sample(equalities, 3), random.choice(others), "algebra")
+        ),
     ]
     for mutant in mutants:
         proof = "\n".join([*lines[:at], mutant, *lines[at + 1 :]])
@@ -117,7 +118,9 @@ def test_x_between_numbers_is_times():
 def test_a_named_result_gives_its_instances_and_nothing_else():
     def check(after, reason):
         results = [Result("lemma 1", VARIANCE)]
-        return ProofCheck(f"Var(2Y) = {after}", f"Var(2Y)\n= {after}  by {reason}", (), ["algebra"], None, results)
+        return ProofCheck(
+            f"Var(2Y) = {after}", f"Var(2Y)\n= {after}  by {reason}", (), ["algebra"], None, results
+        )
 
     assert check("E[4Y^2] - E[2Y]^2", "Lemma 1").valid
     assert check("E[4Y^2] - E[2Y]^2", VARIANCE).valid
@@ -133,5 +136,5 @@ def test_a_result_is_no_use_without_its_givens():
 
 
 def test_a_step_that_cannot_be_tested_is_neither_accepted_nor_called_false():
-    result = check_proof("f^{-1}(f(a)) = a", "f^{-1}(f(a))\n= a  by algebra")
+    result = check_proof("f(2a) = 2f(a)", "f(2a)\n= 2f(a)  by given", ["f(a + a) = f(a) + f(a)"])
     assert (result.valid, result.decided, first_fault(result).fault) == (False, False, "undecided")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Value, flat
+from bpl_kernel.notation.arithmetic.elementary import exp, log
 from bpl_kernel.notation.arithmetic.scalars import Scalar, divide, sign, to_float
 from bpl_kernel.notation.errors import Budget, NotationError, NotComputable
 from bpl_kernel.notation.lowering.core import Lowering
@@ -32,6 +33,7 @@ from bpl_kernel.notation.values.relations import compared
 from bpl_kernel.notation.values.table import LawKey
 
 Quantity = list[tuple[Value, int]]  # each value that it takes, and where
+_BASES = (1, 3, Fraction(1, 3))  # the natural logarithm of each
 _PROBES = (0, 1, 2, 5)  # values for a name that an expectation draws from a named distribution
 
 
@@ -64,6 +66,8 @@ class Model(Evaluator):
     ) -> None:
         super().__init__(space.world, budget)
         self.space, self.lowering, self.readings, self.home = space, lowering, readings, home
+        # In a bound, logarithms and powers of e have another base. That keeps their laws, and not log t ≤ t − 1.
+        self.base = _BASES[space.number % len(_BASES)] if signed else 1
         self.signed = signed and not any(reading.signs for reading in readings)
         self.fills = any(reading.fills for reading in readings)
         self.known: dict[object, Value] = {}
@@ -223,6 +227,11 @@ class Model(Evaluator):
     def value(self, node: Node) -> Value:
         if isinstance(node, t.Entropy | t.Information):
             return self.information(node)
+        if self.base != 1 and isinstance(node, t.Call) and len(node.arguments) == 1:
+            if node.function == "log":
+                return divide(log(self.scalar(node.arguments[0])), self.base)
+            if node.function == "exp":
+                return exp(self.scalar(node.arguments[0]) * self.base)
         if (
             isinstance(node, t.Big)
             and node.over

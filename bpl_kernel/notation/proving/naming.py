@@ -86,7 +86,7 @@ _BY_WORDS = {
 }
 _VOCABULARY = sorted({word for words in _BY_WORDS for word in words} | _FILLER)
 _ONLY_ALONE = frozenset(
-    ["2", "3", "first", "second", "third", "sum", "joint", "product", "mean", "conditional"]
+    ["2", "3", "first", "second", "third", "sum", "out", "joint", "product", "mean", "conditional"]
 )
 
 

@@ -50,8 +50,9 @@ class Rewrite(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`relation` is = or ≤. A rule is read as meanings for P, E and H, or as rewrites of a part of a line.
+    """A rule is read as meanings for P, E and H, or as rewrites of a part of a line.
 
+    `relation` is ≤ if it can give a bound, and otherwise =.
     `rewrites` takes the part, and the other line of the step. `synonyms` has a semicolon between names.
     """
 

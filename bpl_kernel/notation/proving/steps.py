@@ -131,6 +131,8 @@ class Steps:
     def follows(self, step: Step, rules: Sequence[Rule]) -> bool:
         """Raises `NotComputable` or `TooLarge` where that cannot be told."""
         self.unmet, problem = "", None
+        if all(rule.relation == "=" for rule in rules):
+            step = replace(step, sign="=")
         for attempt in self._attempts(step, rules):
             try:
                 if attempt():
@@ -159,9 +161,7 @@ class Steps:
 
     def _combined(self, step: Step, rules: Sequence[Rule]) -> Iterator[Readings]:
         """A reading of each rule, in each order."""
-        choices = [
-            [r for r in rule.readings if not r.applies or r.applies(step.nodes)] or [PLAIN] for rule in rules
-        ]
+        choices = [[r for r in rule.readings if _fits(r, step)] or [PLAIN] for rule in rules]
         for chosen in product(*choices):
             useful = tuple(reading for reading in chosen if reading is not PLAIN) or (PLAIN,)
             yield from permutations(useful)
@@ -235,6 +235,10 @@ class Steps:
         finally:
             self._atoms = grown
         return values[-1].rounded(9) if values else ""
+
+
+def _fits(reading: Reading, step: Step) -> bool:
+    return (step.sign != "=" or not reading.signs) and (not reading.applies or reading.applies(step.nodes))
 
 
 def _uses(rule: Rule, start: Node, end: Node) -> Iterator[tuple[Node, list[Rewrite]]]:

@@ -57,14 +57,16 @@ ALGEBRA = Rule(
     "squaring; square; squares; multiplying; multiply; dividing; adding subtracting; add subtract; pulling; "
     "pull; constant; constants; common denominator; rewriting; same event; equivalent events; telescoping; "
     "term zero; term vanishes; factorial; factorials; evaluating; absorption; indicator; indicators; "
-    "calculation; computing; counting",
+    "calculation; computing; counting; am gm",
     (PLAIN,),
+    relation="≤",
 )
 GIVEN = Rule(
     "given",
     "what is given, or is defined with let",
     "assumption; assumed; hypothesis; premise; construction; zero mean; uncorrelated",
     (PLAIN,),
+    relation="≤",
     stands_for=(DISTRIBUTION, INDEPENDENCE, MONOTONICITY),
 )
 CALCULUS = Rule(
@@ -82,6 +84,7 @@ SUBSTITUTION = Rule(
     "putting in what is given, or changing a variable",
     "substituting; substitute; plugging; plug; letting; let; setting; putting",
     (PLAIN,),
+    relation="≤",
     stands_for=(GIVEN, DISTRIBUTION, CALCULUS),
 )
 DEFINITION = Rule(

@@ -185,6 +185,10 @@ def _has_joint_mass(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Probability) and len(node.events) > 1 for node in nodes)
 
 
+def _has_no_covariance(nodes: Sequence[Node]) -> bool:
+    return not any(isinstance(node, t.Moment) and node.kind == "Cov" for node in nodes)
+
+
 def _has_condition(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Moment) and node.given for node in nodes)
 
@@ -295,7 +299,7 @@ RULES = (
         "Cov is linear in each argument, so Var(X + Y) = Var(X) + Var(Y) + 2 Cov(X, Y)",
         "bilinearity; bilinear; linearity covariance; variance sum; variance sums; variance difference; "
         "covariance sum; covariance constant; variances add; bienayme; variancerules",
-        (BILINEAR, _UNCORRELATED),
+        (BILINEAR, replace(_UNCORRELATED, applies=_has_no_covariance)),
     ),
     Rule(
         "symmetry of covariance",
