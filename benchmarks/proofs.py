@@ -82,8 +82,8 @@ def main() -> None:
         cost = seconds(partial(check_proof, claim, proof))
         own = statistics.mean(seconds(partial(compare, a, b)) for (a, _), (b, _) in pairwise(lines))
         print(f"{name:26}{cost * 1e3:6.1f}{cost / typical:23.1f}{cost / own:33.1f}")
-        worst = max(worst, cost / own)
-    print(f"Target: at most {TARGET} comparisons of its own lines.")
+        worst = max(worst, cost / typical, cost / own)
+    print(f"Target: at most {TARGET} comparisons, by either measure.")
     if worst > TARGET:
         raise SystemExit("The target is missed.")
 

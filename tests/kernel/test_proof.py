@@ -48,7 +48,7 @@ def test_a_pasted_derivation_has_its_slip_found(kernel):
 
 
 def test_a_named_proof_can_be_cited_only_while_it_holds(kernel):
-    later = "]proof\nclaim: P(C | A) P(A) = P(A | C) P(C)\nrules: algebra\nP(C | A) P(A)\n= P(A | C) P(C)  by my flip"
+    later = "]proof\nclaim: P(C|A) P(A) = P(A|C) P(C)\nP(C|A) P(A)\n= P(A|C) P(C)  by my flip"
     named = BAYES.replace("rules:", "name: my flip\nrules:")
     kernel.run(named)
     assert "the claim follows" in kernel.run(later).html

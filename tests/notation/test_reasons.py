@@ -136,5 +136,5 @@ def test_a_result_is_no_use_without_its_givens():
 
 
 def test_a_step_that_cannot_be_tested_is_neither_accepted_nor_called_false():
-    result = check_proof("f(2a) = 2f(a)", "f(2a)\n= 2f(a)  by given", ["f(a + a) = f(a) + f(a)"])
+    result = check_proof("∫ a da = a^2/2", "∫ a da\n= a^2/2  by integration")
     assert (result.valid, result.decided, first_fault(result).fault) == (False, False, "undecided")

@@ -66,7 +66,7 @@ class Model(Evaluator):
     ) -> None:
         super().__init__(space.world, budget)
         self.space, self.lowering, self.readings, self.home = space, lowering, readings, home
-        # In a bound, logarithms and powers of e have another base. That keeps their laws, and not log t ≤ t − 1.
+        # In a bound, log and exp have another base. That keeps their laws, and not log t ≤ t − 1.
         self.base = _BASES[space.number % len(_BASES)] if signed else 1
         self.signed = signed and not any(reading.signs for reading in readings)
         self.fills = any(reading.fills for reading in readings)

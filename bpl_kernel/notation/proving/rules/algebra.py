@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.proving.rule import Reading, Rule
+from bpl_kernel.notation.proving.model import Model
+from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
 from bpl_kernel.notation.proving.rules import information
 from bpl_kernel.notation.proving.rules.chance import CONDITIONAL
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
@@ -42,6 +43,11 @@ def has_series(formula: Node) -> bool:
     )
 
 
+def _ruled_out(m: Model, c: Chance) -> int | None:
+    """An event that the givens rule out has probability 0, and one that they make certain has 1."""
+    return {0: 0, m.space.everything: 1}.get(c.event) if m.space.setting.always else None
+
+
 PLAIN = Reading()
 ALGEBRA = Rule(
     "algebra",
@@ -65,7 +71,7 @@ GIVEN = Rule(
     "given",
     "what is given, or is defined with let",
     "assumption; assumed; hypothesis; premise; construction; zero mean; uncorrelated",
-    (PLAIN,),
+    (PLAIN, Reading(chance=_ruled_out)),
     relation="≤",
     stands_for=(DISTRIBUTION, INDEPENDENCE, MONOTONICITY),
 )
