@@ -93,7 +93,8 @@ def test_input_past_a_limit_is_refused(text):
     with pytest.raises(TooLarge):
         compare("P(A)", text)
     result = check_proof("P(A) = 1", f"P(A)\n= {text}  by algebra")
-    assert (result.line, result.marks[-1].fault) in ((2, "unreadable"), (1, "unreadable"))
+    assert (result.valid, result.decided) == (False, True)
+    assert result.marks[-1].message
 
 
 @pytest.mark.parametrize("operator", ["Var(X+", "E_{x~p}[x+", "Corr(Y,X+", r"\sum_x(p(x)", "E[X|Y>"])

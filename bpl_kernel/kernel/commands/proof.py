@@ -107,5 +107,5 @@ def _verdict(marks: Sequence[Mark], success: str) -> tuple[str, str]:
     if doubt := next((mark for mark in marks if sign(mark) == "?"), None):
         return f"No step was found to fail, but line {doubt.line} cannot be checked.", AMBER
     if any(mark.fault for mark in marks):
-        return "Every step holds so far, but the proof is not finished.", AMBER
+        return "No step has failed so far, but the proof is not finished.", AMBER
     return success, GREEN

@@ -96,7 +96,7 @@ class ProofCheck:
             else:
                 fault = self._fault(line, previous)
             if line is self._chain[-1] and not line.error and (not fault or fault.kind == "undecided"):
-                fault = self._ending(line.formulas[-1]) or fault
+                fault = self._ending(line.formulas[-1], fault)
             previous = previous if line.row.is_let else next(reversed(line.formulas), None)
             yield fault
 
@@ -162,19 +162,21 @@ class ProofCheck:
     def _follows(self, step: Step, rules: Sequence[Rule]) -> bool:
         return any(self.steps.follows(step, meant) for meant in self._reasons.meanings(rules))
 
-    def _ending(self, last: Node) -> Fault | None:
+    def _ending(self, last: Node, doubt: Fault | None) -> Fault | None:
+        """What is wrong with where the proof ends; or else any `doubt` about its last line."""
         if self.start is None:
-            return None
+            return doubt
         goal = self.relation.sides[1 - self.start]
         if shape(last) != shape(goal):
+            if doubt:
+                return Fault("short", f"{doubt.message} Nor is this line the claim's other side.")
             close = (found := self.steps.fingerprint(last)) and found == self.steps.fingerprint(goal)
             advice = " One more line, by algebra, would reach it." if close else ""
-            return Fault(
-                "short", f"Nothing is wrong with this line, but it is not yet the claim's other side.{advice}"
-            )
+            message = "Nothing is wrong with this line, but it is not yet the claim's other side."
+            return Fault("short", message + advice)
         if self.direction in "<>" and all(sign not in "<>" for line in self._chain for sign, _ in line.links):
             return Fault("direction", f"The claim is strict, so some step must be a {self.direction}.")
-        return None
+        return doubt
 
     @cached_property
     def marks(self) -> tuple[Mark, ...]:

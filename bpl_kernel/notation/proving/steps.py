@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, permutations, product
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.comparing.points import MAX_ATOMS
+from bpl_kernel.notation.comparing.points import MAX_ATOMS, TRIAL_STEPS
 from bpl_kernel.notation.comparing.seen import Match, Seen, see
 from bpl_kernel.notation.errors import (
     MAX_STEPS,
@@ -29,7 +29,7 @@ from bpl_kernel.notation.proving.truth import UNEQUAL_TRIALS, Bench, stands
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.constant import guarded
 
-MAX_WORK = 6 * MAX_STEPS  # for all the steps of one proof
+MAX_WORK = 6 * MAX_STEPS  # for the reasons of all the steps of one proof
 MAX_REWRITES = 60  # of one line by one rule
 Readings = tuple[Reading, ...]
 _TRUE_MEAN = Reading(moment=lambda m, node: m.truly(node) if node.kind == "E" else None)
@@ -61,7 +61,7 @@ class Steps:
 
     def __init__(self, claim: Step, bench: Bench) -> None:
         self.claim, self.bench, self.setting = claim, bench, bench.setting
-        self.budget = Budget(MAX_WORK)
+        self._left = MAX_WORK
         self.unmet = ""
         self._keeping = Keeping(self.setting.symbols, bench.lowering.only, self.setting.defined)
         self._kept: dict[Node, Node] = {}
@@ -77,14 +77,18 @@ class Steps:
     def _seen(self, formula: Node, space: Space, way: _Way) -> Seen:
         key = id(formula), id(space), way
         if key not in self._values:
-            model = Model(space, self.budget, self._keeping, way.readings, way.home, way.signed)
+            budget = Budget(allowed := min(self._left, TRIAL_STEPS))
+            model = Model(space, budget, self._keeping, way.readings, way.home, way.signed)
 
             def work() -> Seen:
                 if way.informed:
                     model.inform()
                 return see(formula, model)
 
-            self._values[key] = guarded(work)
+            try:
+                self._values[key] = guarded(work)
+            finally:
+                self._left -= allowed - max(budget.left, 0)
         return self._values[key]
 
     def _in_trial(self, plan: Plan, number: int, work: Sequence[tuple[Node, _Way]]) -> list[Seen] | None:

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import sign as sign_of
 from bpl_kernel.notation.comparing import explaining
-from bpl_kernel.notation.comparing.points import OpenKey, Point, Probe, Uncovered
+from bpl_kernel.notation.comparing.points import TOTAL_STEPS, OpenKey, Point, Probe, Uncovered
 from bpl_kernel.notation.comparing.seen import Match, Seen, agree, matching
 from bpl_kernel.notation.comparing.verdict import Difference
-from bpl_kernel.notation.errors import Misshapen, NotationError, Undefined
+from bpl_kernel.notation.errors import Misshapen, NotationError, TooLarge, Undefined
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.models.dependence import keeps_positive, unhonoured
 from bpl_kernel.notation.models.plan import SMOOTH, Plan, plan_for
@@ -25,6 +25,7 @@ from bpl_kernel.notation.writing.latex import to_latex
 
 FLIPPED = {"=": "=", "≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _GAPS = {"≤": (-1, 0), "<": (-1,), "≥": (0, 1), ">": (1,)}  # the signs that left − right may have
+MAX_WORK = 6 * TOTAL_STEPS  # for the truth of all the steps of one chain
 UNEQUAL_TRIALS = 32  # a false inequality may hold in most worlds, as a false equation does not
 
 
@@ -77,6 +78,7 @@ class Bench:
         self.setting = setting = self.abbreviations.setting
         self.lowering = Lowering(setting.symbols, _only_variable(setting, context), setting.defined)
         self._lowered: dict[Node, Node] = {}
+        self._truths: dict[tuple[Node, str, Node, bool], Truth] = {}
         self._keys: list[OpenKey] = []
         self._plans: dict[tuple[Node, ...], Plan] = {}
         self.context = []
@@ -99,6 +101,8 @@ class Bench:
 
     def key(self, formula: Node, other: Node, far: bool = False) -> OpenKey:
         """If `far`, its trials go to extremes, even where neither formula has a breakpoint."""
+        if sum(2 * TOTAL_STEPS - key.probe.left - key.guests[0].left for key in self._keys) > MAX_WORK:
+            raise TooLarge("The steps before it have taken all the work that one chain may.")
         plan = self.plan(formula, other)
         plan = replace(plan, far=Fraction(2)) if far and not plan.far else plan
         key = OpenKey(self.lowered(formula), formula, self.setting, plan, [self.lowered(other)])
@@ -109,6 +113,11 @@ class Bench:
 
     def truth(self, a: Node, sign: str, b: Node, briefly: bool = False) -> Truth:
         """`briefly` is for a second opinion on a step that is already known to follow from a rule."""
+        if (a, sign, b, briefly) not in self._truths:
+            self._truths[a, sign, b, briefly] = self._truth(a, sign, b, briefly)
+        return self._truths[a, sign, b, briefly]
+
+    def _truth(self, a: Node, sign: str, b: Node, briefly: bool) -> Truth:
         try:
             found = self._tried(self.key(a, b, far=sign != "="), sign, briefly)
         except NotationError as problem:
@@ -149,7 +158,7 @@ class Bench:
                 if isinstance(problem, Misshapen) and any(n.kind in t.ARRAYS for n in probe.formula.names):
                     return Truth(False, witness=(key, probe, Difference(trial, first, None, problem)))
                 problems.append(problem)
-                if len(problems) > 3 + agreed:
+                if len(problems) > agreed + (0 if isinstance(problem, TooLarge) else 3):
                     break
                 continue
             if match is Match.DIFFERENT:
