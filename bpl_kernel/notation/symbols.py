@@ -74,7 +74,8 @@ class Symbols:
             if key in self.plain:
                 return self.plain[key]
         found = self.plain.get(name.key.partition("_")[0] + "_") if name.entries else None
-        if found and name.key.partition("_")[2].isdigit():
+        index = name.key.partition("_")[2]
+        if found and (index.isdigit() or index in ("K", "N", "T")):
             return found
         whole = self.plain.get(name.stem + "^") if "^" in name.key else None
         whole = whole or (self.plain.get(name.stem) if name.key != name.stem else None)

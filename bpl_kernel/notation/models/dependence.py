@@ -19,7 +19,7 @@ def twin(setting: Setting, key: str) -> str | None:
             member(d.targets[0])
             for d in setting.draws
             if d.source == draw.source
-            and (d.source != t.OPEN or d is draw or apart(setting, (member(d.targets[0]).key, key)))
+            and (d.source != t.OPEN or d is draw or _listed_with(setting, member(d.targets[0]), key))
         ]
         if len(alike) > 1 or alike[0].addressed:
             return (
@@ -36,6 +36,12 @@ def twin(setting: Setting, key: str) -> str | None:
         ):
             return key
     return None
+
+
+def _listed_with(setting: Setting, other: Name, key: str) -> bool:
+    """As X is with Y in “X, Y iid”. Two iid families may be independent, and differ."""
+    is_another_family = other.addressed and other.stem != name_of(key).stem
+    return not is_another_family and apart(setting, (other.key, key))
 
 
 def _covers(setting: Setting, side: Node, key: str) -> bool:

@@ -100,6 +100,7 @@ class Abbreviations:
                 variables = tuple(event.children[0] for event in node.events)
                 self.about.setdefault(node.law.key.lower(), set()).add(variables)
         self.notations: list[Notation] = []
+        self.likelihoods: list[t.Probability] = []
         self.masses: list[Mass] = []
         self.members: dict[str, Node] = {}  # each index that is only said to be in some set
         facts = [fact for given in setting.givens for fact in t.statements(given)]
@@ -134,7 +135,7 @@ class Abbreviations:
         if left.law in laws or (is_known and not is_abstract) or not right.free:
             return False
         if isinstance(right, t.Probability):  # two names for one law
-            self.notations.append(Notation(right, left, frozenset(t.address(slot.value) for slot in slots)))
+            self.notations.append(Notation(right, left, _values_in(left)))
         elif (
             len(slots) == len(left.events)
             and not left.given
@@ -142,9 +143,9 @@ class Abbreviations:
         ):
             body = _at(right, {t.address(slot.value): slot.variable for slot in slots})
             self.masses.append(Mass(left.law, tuple(slot.variable for slot in slots), body))  # type: ignore[misc]
-        elif values := [part.value for part in left.events + left.given if isinstance(part, t.Slot)]:
-            letters = (name for value in values for name in value.names if not name.addressed)
-            self.notations.append(Notation(left, right, frozenset(name.key for name in letters)))
+        elif any(isinstance(part, t.Slot) for part in left.events + left.given):
+            self.notations += [Notation(left, right, _values_in(left)), _by_bayes(left, right)]
+            self.likelihoods.append(left)
         else:
             return False
         return True
@@ -177,17 +178,30 @@ class Abbreviations:
 
     def left_out(self, formula: Node) -> Node | None:
         """A given mass function that `formula`, though written out, still depends on in some other way."""
-        shorts = [notation.short for notation in self.notations if isinstance(notation.short, t.Probability)]
-        shorts += [
-            t.Probability(tuple(t.Slot(x, x) for x in mass.variables), law=mass.law) for mass in self.masses
-        ]
+        about = [(mass.law, {x.stem for x in mass.variables}, mass.body) for mass in self.masses]
+        for given in self.likelihoods:
+            about.append((given.law, {name.stem for event in given.events for name in event.names}, given))
         for node in formula.nodes:
             laws = {name for name in node.names if name.kind == "distribution"} or {t.P}
-            if isinstance(node, t.Probability | t.Moment):
-                for short in shorts:
-                    if short.law in laws:
-                        return short
+            stems = {name.stem for name in node.names}
+            for law, variables, fact in about if isinstance(node, t.Probability | t.Moment) else ():
+                if law in laws and variables & stems:
+                    return fact
         return None
+
+
+def _values_in(node: t.Probability) -> frozenset[str]:
+    """The letters that stand for any value, as x does in p(x), and j in p(w_j)."""
+    slots = [part for part in node.events + node.given if isinstance(part, t.Slot)]
+    letters = {name.key for slot in slots for name in slot.value.names if not name.addressed}
+    return frozenset(letters - {t.address(slot.variable) for slot in slots})
+
+
+def _by_bayes(likelihood: t.Probability, formula: Node) -> Notation:
+    """p(θ | x), where p(x | θ) is given."""
+    prior, evidence = (replace(likelihood, events=part, given=()) for part in (likelihood.given, likelihood.events))
+    posterior = replace(likelihood, events=likelihood.given, given=likelihood.events)
+    return Notation(posterior, t.Divide(t.Multiply((formula, prior)), evidence), frozenset())
 
 
 def _is_notation(left: Node, right: Node) -> bool:
