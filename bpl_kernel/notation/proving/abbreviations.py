@@ -144,7 +144,7 @@ class Abbreviations:
             body = _at(right, {t.address(slot.value): slot.variable for slot in slots})
             self.masses.append(Mass(left.law, tuple(slot.variable for slot in slots), body))  # type: ignore[misc]
         elif any(isinstance(part, t.Slot) for part in left.events + left.given):
-            self.notations += [Notation(left, right, _values_in(left)), _by_bayes(left, right)]
+            self.notations += [Notation(left, right, _values_in(left)), *_by_bayes(left, right)]
             self.likelihoods.append(left)
         else:
             return False
@@ -197,11 +197,17 @@ def _values_in(node: t.Probability) -> frozenset[str]:
     return frozenset(letters - {t.address(slot.variable) for slot in slots})
 
 
-def _by_bayes(likelihood: t.Probability, formula: Node) -> Notation:
-    """p(θ | x), where p(x | θ) is given."""
-    prior, evidence = (replace(likelihood, events=part, given=()) for part in (likelihood.given, likelihood.events))
-    posterior = replace(likelihood, events=likelihood.given, given=likelihood.events)
-    return Notation(posterior, t.Divide(t.Multiply((formula, prior)), evidence), frozenset())
+def _by_bayes(likelihood: t.Probability, formula: Node) -> list[Notation]:
+    """p(x, θ) and p(θ | x), where p(x | θ) is given."""
+    seen, hidden = likelihood.events, likelihood.given
+
+    def chance(events: tuple[Node, ...], given: tuple[Node, ...] = ()) -> Node:
+        return replace(likelihood, events=events, given=given)
+
+    joint = t.Multiply((formula, chance(hidden)))
+    pairs: list[tuple[Node, Node]] = [(chance(hidden, seen), t.Divide(joint, chance(seen)))]
+    pairs += [(chance(seen + hidden), joint), (chance(hidden + seen), joint)]
+    return [Notation(short, long, frozenset()) for short, long in pairs if hidden]
 
 
 def _is_notation(left: Node, right: Node) -> bool:

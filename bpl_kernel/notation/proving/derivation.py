@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing.answers import rounds
@@ -159,6 +160,9 @@ def _truth(bench: Bench, link: _Link) -> Truth:
     truth = bench.truth(a, sign, b)
     if truth.holds is not False:
         return truth
+    for first, second in product(dict.fromkeys([a, _narrowed(a)]), dict.fromkeys([b, _narrowed(b)])):
+        if bench.truth(first, sign, second).holds:
+            return Truth(True)
     if sign == "=" and _is_rounded(truth, b):
         return Truth(True)
     if link.sign == "≈":
@@ -170,6 +174,20 @@ def _truth(bench: Bench, link: _Link) -> Truth:
     if stranger := _undefined(bench.setting, link, a, b):
         return Truth(None, f"Nothing says what {stranger.key} is.")
     return truth
+
+
+def _narrowed(formula: Node) -> Node:
+    """Read the other way: in Π_i (1/y_i!) e^{−nλ}, the product may end at the last factor that has an i."""
+
+    def change(node: Node) -> Node | None:
+        if not (isinstance(node, t.Big) and node.operator == "product" and isinstance(node.body, t.Multiply)):
+            return None
+        factors, index = node.body.factors, {name.key for name in node.binds}
+        end = max((at for at, part in enumerate(factors, 1) if index & {n.key for n in part.free}), default=0)
+        inside = replace(node, body=t.product(factors[:end])) if 0 < end < len(factors) else None
+        return inside and t.Multiply((inside, *map(_narrowed, factors[end:])))
+
+    return t.rewrite(formula, change)
 
 
 def _is_rounded(truth: Truth, side: Node) -> bool:

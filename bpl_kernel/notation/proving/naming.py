@@ -59,6 +59,7 @@ _JOINED = {
     r"\b(co|bi|sub|re)-(?=[a-z])": r"\1",
     r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?": "variancerules",
     r"\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
+    r"\bC[-–.]S\b": "cauchy",
     r"\bmarkov property": "independence",
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
     r"\bpropert\w+ of (?:the )?expect\w+": "linearity",

@@ -139,13 +139,21 @@ class ProofCheck:
                 return Fault("step", step=step, rules=rules)
             return Fault("undecided", f"This step cannot be checked. {problem.problem}")
         truth = self.steps.bench.truth(step.before, step.sign, step.after, briefly=self._wants_reasons)
-        if truth.holds is None:
+        if truth.holds is None and not self._is_given(step, rules):
             return Fault("undecided", f"This step cannot be checked. {truth.why}")
-        return None if truth.holds else Fault("step", step=step, rules=rules)
+        return Fault("step", step=step, rules=rules) if truth.holds is False else None
+
+    def _is_given(self, step: Step, rules: Sequence[Rule]) -> bool:
+        """Whether the step just puts in a given equation, which needs no world that obeys it."""
+        if GIVEN not in rules or step.sign != "=" or not self.setting.unused:
+            return False
+        with suppress(NotationError):
+            return self.steps.follows(step, self._reasons.facts) and not self.steps.follows(step, [ALGEBRA])
+        return False
 
     def _rules(self, line: Line, step: Step) -> tuple[Rule, ...]:
         if line.row.reason:
-            rules = self._reasons.cited(line.row.reason, step)
+            rules = self._reasons.cited(line.row.reason, step, lambda: self.steps.follows(step, [ALGEBRA]))
             self._cited[id(line)] = " and ".join(rule.name for rule in rules)
             return rules
         is_first = line is next(other for other in self._chain if other.links or other.error)

@@ -1,7 +1,7 @@
 """What the reason on a line cites: rules by name, results by name, or a fact that it states."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -23,6 +23,7 @@ from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Node
 
 _FUNCTIONS = r"\b(?:log|ln|exp|sqrt|sum|[Vv]ar|[Cc]ov|KL|[A-Z])\b(?!['’])"
+_DESCRIBES = re.compile(r"\S\s+\S|ing$")
 MAX_CITED = 2  # rules on one line, besides algebra and what is given
 
 
@@ -109,8 +110,11 @@ class Reasons:
             or (rule in (GIVEN, SUBSTITUTION) and ALGEBRA in self.rules)
         )
 
-    def cited(self, reason: str, step: Step) -> tuple[Rule, ...]:
-        """Raises `Refused` where the reason is unknown, untrue or not allowed."""
+    def cited(self, reason: str, step: Step, is_algebra: Callable[[], bool]) -> tuple[Rule, ...]:
+        """Raises `Refused` where the reason is unknown, untrue or not allowed.
+
+        Algebra may be described in any words, such as “flipping the fraction”.
+        """
         parts = [part for part in re.split(r"\band\b|;", reason) if part.strip()]
         special = [self._result(part) or self._stated(part, step) for part in parts]
         rest = " and ".join(part for part, found in zip(parts, special, strict=True) if not found)
@@ -119,6 +123,8 @@ class Reasons:
             if not self.allows(rule):
                 raise Refused("withheld", f"This proof may not use “{rule.name}”. {self.offer}")
         if not (rules := tuple(dict.fromkeys([*(rule for found in special for rule in found), *named]))):
+            if _DESCRIBES.search(reason) and self.allows(ALGEBRA) and is_algebra():
+                return (ALGEBRA,)
             raise Refused("reason", f"“{reason[:60]}” is not a rule that is known here. {self.offer}")
         if len(set(rules) - {ALGEBRA, GIVEN, SUBSTITUTION}) > MAX_CITED:
             raise Refused("too large", "This line cites more than two rules. Give it a line for each.")
@@ -166,11 +172,9 @@ class Reasons:
         if truth.holds is None:
             raise NotationError(f"“{text}” cannot be tested. {truth.why}")
         rule = rule_from(text, text, fact)
-        return (
-            (rule, MONOTONICITY)
-            if t.ZERO in fact.sides and self.allows(MONOTONICITY) and fact.operators != ("=",)
-            else (rule,)
-        )
+        if t.ZERO in fact.sides and fact.operators != ("=",) and self.allows(MONOTONICITY):
+            return rule, MONOTONICITY
+        return (rule, ALGEBRA) if is_elementary(fact) and self.allows(ALGEBRA) else (rule,)
 
 
 def _is_relation(fact: Node) -> bool:

@@ -18,6 +18,7 @@ from bpl_kernel.notation.models.dependence import keeps_positive, unhonoured
 from bpl_kernel.notation.models.plan import SMOOTH, Plan, plan_for
 from bpl_kernel.notation.models.trial import Rejected, Trial
 from bpl_kernel.notation.proving.abbreviations import Abbreviations
+from bpl_kernel.notation.proving.results import is_elementary
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.symbols import is_model
 from bpl_kernel.notation.tree import Name, Node
@@ -75,7 +76,7 @@ class Bench:
 
     def __init__(self, setting: Setting, context: Sequence[Node]) -> None:
         self.abbreviations = Abbreviations(setting, context)
-        self.setting = setting = self.abbreviations.setting
+        self.setting = setting = _without_truisms(self.abbreviations.setting)
         self.lowering = Lowering(setting.symbols, _only_variable(setting, context), setting.defined)
         self._lowered: dict[Node, Node] = {}
         self._truths: dict[tuple[Node, str, Node, bool], Truth] = {}
@@ -172,6 +173,19 @@ class Bench:
         if problem_ := next(iter(problems), key.problem):
             raise problem_
         return _disobeyed(key.rejected) if key.rejected else Truth(None, "No test case gives it a value.")
+
+
+def _without_truisms(setting: Setting) -> Setting:
+    """A given such as Var(X) = E[X²] − E[X]² holds in every world, and no weights can be fitted to it."""
+
+    def is_truism(fact: t.Relation) -> bool:
+        if fact.operators != ("=",) or any(map(is_elementary, fact.sides)):
+            return False
+        bench = Bench(replace(setting, givens=(), values=()), fact.sides)
+        return bool(bench.truth(fact.sides[0], "=", fact.sides[1]).holds)
+
+    kept = tuple(fact for fact in setting.values if not is_truism(fact))
+    return replace(setting, values=kept) if len(kept) < len(setting.values) else setting
 
 
 def _points(key: OpenKey, sign: str, briefly: bool) -> Iterator[Point]:

@@ -128,6 +128,13 @@ def factorised(m: Model, c: Chance, complements: bool = False) -> Scalar | None:
     return None
 
 
+def factorised_tails(m: Model, c: Chance) -> Scalar | None:
+    """As `factorised`, where X ≤ t may happen always, or never."""
+    if m.space.world.setting.independent and c.event in (0, m.space.everything):
+        return int(bool(c.event))
+    return factorised(m, c)
+
+
 MEASURE = Reading(chance=lambda m, c: m.share(c.event, c.law, c.given))
 CONDITIONAL = Rule(
     "definition of conditional probability",

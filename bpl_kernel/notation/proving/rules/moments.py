@@ -6,10 +6,11 @@ from functools import partial, reduce
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Value, add, multiply, scaled, transpose
+from bpl_kernel.notation.arithmetic.elementary import log
 from bpl_kernel.notation.arithmetic.scalars import Scalar, divide
 from bpl_kernel.notation.proving.model import Averaged, Model, Quantity, canonical
 from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
-from bpl_kernel.notation.proving.rules.chance import factorised
+from bpl_kernel.notation.proving.rules.chance import factorised, factorised_tails
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.table import LawKey
 
@@ -42,6 +43,21 @@ def _mean(m: Model, of: Averaged, quantity: Quantity, weigh: Weigh) -> Value:
 
 def _linear(m: Model, node: t.Moment, weigh: Weigh = _anyhow) -> Value | None:
     return _mean(m, of := m.averaged(node), of.quantities[0], weigh) if node.kind == "E" else None
+
+
+def _entropy(m: Model, node: t.Entropy | t.Information, weigh: Weigh) -> Value | None:
+    """A true entropy, under weights that have nothing to do with P."""
+    if not isinstance(node, t.Entropy) or not all(isinstance(part, t.Name) for part in node.children):
+        return None
+    if node.against:
+        return m.value(m.lowering.definition(node))
+
+    def joint(variables: Sequence[Node]) -> Scalar:
+        of = Averaged("H", None, [])
+        weights = [weigh(m, of, cell) for cell in m.space.cells(m.keys_in(variables)).values()]
+        return -sum(share * log(share) for share in (divide(weight, sum(weights)) for weight in weights))
+
+    return joint(node.variables + node.given) - joint(node.given)
 
 
 def _bilinear(m: Model, node: t.Moment, weigh: Weigh = _anyhow) -> Value | None:
@@ -189,6 +205,10 @@ def _has_no_covariance(nodes: Sequence[Node]) -> bool:
     return not any(isinstance(node, t.Moment) and node.kind == "Cov" for node in nodes)
 
 
+def _has_threshold(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, t.Relation) and node.operators != ("=",) for node in nodes)
+
+
 def _has_condition(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Moment) and node.given for node in nodes)
 
@@ -263,6 +283,12 @@ INDEPENDENCE = Rule(
             unless=Reading(moment=partial(_linear, weigh=_jointly)),
         ),
         _UNCORRELATED,
+        Reading(chance=factorised_tails, applies=_has_threshold),
+        Reading(
+            information=partial(_entropy, weigh=_independently),
+            derived=True,
+            unless=Reading(information=partial(_entropy, weigh=_jointly)),
+        ),
     ),
 )
 RULES = (
