@@ -33,6 +33,11 @@ def test_published_derivations_are_judged_rightly_or_left_undecided():
     assert right >= 0.9 * len(cases)
 
 
+def test_a_given_that_is_always_true_changes_nothing():
+    given = ["Var(X) = E[X^2] - E[X]^2"]
+    assert check_steps("Var(X) + E[X]^2 = E[X^2] = E[X]^2", given).step == 2
+
+
 def test_a_false_step_has_a_counterexample():
     result = check_steps("(a + b)^2 = a^2 + 2ab + b^2\n= a^2 + b^2")
     assert (result.valid, result.decided, result.step) == (False, True, 2)

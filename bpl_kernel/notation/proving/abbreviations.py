@@ -216,5 +216,7 @@ def _is_notation(left: Node, right: Node) -> bool:
         laws = {name.key for name in right.names if name.kind == "distribution"}
         has_variable = any(part.loose for part in left.arguments)
         return has_variable or any(name.key in laws for part in left.arguments for name in part.names)
+    if isinstance(left, t.Moment):
+        return left.kind == "Corr" and any(getattr(node, "kind", "") == "Cov" for node in right.nodes)
     is_entry = isinstance(left, t.Entry) and isinstance(left.array, t.Call | t.Apply)
     return is_entry or (isinstance(left, t.Entropy | t.Information) and bool(right.free))

@@ -172,9 +172,8 @@ class Reasons:
         if truth.holds is None:
             raise NotationError(f"“{text}” cannot be tested. {truth.why}")
         rule = rule_from(text, text, fact)
-        if t.ZERO in fact.sides and fact.operators != ("=",) and self.allows(MONOTONICITY):
-            return rule, MONOTONICITY
-        return (rule, ALGEBRA) if is_elementary(fact) and self.allows(ALGEBRA) else (rule,)
+        is_bound = fact.operators != ("=",) and (t.ZERO in fact.sides or is_elementary(fact))
+        return (rule, MONOTONICITY) if is_bound and self.allows(MONOTONICITY) else (rule,)
 
 
 def _is_relation(fact: Node) -> bool:

@@ -44,7 +44,8 @@ _BEFORE_REASON = re.compile(rf"(?:{_SPACE}|\\(?:text\w*|mbox|tag\*?)\s*\{{|--|[(
 _OPERATOR = r"[-−+*/·×]|\\(?:cdot|times)\b"
 _OPEN_ENDED = re.compile(rf"(?:{_OPERATOR}|{_SIGN}|\\right\.)$")
 _BY = re.compile(
-    r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b)|(?<=  )(?=(?:as|from) \w))|\\because|∵",
+    r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b)|(?<=  )(?=as \w))"
+    r"|\\because|∵",
     re.IGNORECASE,
 )
 _WORDS = r"\\(?:text(?:rm|it)?|mbox)\s*\{"
