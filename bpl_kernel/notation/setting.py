@@ -1,7 +1,6 @@
 """What an exercise declares and gives: the kinds of its names, and facts such as X ⊥ Y."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -144,11 +143,6 @@ def setting_with(given: Iterable[str], symbols: Symbols) -> Setting:
         reading = read(text, symbols)
         symbols = reading.symbols
         trees.append((text, reading.tree))
-    return setting_from(trees, symbols)
-
-
-def setting_from(trees: Sequence[tuple[str, Node]], symbols: Symbols) -> Setting:
-    """From each given as it was written, and as it was read."""
     setting = Setting(symbols, tuple(tree for _, tree in trees))
     for text, tree in trees:
         for fact in t.statements(tree):
@@ -232,8 +226,6 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
         return replace(setting, independent=(*setting.independent, lower(independence)))  # type: ignore[arg-type]
     if not isinstance(fact, t.Relation):
         return None
-    if (implied := _factorisation(fact)) is not None:
-        return replace(setting, independent=(*setting.independent, *implied))
     left, right = fact.sides[0], fact.sides[-1]
     if t.is_event(left) and t.is_event(right) and fact.operators in (("=",), ("⊆",), ("⊇",)):
         pairs = {"=": [(left, right), (right, left)], "⊆": [(left, right)], "⊇": [(right, left)]}[
@@ -467,31 +459,3 @@ def _independence(fact: Node) -> t.Independent | None:
             sides = (side.variable if isinstance(side, t.Slot) else side for side in (*singles, *whole.given))
             return t.Independent(tuple(sides))
     return None
-
-
-def _factorisation(fact: t.Relation) -> list[t.Independent] | None:
-    """What p(x, y, z) = p(x) p(y | x) p(z | y) states: only its parents bear on each variable."""
-    match fact:
-        case t.Relation(("=",), (t.Probability(events, known, law), t.Multiply(factors))):
-            waiting = [f for f in factors if isinstance(f, t.Probability) and f.law == law]
-        case _:
-            return None
-    parts = [part for factor in waiting for part in factor.events]
-    if len(waiting) < len(factors) or Counter(parts) != Counter(events):
-        return None
-    if not all(isinstance(part, t.Slot) for part in (*events, *known)):
-        return None
-    found, earlier = [], list(known)
-    while waiting:
-        factor = next((f for f in waiting if set(f.given) <= set(earlier)), None)
-        if factor is None:
-            return None
-        others = [part for part in earlier if part not in factor.given]
-        own, rest, parents = (
-            tuple(s.children[0] for s in slots) for slots in (factor.events, others, factor.given)
-        )
-        sides = tuple(side[0] if len(side) == 1 else t.Collection("()", side) for side in (own, rest))
-        found += [t.Independent(sides, parents)] if rest else []
-        waiting.remove(factor)
-        earlier += factor.events
-    return found

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.lowering.core import Lowering
+from bpl_kernel.notation.proving.factorisation import implied
 from bpl_kernel.notation.proving.patterns import filled, matches
-from bpl_kernel.notation.setting import Setting, setting_from
+from bpl_kernel.notation.setting import Setting, with_fact
 from bpl_kernel.notation.tree import Name, Node
 
 _DEPTH = 6  # of abbreviations inside one another
@@ -101,18 +103,46 @@ class Abbreviations:
                 self.about.setdefault(node.law.key.lower(), set()).add(variables)
         self.notations: list[Notation] = []
         self.likelihoods: list[t.Probability] = []
+        self.independent: list[t.Independent] = []
+        self.squares: dict[Node, Node] = {}
         self.masses: list[Mass] = []
         self.members: dict[str, Node] = {}  # each index that is only said to be in some set
         facts = [fact for given in setting.givens for fact in t.statements(given)]
         rest = [fact for fact in facts if not self._take(fact, setting)]
         self.setting = setting
         if len(rest) < len(facts):
-            kept = setting_from([("", self.before_lowering(fact)) for fact in rest], setting.symbols)
-            written = tuple(replace(d, body=self.after_lowering(d.body)) for d in kept.definitions)
-            unused = setting.unused if kept.unused else ()
-            self.setting = replace(kept, givens=setting.givens, definitions=written, unused=unused)
+            self.setting = self._rebuilt(setting, [fact for fact in facts if fact not in rest], rest)
+        self.squares = {  # σ², where σ is defined as a root, is taken with no root
+            t.Power(d.name, t.TWO): d.body.children[0]
+            for d in self.setting.definitions
+            if d.body.loose and d.parameters is None and getattr(d.body, "function", "") == "sqrt"
+        }
+
+    def _rebuilt(self, setting: Setting, taken: Sequence[Node], rest: Sequence[Node]) -> Setting:
+        """`setting` without what it made of the `taken` facts, which are written into its definitions."""
+        made = Setting(setting.symbols)
+        for fact in taken:
+            made = with_fact(made, fact) or made
+        lower, gone = Lowering(setting.symbols, defined=setting.defined), [d.name for d in made.definitions]
+        return replace(
+            setting,
+            definitions=tuple(
+                replace(d, body=self.after_lowering(lower(self.before_lowering(d.body))))
+                for d in setting.definitions
+                if d.name not in gone
+            ),
+            stated=tuple(fact for fact in setting.stated if fact not in made.stated),
+            always=tuple(fact for fact in setting.always if fact not in made.always),
+            conditions=tuple(fact for fact in setting.conditions if fact not in made.conditions),
+            values=tuple(fact for fact in setting.values if fact not in made.values),
+            independent=(*setting.independent, *self.independent),
+            unused=setting.unused if any(with_fact(made, fact) is None for fact in rest) else (),
+        )
 
     def _take(self, fact: Node, setting: Setting) -> bool:
+        if (stated := implied(fact)) is not None:
+            self.independent += [statement for statement in stated if statement not in setting.independent]
+            return True
         match fact:
             case t.Relation(("∈",), (Name() as name, Name(index=()) as whole)) if "cal" in whole.marks:
                 if name.kind not in t.RANDOM and name.text not in "xyz":
@@ -174,7 +204,7 @@ class Abbreviations:
             formula = t.rewrite(
                 formula, lambda node: next(filter(None, (m.applied(node) for m in self.masses)), None)
             )
-        return formula
+        return t.rewrite(formula, self.squares.get) if self.squares else formula
 
     def left_out(self, formula: Node) -> Node | None:
         """A given mass function that `formula`, though written out, still depends on in some other way."""

@@ -230,7 +230,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             body = (
                 r.factor(row)
                 if closed
-                else _signed_term(r, row, first.key if isinstance(first, Name) else "")
+                else _signed_term(r, row, first.text if isinstance(first, Name) else "")
             )
         else:
             body = _objective(r, item, row, set(_kinds(found)))

@@ -6,7 +6,6 @@ from dataclasses import replace
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import MAX_DEPTH, TooLarge
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import spelling_of
 from bpl_kernel.notation.reading.item import OPERANDS, Item, Row
 from bpl_kernel.notation.tree import Name, Node
 
@@ -128,7 +127,9 @@ def numeric(node: Node, item: Item) -> Node:
 def _rebinds(row: Row, key: str) -> bool:
     ahead = row.peek(1) if row.peek().type == "TIMES" else row.peek()
     below = ahead.script("_")
-    return ahead.is_("OPERATOR", "sum", "product") and (not below or spelling_of(below[0]).key == key)
+    return ahead.is_("OPERATOR", "sum", "product") and (
+        not below or (below[0].text == key and not below[0].scripts)
+    )
 
 
 def term(r: Reader, row: Row, rebinds: str = "") -> Node:

@@ -46,10 +46,10 @@ class Evaluator(Context):
             return True
         if not self.bound and not self.outcome:
             return False
-        stems = _open_stems(node)
+        stems = {name.stem for name in node.names}
         setting = self.world.setting
         if stems & setting.defined.keys() or setting.draws or setting.stated:
-            stems = stems.union(*map(_open_stems, setting.facts))
+            stems |= {name.stem for fact in setting.facts for name in fact.names}
         return any(key.partition("_")[0].partition("^")[0] in stems for key in (*self.bound, *self.outcome))
 
     def scalar(self, node: Node) -> Scalar:
@@ -172,8 +172,6 @@ class Evaluator(Context):
         )
 
     def power(self, node: t.Power) -> Value:
-        if node.exponent == t.TWO and (square := lookup.square_of(self, node.base)):
-            return self.value(square)
         base, exponent = self.value(node.base), self.value(node.exponent)
         self.budget.spend(len(getattr(base, "terms", ())) ** 2 + len(getattr(base, "items", ())))
         is_polynomial = type(exponent) is int and exponent >= 0
@@ -273,11 +271,6 @@ class Evaluator(Context):
             )
             return Identity().sized(size) if size and size < 200 else self.unknown(node)
         return lookup.picked(self, Name("this", index=node.index), self.value(node.array))
-
-
-def _open_stems(node: Node) -> set[str]:
-    """The stems whose values could come from outside `node`."""
-    return {name.stem for name in (*node.free, *(name for name in node.names if name.kind == "label"))}
 
 
 def _limited(x: Value) -> Value:

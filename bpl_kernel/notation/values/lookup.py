@@ -96,16 +96,6 @@ def _defined_value(ev: Context, definition: Definition, bound: Mapping[str, Valu
         ev.calls -= 1
 
 
-def square_of(ev: Context, node: Node) -> Node | None:
-    """What σ² is, where a given defines σ through its square. That spares taking a root."""
-    if not isinstance(node, Name) or node.addressed or node.key in ev.bound:
-        return None
-    for definition in ev.world.setting.defined.get(node.stem, ()):
-        if definition.name.key == node.key and getattr(definition.body, "function", "") == "sqrt":
-            return definition.body.children[0] if definition.body.loose else None
-    return None
-
-
 def name_value(ev: Context, name: Name) -> Value:
     key, address = key_of(ev, name)
     if key in ev.bound:
