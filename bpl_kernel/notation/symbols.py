@@ -25,6 +25,7 @@ KINDS = {
 }
 CALLED = ("function", "distribution")
 DECLARED = "declared"
+SUPPLIED = "from its value"
 CONVENTION = "by convention"
 _CONVENTIONS = {
     **dict.fromkeys("XYZ", "variable"),

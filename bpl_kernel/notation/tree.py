@@ -67,7 +67,7 @@ class Node:
                 parts = [n.value for n in self.nodes if isinstance(n, Slot)]
             case Moment():
                 parts = [n.value for n in self.given if isinstance(n, Slot)]
-                parts += [name for name in self.free if self.draws and name.kind in RANDOM]
+                parts += self.children if self.draws else ()
             case _:
                 parts = list(self.children)
         bound = {name.key for name in self.binds}
@@ -442,6 +442,7 @@ DOTS = Constant("…")
 OPEN = Constant("·")
 INFINITY = Constant("∞")
 IDENTITY = Constant("I")
+ONES = Constant("𝟏")  # a bold 1
 COMPARISONS = frozenset("<>≤≥≠=∈∉")
 
 

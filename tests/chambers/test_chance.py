@@ -14,8 +14,7 @@ from scipy.spatial.distance import jensenshannon
 from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.interpreter.values import Array
 from bpl_kernel.interpreter.workspace import Workspace
-from bpl_kernel.notation import check_proof, read_number
-from bpl_kernel.notation.format1.explain import explain
+from bpl_kernel.notation import check_proof, describe, read_number
 
 CODE_SPAN = re.compile(r"`` (.+?) ``|`([^`\n]+)`")
 each_notebook = pytest.mark.parametrize("path", PRIMER + CHANCE, ids=lambda path: path.stem)
@@ -30,7 +29,7 @@ def test_every_formula_can_be_read_and_said(path):
     for cell in cells(path):
         prose = CODE_SPAN.sub("", cell.source)
         for block, inline in re.findall(r"\$\$(.+?)\$\$|\$(.+?)\$", prose):
-            assert explain(block or inline)[0].words, cell.id
+            assert describe(block or inline).words, cell.id
 
 
 def test_chamber_8_has_enough_exercises_of_every_kind_that_is_marked_automatically():

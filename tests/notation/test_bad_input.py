@@ -7,9 +7,8 @@ from fractions import Fraction
 
 import pytest
 
-from bpl_kernel.notation import NotationError, check_proof, compare, read_number
+from bpl_kernel.notation import NotationError, check_proof, compare, describe, read_number
 from bpl_kernel.notation.errors import TooLarge
-from bpl_kernel.notation.format1.explain import explain
 
 
 @pytest.mark.parametrize(
@@ -103,7 +102,7 @@ def test_nesting_just_inside_the_limit_gives_a_result_or_a_refusal(operator):
     with contextlib.suppress(TooLarge):
         assert not compare("P(A)", text).equivalent
     assert check_proof("E[X] = 1", f"E[X]\n= {text}  by definition of variance").marks[1].fault
-    assert explain(text)[0].words
+    assert describe(text).words
 
 
 @pytest.mark.parametrize("proof", ["a\n" + "= a by algebra\n" * 60, "a" + " " * 20_000])

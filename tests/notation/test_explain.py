@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import basedpl
 import pytest
+from notation.running import names_of, run_bpl, run_numpy
 from scipy import integrate, stats
 
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.format1.explain import explain
-from bpl_kernel.notation.format1.reading.reader import parse
-from bpl_kernel.notation.format1.writing.latex import to_latex
-from bpl_kernel.notation.format1.writing.words import to_words
+from bpl_kernel.notation.explaining import explain
+from bpl_kernel.notation.reading.reader import read
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 DIE = {"p": [1 / 6] * 6, "A": [False, True] * 3, "B": [0, 0, 0, 1, 1, 1], "X": [1, 2, 3, 4, 5, 6]}
 WEATHER = {"p": [0.3, 0.1, 0.05, 0.55], "X": ["rain", "rain", "dry", "dry"], "Y": [1, 0, 1, 0]}
@@ -52,8 +53,16 @@ CHAMBER = [
 ]
 
 
+def parse(text, lenient=False):
+    return read(text, lenient=lenient).tree
+
+
+def last(text, record=None, name="space"):
+    return explain(text, names_of(record, name) if record else None).formulas[-1]
+
+
 def value(text, record=None):
-    shown = explain(text, "space" * bool(record), record)[-1]
+    shown = last(text, record)
     return (
         "; ".join(f"{case}: {result}" if case else result for case, result in shown.values) or shown.no_value
     )
@@ -61,10 +70,10 @@ def value(text, record=None):
 
 @pytest.mark.parametrize("text", CHAMBER)
 def test_every_formula_of_the_chamber_is_read_and_printed_faithfully(text):
-    (shown,) = explain(text)
-    assert parse(shown.latex) == parse(text)
+    shown = last(text)
+    assert parse(shown.latex, lenient=True) == parse(text, lenient=True)
     assert shown.words
-    assert shown.code or "no finite computation" in shown.notes[0]
+    assert shown.code.bpl or shown.code.notes
 
 
 @pytest.mark.parametrize(
@@ -144,10 +153,11 @@ NORMAL = stats.norm(1, 2)
         ("int_0^2 e^(-x^2) dx", integrate.quad(lambda x: math.exp(-x * x), 0, 2)[0]),
     ],
 )
-def test_named_distributions_agree_with_scipy_and_so_does_their_bpl(text, expected):
+def test_named_distributions_agree_with_scipy_and_so_does_their_code(text, expected):
     assert float(value(text).split()[-1]) == pytest.approx(expected, rel=1e-5)
-    lines = explain(text)[-1].code.splitlines()
-    assert basedpl.bpl(f"{{{' ⋄ '.join(lines)}}}⍬").py == pytest.approx(expected, rel=2e-3)
+    code = last(text).code
+    assert run_bpl(code.bpl) == pytest.approx(expected, rel=2e-3)
+    assert run_numpy(code.numpy) == pytest.approx(expected, rel=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -161,30 +171,29 @@ def test_named_distributions_agree_with_scipy_and_so_does_their_bpl(text, expect
 def test_the_bpl_of_a_divergence_copes_with_zeros_and_with_outcomes_that_share_a_value(record, p, q):
     fields = {key: value.tolist() for key, value in basedpl.bpl(record).py.items()}
     for text, expected in (("KL(p||q)", stats.entropy(p, q)), ("H(p)", stats.entropy(p))):
-        lines = explain(text, "s", fields)[0].code.splitlines()
-        assert basedpl.bpl(f"{{s←{record} ⋄ {' ⋄ '.join(lines)}}}⍬").py == pytest.approx(expected)
+        assert run_bpl(f"s←{record}\n{last(text, fields, 's').code.bpl}") == pytest.approx(expected)
 
 
 def test_an_integral_that_is_infinite_has_no_value():
-    assert explain("X ~ U(0,1)\nE[1/X]")[-1].values == ()
+    assert last("X ~ U(0,1)\nE[1/X]").values == ()
 
 
 def test_the_bpl_reads_like_the_formula():
-    assert explain("P(A|B)", "die", DIE)[0].code == "P←{+/die.p×⍵}\nP(die.A∧die.B) ÷ P(die.B)"
-    assert explain(r"\frac1n \sum_{i=1}^n x_i")[0].code == "1ₓ÷n × +/x"
-    assert explain("sum_{i=1}^4 i^2")[0].code == "+/(1ₓ↦4ₓ)²"
-    assert explain("E_{x~p}[1/x]", "die", DIE)[0].code.endswith("\nE(1ₓ÷die.X)")
-    assert explain("KL(p||q)", "c", COINS)[0].code == "+/c.p×⍟c.p÷c.q"
-    assert explain(r"\mathbf{w}\mathbf{y} + b")[0].code == "w+.×y + b"
-    assert explain("Var_{r~Bernoulli(p)}(r)")[0].code.splitlines()[:2] == ["r←[0 1]ₓ", "prob←[1ₓ-p ; p]"]
-    assert "takes the standard deviation" in explain("z ~ N(μ, σ²)")[0].notes[0]
+    assert last("P(A|B)", DIE, "die").code.bpl == "P←{+/die.p×⍵}\nP(die.A∧die.B) ÷ P(die.B)"
+    assert last(r"\frac1n \sum_{i=1}^n x_i").code.bpl == "i←•index n\n1÷n × +/⍠i⁝x.[i]"
+    assert last("sum_{i=1}^4 i^2").code.bpl == "+/(1↦4)²"
+    assert last("E_{x~p}[1/x]", DIE, "die").code.bpl.endswith("\nE(1ₓ÷die.X)")
+    assert last("KL(p||q)", COINS, "c").code.bpl == "+/c.p×⍟c.p÷c.q"
+    assert last(r"\mathbf{w}\mathbf{y} + b").code.bpl == "w+.×y + b"
+    assert last("Var_{r~Bernoulli(p)}(r)").code.bpl.splitlines()[:2] == ["r←[0 1]", "prob←[1-p ; p]"]
+    assert "takes the standard deviation" in last("z ~ N(μ, σ²)").code.notes[0]
 
 
 @pytest.mark.parametrize("text", [r"\max_D V(D, G)", r"\sum_{k=1}^\infty 2^{-k}", r"\int p(x, y) dy"])
 def test_a_form_with_no_finite_computation_says_so(text):
-    (shown,) = explain(text)
-    assert shown.code == ""
-    assert "no finite computation" in shown.notes[0]
+    code = last(text).code
+    assert code.bpl == code.numpy == ""
+    assert "no finite computation" in code.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -198,4 +207,4 @@ def test_a_form_with_no_finite_computation_says_so(text):
 )
 def test_a_record_that_is_not_a_space_is_refused(record, said):
     with pytest.raises(NotationError, match=said):
-        explain("P(A)", "space", record)
+        last("P(A)", record)

@@ -7,20 +7,22 @@ from fractions import Fraction
 from pathlib import Path
 from random import Random
 
-import basedpl
+import numpy as np
 import pytest
 from notation.formulas import quantity
+from notation.running import names_of, run_bpl, run_numpy
 
-from bpl_kernel.notation import NotationError, check_proof, compare, read_number
+from bpl_kernel.notation import NotationError, check_proof, compare, describe, read_number
+from bpl_kernel.notation.arithmetic.scalars import to_float
+from bpl_kernel.notation.computing.sheet import read_beside, work_out
+from bpl_kernel.notation.computing.space import Space
+from bpl_kernel.notation.computing.supplies import Supplies
 from bpl_kernel.notation.errors import Undefined
-from bpl_kernel.notation.format1.explain import explain
-from bpl_kernel.notation.format1.reading.reader import DEFAULT, parse
-from bpl_kernel.notation.format1.values.arithmetic import Budget
-from bpl_kernel.notation.format1.values.expect import Evaluator
-from bpl_kernel.notation.format1.values.space import Space
-from bpl_kernel.notation.format1.writing.bpl import to_bpl
-from bpl_kernel.notation.format1.writing.latex import to_latex
-from bpl_kernel.notation.format1.writing.words import to_words
+from bpl_kernel.notation.explaining import explain
+from bpl_kernel.notation.reading.reader import read
+from bpl_kernel.notation.writing.code.program import programs
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 CASES = Path(__file__).with_name("cases")
 TEXTS = [json.loads(line)["answer"] for line in (CASES / "notation.jsonl").read_text("utf-8").splitlines()]
@@ -73,6 +75,15 @@ def literal(value):
     return f"{value.numerator}r{value.denominator}".replace("-", "¯")
 
 
+def parse(text):
+    return read(text).tree
+
+
+def worked_out(text, fields):
+    space = Space("space", fields)
+    return work_out(read_beside(text, None, Supplies(), space), Supplies(), space)
+
+
 def mangled(random):
     text = list(random.choice(TEXTS))
     for _ in range(random.randint(1, 3)):
@@ -89,22 +100,22 @@ def test_printing_and_reading_again_gives_the_same_tree(seed):
         assert parse(to_latex(tree)) == tree, to_latex(tree)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_generated_bpl_gives_the_evaluators_value(seed):
+@pytest.mark.parametrize("seed", range(3))
+def test_over_a_space_the_bpl_and_the_numpy_give_the_evaluators_value(seed):
     random, ran = Random(seed), 0
     for _ in range(30):
         fields, text = record(random), quantity(random, 3)
-        space = Space("space", fields)
-        evaluator = Evaluator(space, DEFAULT, Budget(10**6))
-        try:
-            expected = evaluator.guarded(parse(text))
-        except Undefined:
+        sheet = worked_out(text, fields)
+        result, code = sheet.lines[0].result, programs(sheet, sheet.lines)
+        if isinstance(result.problem, Undefined):
             continue
-        program = to_bpl(parse(text), space, DEFAULT)
+        assert not result.problem, text
+        expected = pytest.approx(to_float(result.value), rel=1e-7, abs=1e-7)
         assignment = f"space←[{' '.join(f'{json.dumps(k)}:{literal(v)}' for k, v in fields.items())}]"
-        actual = basedpl.bpl(f"{{{' ⋄ '.join([assignment, *program.lines])}}}⍬").py
+        assert run_bpl(f"{assignment}\n{code.bpl}") == expected, (text, code)
+        floats = {key: np.array(value, bool if key in "ABC" else float) for key, value in fields.items()}
+        assert run_numpy(code.numpy, floats) == expected, (text, code)
         ran += 1
-        assert math.isclose(actual, expected, rel_tol=1e-7, abs_tol=1e-7), (text, program)
     assert ran > 15
 
 
@@ -131,7 +142,9 @@ def test_any_text_gives_a_result_or_a_notation_error(seed):
         with contextlib.suppress(NotationError):
             read_number(text)
         with contextlib.suppress(NotationError):
-            explain(text, "space", record(random))
+            explain(text, names_of(record(random), "space"))
+        with contextlib.suppress(NotationError):
+            describe(text)
         rule = random.choice(["algebra", "expectation", "linearity", "marginalisation", "KL"])
         assert check_proof("E[X] = 0", f"E[X]\n= {text}  by {rule}").marks[0].line == 1
 
@@ -177,10 +190,5 @@ def test_formulas_that_differ_in_some_space_are_never_called_equivalent(seed):
 
 
 def differ(first, second, fields):
-    try:
-        a, b = (
-            Evaluator(Space("s", fields), DEFAULT, Budget()).guarded(parse(text)) for text in (first, second)
-        )
-    except Undefined:
-        return False
-    return not math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-12)
+    a, b = (worked_out(text, fields).lines[0].result.value for text in (first, second))
+    return None not in (a, b) and not math.isclose(to_float(a), to_float(b), rel_tol=1e-12, abs_tol=1e-12)

@@ -6,9 +6,10 @@ from typing import ClassVar, Self
 
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
 from bpl_kernel.notation import NotationError
-from bpl_kernel.notation.format1.fields import as_markdown, items, setting_from
-from bpl_kernel.notation.format1.writing.latex import to_latex
-from bpl_kernel.notation.format1.writing.words import to_words
+from bpl_kernel.notation.fields import as_markdown, items, kinds_in
+from bpl_kernel.notation.reading.reader import declare, read
+from bpl_kernel.notation.writing.latex import to_latex
+from bpl_kernel.notation.writing.words import to_words
 
 _PAIR = re.compile(r"(\d{1,3})?[\s:.)=→>-]*\(?([a-z])\b\)?")
 
@@ -24,7 +25,7 @@ class Reading(Kind):
         """The LaTeX and the words of `FORMULA`, or of `FORMULA :: words`."""
         text, _, words = line.partition("::")
         try:
-            formula = setting_from("", self.symbols).read(text.strip())
+            formula = read(text.strip(), declare(kinds_in(self.symbols))).tree
         except NotationError as error:
             raise ExerciseError(str(error)) from None
         return to_latex(formula), words.strip() or as_markdown(to_words(formula))

@@ -261,10 +261,11 @@ def _by_eigenvalues(x: Array, exponent: Scalar) -> Array:
     if any(type(item) is Dual for item in x.items):
         raise NotBatchable
     matrix = np.array([to_float(item) for item in x.items]).reshape(x.shape)
-    values, vectors = np.linalg.eigh(matrix)
-    if not np.allclose(matrix, matrix.T) or values.min() <= 0:
-        raise OutOfDomain("Only a positive definite matrix has a fractional power.")
-    found = (vectors * values ** to_float(exponent)) @ vectors.T
+    values, vectors = np.linalg.eigh(matrix) if np.allclose(matrix, matrix.T) else np.linalg.eig(matrix)
+    if np.iscomplex(values).any() or values.real.min() <= 0 or np.linalg.cond(vectors) > 1e4:
+        raise OutOfDomain("A fractional power needs a matrix with a full set of positive eigenvalues.")
+    values, vectors = values.real, vectors.real
+    found = (vectors * values ** to_float(exponent)) @ np.linalg.inv(vectors)
     error = float(abs(found).max() * values.max() / values.min()) * 1e-14
     return Array(x.shape, [Approx(float(item), error) for item in found.flat])
 

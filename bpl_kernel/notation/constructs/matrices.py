@@ -43,6 +43,12 @@ def _diagonal(*parts: Value) -> Value:
     return a.diagonal(parts[0] if len(parts) == 1 else Array.of(parts))
 
 
+def _joined(*parts: Value) -> Value:
+    if any(len(a.shape_of(part)) > 1 for part in parts):
+        raise NotComputable("Matrices can be put side by side or one on another, so this has no one value.")
+    return Array.of([item for part in parts for item in a.flat(part)])
+
+
 LINEAR = [
     Function("transpose", "transpose", a.transpose, "{0} transpose", r"{0}^\top", shape="own"),
     Function("inverse", "inv", a.inverse, "{0} inverse", "{0}^{{-1}}", shape="same"),
@@ -72,6 +78,7 @@ LINEAR = [
     Function("⊙", "", lambda x, y: x * y, "{0} times {1}, entry by entry", r"{0} \odot {1}", (2, 2)),
     Function("⊘", "", divide, "{0} over {1}, entry by entry", r"{0} \oslash {1}", (2, 2)),
     Function("⊗", "", _kronecker, "the tensor product of {0} and {1}", r"{0} \otimes {1}", (2, 2), "own"),
+    Function("concat", "", _joined, "the concatenation of {all}", r"\left[{all}\right]", (2, 500), "own"),
     Function("softmax", "softmax", _softmax, "the softmax of {0}", shape="same"),
     Function(
         "logsumexp",

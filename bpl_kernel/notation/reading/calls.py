@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import spelling_of
+from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
 from bpl_kernel.notation.reading.item import Item, Items, Row, Script, has, spelling, split
 from bpl_kernel.notation.reading.names import written
 from bpl_kernel.notation.reading.scripts import scripted
@@ -90,9 +90,9 @@ def known_call(r: Reader, item: Item, name: str, row: Row) -> Node:
 def _power_is_inside(r: Reader, group: Item) -> bool:
     """In log(1 − p)^n. A factorial after the bracket is always inside."""
     raised = next((script for script in group.scripts if script.mark == "^"), None)
-    if raised and len(group.parts) > 1 and not r.lenient:
+    if raised and len(group.parts) > 1:
         advice = "Write log((…)^2) for a power inside, or (log(…))^2 for one outside."
-        raise raised.sign.ambiguous("Is this power inside the log, or outside?", advice)
+        r.guess(raised.sign.ambiguous("Is this power inside the log, or outside?", advice))
     return any(script.mark == "!" for script in group.scripts) or bool(raised and len(group.parts) > 1)
 
 
@@ -111,15 +111,9 @@ def _unbracketed(r: Reader, item: Item, name: str, row: Row) -> Node:
         factors.append(numeric(r.factor(row), first))
         if row.at > start + 1 or first.type not in ("NAME", "NUMBER"):
             break
-    if (
-        row.peek().is_("TIMES", "/")
-        and name != "sqrt"
-        and not r.lenient
-        and not row.peek(1).is_("FUNCTION", name)
-    ):
-        raise row.peek().ambiguous(
-            f"Is this division inside the {name}, or outside?", f"Write {name}(a/b) or {name}(a)/b."
-        )
+    if row.peek().is_("TIMES", "/") and name != "sqrt" and not row.peek(1).is_("FUNCTION", name):
+        advice = f"Write {name}(a/b) or {name}(a)/b."
+        r.guess(row.peek().ambiguous(f"Is this division inside the {name}, or outside?", advice))
     return t.product(factors)
 
 
@@ -157,6 +151,11 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     inside = unwrapped(group)
     is_list = has(inside, "COMMA", "SEMI", "MID", "COLON")
     stated = r.symbols.stated(name)
+    if r.lenient and group.text == "[]" and is_transpose(group.script("^")):
+        return None
+    is_weight = item.text == "W" or is_transpose(item.script("^"))
+    if r.lenient and group.text == "[]" and is_weight and not all(map(_is_position, inside)):
+        return None
     if name.key in r.scope and not (
         r.lenient and (is_list or item.text in FUNCTION_LETTERS | {"π", "Q", "T"})
     ):
@@ -185,7 +184,12 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
                 f"Did you mean {near[0]}?" if same else "Write out what it stands for.",
             )
         return Known("function", "a word before a bracket")
-    single = len(inside) == 1 and inside[0].type in ("NAME", "TEXT") and not inside[0].script("^")
+    if r.lenient and group.text == "()" and not _is_complement(inside) and _is_named_as_function(item):
+        return Known("function", "named as functions are")
+    single = len(inside) == 1 and inside[0].type in ("NAME", "TEXT")
+    single = single and not (
+        inside[0].script("^") and (not r.lenient or spelling(inside[0].script("^")).isdigit())
+    )
     repeats = any(part.type == "NAME" and spelling_of(part).entry == name.entry for part in inside)
     powered = (
         item.script("^")[:1] and item.script("^")[0].type in ("NUMBER", "PAIR") and item.text not in "fgF"
@@ -212,7 +216,8 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     if (
         (group.scripts and group.script("^"))
         or _is_complement(inside)
-        or (item.text in "abcnmkNxyz" and not item.scripts)
+        or (item.text in "abcnmkNxyzi" and not item.scripts)
+        or (item.text in "αβγηλεy" and has(inside, "SIGN"))
     ):
         return None
     return (
@@ -220,6 +225,17 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         if item.text == "σ"
         else Known("untold", "may be a function or a factor")
     )
+
+
+def _is_position(item: Item) -> bool:
+    return item.type in ("NUMBER", "COMMA", "STOP", "COLON") or item.text in ("i", "j", "k", "·")
+
+
+def _is_named_as_function(item: Item) -> bool:
+    """A script capital, the O of an order, or a letter with its parameters below it, as in μ_θ."""
+    below = spelling(item.script("_"))
+    is_script = "cal" in item.marks or (item.text == "O" and not item.scripts)
+    return is_script or (below[:1] in ("θ", "Θ", "φ", "ψ") and item.text not in "αβηλ")
 
 
 def _is_call(inside: Sequence[Item]) -> bool:

@@ -254,7 +254,11 @@ def _draws(r: Reader, items: Sequence[Item], around: Item) -> tuple[tuple[t.Draw
             or part[0].type == "FAMILY"
             or ("cal" in part[0].marks and len(part) > 1)
         )
-        node = law(r, part, around) if is_law_name else r.statement(part, around)
+        sides, bars = split(part, lambda item: item.type == "MID")
+        if len(bars) == 1 and r.lenient:  # the Z | X of EM
+            node: Node = t.Relation(("|",), tuple(r.clause(side, around) for side in sides))
+        else:
+            node = law(r, part, around) if is_law_name else r.statement(part, around)
         values = (
             [slot.value for slot in node.slots if isinstance(slot, t.Slot)] if isinstance(node, t.Law) else []
         )
@@ -360,6 +364,8 @@ def information(r: Reader, item: Item, kind: str, row: Row) -> Node:
             raise item.error("This is not an entropy or a mutual information.", "Write H(X | Y) or I(X; Y).")
         return scripted(r, t.Entropy(lists[0], given, *lists[1:]), group.scripts)
     parts, _ = split(inside, lambda part: part.type in ("MID", "COMMA", "SEMI"))
+    if r.lenient and first.text == "μ" and len(listed(inside)) == 2:  # of a normal's parameters
+        return t.Apply(Name(kind, "function"), tuple(r.clause(part, group) for part in parts), (",",))
     if len(parts) != 2 and not (kind == "H" and len(parts) == 1):
         raise item.error(f"{kind} compares two distributions.", f"Write {kind}(p ‖ q).")
     return scripted(r, t.Information(kind, tuple(law(r, part, group) for part in parts)), group.scripts)

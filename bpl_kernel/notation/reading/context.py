@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from bpl_kernel.notation.errors import MAX_DEPTH, TooLarge
+from bpl_kernel.notation.errors import MAX_DEPTH, NotationError, TooLarge
 from bpl_kernel.notation.reading.evidence import spelling_of
 from bpl_kernel.notation.reading.item import END, Item, Row, rows_in
 from bpl_kernel.notation.symbols import CALLED, Known, Spelling, Symbols
@@ -24,6 +24,8 @@ class Reader(ABC):
         self.chance = False  # whether this is inside a P or an E
         self.taken: dict[tuple[str, bool], tuple[str, Known]] = {}  # each name met, and what it was taken for
         self.depth = 0
+        self.guesses: list[NotationError] = []
+        self.displays: list[int] = []  # how many statements each display, or line of its own, has
 
     @cached_property
     def bare(self) -> frozenset[str]:
@@ -37,6 +39,12 @@ class Reader(ABC):
 
     def note(self, name: Spelling, shown: str, known: Known) -> None:
         self.taken.setdefault((name.entry, known.kind in (*CALLED, "untold")), (shown, known))
+
+    def guess(self, question: NotationError) -> None:
+        """Asks about what people read in two ways. In a paper, the question is only kept."""
+        if not self.lenient:
+            raise question
+        self.guesses.append(question)
 
     @contextmanager
     def within(self, bound: Mapping[str, str] | None = None, chance: bool = False) -> Iterator[None]:

@@ -51,6 +51,11 @@ def is_transpose(body: Sequence[Item]) -> bool:
     return not last.scripts and (last.is_("CONSTANT", "⊤") or last.is_("NAME", "T"))
 
 
+def _is_called(item: Item, row: Sequence[Item]) -> bool:
+    at = row.index(item) + 1
+    return at < len(row) and row[at].is_("GROUP", "()") and item.text in FUNCTION_LETTERS | {"σ"}
+
+
 class _Evidence:
     def __init__(self, items: Sequence[Item], symbols: Symbols) -> None:
         self.rows, self.symbols = list(rows_in(items)), symbols
@@ -70,6 +75,20 @@ class _Evidence:
         name = spelling_of(item)
         known = self.symbols.stated(name)
         return known.kind in ARRAYS if known else name.entry in self.arrays
+
+    def holds_array(self, item: Item) -> bool:
+        return any(self.is_array(part) for row in rows_in([item], scripts=False) for part in row)
+
+    def weights(self) -> Found:
+        """In a paper, a W beside what it multiplies is a matrix."""
+        for row in self.level:
+            for before, item, after in zip([END, *row], row, [*row[1:], END], strict=False):
+                is_entry = spelling_of(item).entries > 1 and spelling_of(item).family
+                is_factor = after.type == "NAME" or before.type == "NAME" or before.is_("GROUP", "()")
+                if item.is_("NAME", "W") and is_factor and not is_entry and not after.is_("GROUP", "()"):
+                    yield item, "matrix", "a W that multiplies something"
+                    if before.type == "NAME" and before.text in "xhzXHZQKV":
+                        yield from self.as_arrays(before, "multiplies a matrix")
 
     def transposed(self, item: Item, after: Item) -> bool:
         above = item.script("^")
@@ -92,7 +111,7 @@ class _Evidence:
             yield item, "matrix" if item.text[0].isupper() else "vector", why
         elif item.type == "GROUP":
             for term in split(item.parts, lambda part: part.type in ("SIGN", "COMMA"))[0]:
-                for part, after in zip(term, [*term[1:], END], strict=True):
+                for part, after in zip(term, [*term[1:], END], strict=False):
                     called = after.is_("GROUP", "()") and not after.spaced
                     ends = after is END and not (
                         len(term) > 1
@@ -132,7 +151,7 @@ class _Evidence:
                     yield from (
                         f
                         for side in (before, after)
-                        if side.type == "NAME"
+                        if side.type == "NAME" and not _is_called(side, row)
                         for f in self.as_arrays(side, f"beside {item.text}")
                     )
 
@@ -155,6 +174,9 @@ class _Evidence:
                 )
                 if acts and not called and not applied and after.text not in ("d", "||", "‖‖"):
                     yield from self.as_arrays(after, "multiplied by a matrix or a row")
+                ends_with_array = item.type == "GROUP" and self.holds_array(item)
+                if ends_with_array and after.text in ("V", "W") and not beyond.is_("GROUP", "()"):
+                    yield from self.as_arrays(after, "multiplies a vector or a matrix")
                 if (
                     self.is_array(after)
                     and item.type == "NAME" == after.type
@@ -180,6 +202,7 @@ class _Evidence:
                     item.type == "NAME"
                     and has(item.script("_"), "SIGN", "COLON", "LINK")
                     and not has(item.script("_"), "TEXT")
+                    and not any(part.is_("LINK", "~") for part in item.script("_"))
                 ):
                     names = [part for part in item.script("_") if part.type == "NAME"]
                     yield from ((name, "count", "an index") for name in names if name.text.isascii())
@@ -256,7 +279,7 @@ def _sequences(rows: Sequence[Sequence[Item]]) -> Iterator[str]:
                         yield member.text
 
 
-def gather(items: Sequence[Item], symbols: Symbols, draws: bool) -> Symbols:
+def gather(items: Sequence[Item], symbols: Symbols, draws: bool, lenient: bool = False) -> Symbols:
     """`symbols`, and what `items` show of other names. `draws` lets a ∼ at the top make a name random."""
     evidence = _Evidence(items, symbols)
     found: dict[tuple[str, bool], Known] = {}
@@ -277,6 +300,8 @@ def gather(items: Sequence[Item], symbols: Symbols, draws: bool) -> Symbols:
 
     keep(evidence.defined())
     keep(evidence.shapes())
+    if lenient:
+        keep(evidence.weights())
     while (evidence.arrays or any(known.kind in ARRAYS for known in symbols.plain.values())) and keep(
         evidence.neighbours()
     ):

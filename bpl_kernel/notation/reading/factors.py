@@ -1,14 +1,13 @@
 """Reads one factor, and decides which construct it starts."""
 
-import itertools
 from dataclasses import replace
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading import calls, chance, code, distributions, groups, operators
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import spelling_of
-from bpl_kernel.notation.reading.item import OPERANDS, Item, Row, has, rows_in, spelling
+from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows_in, spelling
 from bpl_kernel.notation.reading.names import typed, written
 from bpl_kernel.notation.reading.scripts import is_complement, scripted
 from bpl_kernel.notation.reading.terms import numeric
@@ -145,6 +144,8 @@ def _number(r: Reader, item: Item, row: Row) -> Node:
         item.script("_") or is_event or ("bold" in item.marks and ahead.is_("GROUP", "[]", "()", "⦃⦄"))
     ):
         return calls.indicator(r, item, row)
+    if item.text == "1" and r.lenient and ("bold" in item.marks or is_transpose(item.script("^"))):
+        return scripted(r, t.ONES, item.scripts)
     digits, _, power = item.text.partition("e")
     step = (
         Fraction(10) ** (int(power or 0) - len(digits.partition(".")[2])) if "." in digits or power else None
@@ -271,6 +272,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         and not item.scripts
     ):
         return calls.known_call(r, item, "B", row)
+    if letter == "E" and r.lenient and _is_energy(r, item, ahead):
+        return None
     if letter == "E" and (ahead.is_("GROUP", "[]") or not stated or stated.why == "bold"):
         operand = (ahead.type == "NAME" and ahead.text.isupper()) or (
             "roman" in item.marks and ahead.type in OPERANDS
@@ -324,6 +327,16 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
     ) and (letter != "φ" or not r.lenient or "Φ" in spelling(r.items) or "φ" in r.symbols.called):
         return calls.known_call(r, item, _SPECIAL.get(letter, "Γ"), row)
     return _divergence(r, item, row) or (None if r.lenient else _of_variable(r, item, row))
+
+
+def _is_energy(r: Reader, item: Item, group: Item) -> bool:
+    """Whether a paper's E( ) is an energy or an error, and no expectation: it takes a list, or weights."""
+    if not group.is_("GROUP", "()") or has(group.parts, "MID") or has(item.script("_"), "LINK"):
+        return False
+    inner = (row for row in rows_in(r.items) if len(row) > 1 and row is not r.items)
+    is_negated = any(row[0].is_("SIGN", "-") and row[1] is item for row in inner)  # as in exp(−E(x))
+    letter = spelling(group.parts)
+    return has(group.parts, "COMMA", "SEMI") or letter in ("w", "θ", "W") or (is_negated and letter == "x")
 
 
 def _divergence(r: Reader, item: Item, row: Row) -> Node | None:
@@ -382,6 +395,18 @@ def _of_variable(r: Reader, item: Item, row: Row) -> Node | None:
     return scripted(r, found, group.scripts + [script for script in item.scripts if script.mark == "^"])
 
 
+def _is_policy(r: Reader) -> bool:
+    """Whether a paper's π is a name: it has scripts or arguments, is a script, or is drawn from."""
+    for row in rows_in(r.items):
+        for before, item, after in zip([END, *row], row, [*row[1:], END], strict=False):
+            is_called = after.is_("GROUP", "()") and has(after.parts, "MID", "COMMA")
+            if item.text == "π" and (spelling_of(item).key != "π" or is_called or before.is_("LINK", "~")):
+                return True
+            if "π" in (spelling(item.script("_")), spelling(item.script("^")) * (item.text.isupper())):
+                return True
+    return False
+
+
 def _named(r: Reader, item: Item, row: Row) -> Node:
     if not r.lenient:
         item = code.subscripted(r, item, row)
@@ -403,14 +428,7 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
         and item.text in ("e", "π", "Ω")
         and looked_up.key == item.text
         and (item.text != "e" or item.script("^") or not r.chance or not r.lenient)
-    ) and (
-        item.text != "π"
-        or not r.lenient
-        or not any(
-            other.text == "π" and (other.scripts or after.type == "GROUP")
-            for part in rows_in(r.items)
-            for other, after in itertools.pairwise(part)
-        )
+        and not (item.text == "π" and r.lenient and _is_policy(r))
     ):
         return scripted(r, t.Constant(item.text), item.scripts)
     name, rest = written(r, item)

@@ -40,9 +40,9 @@ def group(r: Reader, item: Item, row: Row) -> Node:
         sides = tuple(
             r.expression(side, item) for side in split(parts, lambda part: part.type in ("COMMA", "MID"))[0]
         )
-        return scripted(
-            r, t.Call("inner", sides) if len(sides) == 2 else t.Moment("E", sides[:1]), item.scripts
-        )
+        return scripted(r, t.Call("inner", sides) if len(sides) == 2 else _angled(sides), item.scripts)
+    if r.lenient and (joined := _concatenated(r, item)):
+        return scripted(r, joined, item.scripts)
     if item.text == "⦃⦄" and item.script("_") and (has(item.script("_"), "LINK") or r.lenient):
         found = operators.bindings(r, item, True)
         with r.within({name.key: name.kind for binding in found for name in binding.name.names}):
@@ -57,6 +57,24 @@ def group(r: Reader, item: Item, row: Row) -> Node:
     return scripted(r, _inside(r, item), item.scripts)
 
 
+def _angled(sides: tuple[Node, ...]) -> Node:
+    return t.Moment("E", sides) if len(sides) == 1 else t.Collection("()", sides)
+
+
+def _concatenated(r: Reader, item: Item) -> Node | None:
+    """Vectors put end to end: [h; x], [h ‖ x], or [h, x] where they are known to be vectors."""
+    parts, signs = split(item.parts, lambda part: part.type in ("COMMA", "SEMI") or part.is_("MID", "‖"))
+    kinds = {sign.type for sign in signs}
+    if len(kinds) != 1 or not all(parts) or (item.text != "[]" and (item.text, kinds) != ("()", {"MID"})):
+        return None
+    if item.scripts or any(has(part, "LINK", "KEYWORD", "MID", "COLON") for part in parts):
+        return None
+    sides = tuple(r.expression(part, item) for part in parts)
+    are_vectors = any(getattr(side, "kind", "") == "vector" for side in sides)
+    is_state = parts[0][0].text == "h" and bool(parts[0][0].script("_")) and t.DOTS not in sides
+    return t.Call("concat", sides) if are_vectors or is_state or kinds == {"MID"} else None
+
+
 def _derivative_operator(r: Reader, item: Item, row: Row) -> Node | None:
     """(d/dx) f(x)."""
     parts = item.parts
@@ -65,8 +83,18 @@ def _derivative_operator(r: Reader, item: Item, row: Row) -> Node | None:
     return None
 
 
+def _is_set(parts: Sequence[Item]) -> bool:
+    """Whether this is a set in braces, or the neighbours 𝒩(i)."""
+    is_neighbours = len(parts) == 2 and parts[0].text == "N" and parts[1].type == "GROUP"
+    return is_neighbours or (len(parts) == 1 and parts[0].is_("GROUP", "⦃⦄"))
+
+
 def _bars(r: Reader, item: Item) -> Node:
+    if r.lenient and (has(item.parts, "JOIN") or _is_set(item.parts)):
+        return t.Call("size", (r.clause(item.parts, item),))
     inside = numeric(r.expression(item.parts, item), item)
+    if r.lenient and isinstance(inside, t.Apply) and inside.function.text in ("K", "Σ", "J"):
+        return t.Call("det", (inside,))
     names = [inside] if isinstance(inside, Name) else []
     if (
         names

@@ -39,7 +39,17 @@ _EMBEDDED = re.compile(
 )
 _ACCENTED = re.compile(r"([A-Za-z]+?)(bar|hat|tilde)")
 
+_ACRONYMS = frozenset(
+    """TP TN FP FN TPR FPR TNR FNR AP IOU IoU AUC ROC MSE MAE CE BCE NLL FID RSS TSS ESS SSE SSR SST AIC BIC
+    PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN""".split()  # noqa: SIM905
+)
+
 Split = tuple[str, str, int]  # token type, token text, letters used
+
+
+def _is_acronym(run: str) -> bool:
+    is_long = run.isupper() and len(set(run)) > 3 and not set(run) & set("WXYQ")
+    return run in _ACRONYMS or (is_long and run.lower() not in ("relu", "sqrt"))
 
 
 def split_letters(run: str, known: Collection[str], called: bool, lenient: bool) -> list[Split]:
@@ -47,6 +57,8 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     if len(run) == 1 or run in known or run in ("from", "range"):
         return [("NAME", run, len(run))]
     ours = all(letter in known for letter in run)
+    if lenient and not ours and _is_acronym(run):
+        return [("NAME", run, len(run))]
     if (spelled := word_spelled(run)) and not (ours and spelled[0] == "FAMILY" and not called):
         return [(*spelled, len(run))]
     found = _ACCENTED.fullmatch(run)
@@ -92,7 +104,10 @@ def split_subscript(run: str) -> list[Split]:
 
 
 def _indices(run: str) -> bool:
-    return (INDEX_LETTERS.union("bcdhw").issuperset(run) and run not in ("min", "init")) or run in (
+    return (
+        INDEX_LETTERS.union("bcdhw").issuperset(run)
+        and run not in ("min", "init", "lin", "hid", "dim", "mid")
+    ) or run in (
         "XYZ",
         "xyz",
     )

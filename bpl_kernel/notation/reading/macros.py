@@ -28,7 +28,6 @@ _LAYOUT = {
             "phantom",
             "hphantom",
             "vphantom",
-            "hspace",
             "vspace",
             "footnote",
             "cite",
@@ -44,6 +43,7 @@ _LAYOUT = {
     **dict.fromkeys(["substack", "lefteqn", "shortintertext", "intertext"], Macro(1, " #1 ")),
     **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
     **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
+    "hspace": Macro(1, r"\quad "),
     "underset": Macro(2, "{#2}_{#1}"),
     "xrightarrow": Macro(2, r"\to ", ""),
     "norm": Macro(1, r"\left\|#1\right\|"),
@@ -55,6 +55,8 @@ _DEFINER = re.compile(
     r"\{?\s*\\([A-Za-z]+|.)\s*\}?\s*(?:\[(\d)\]\s*)?(?:\[([^\]]*)\])?|\\def\s*\\([A-Za-z]+|.)((?:\s*#\d)*)"
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*%.*\n?|(?<![\d\\])(?<!\d )%.*\n?")
+_NOTE = re.compile(r"\s*\\(?:text|mbox)")
+_OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
 
 
@@ -141,6 +143,8 @@ def expanded(source: Source, comments: bool) -> Source:
             macro = next(
                 (Macro(2, sign) for mark, sign in _OVER if re.search(mark, arguments[0].text, re.I)), macro
             )
+        if name == "underset" and _NOTE.match(arguments[0].text) and not _OPTIMUM.search(arguments[1].text):
+            macro = Macro(2, "{#2}")
         source = source.spliced(found.start(), at, _filled(macro, arguments, source.origins[found.start()]))
         at = found.start()
     return source

@@ -7,6 +7,7 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, layer_of, raised_mark, spelling_of
+from bpl_kernel.notation.reading.habits import is_raised_label
 from bpl_kernel.notation.reading.item import Item, Script, has, spelling, split
 from bpl_kernel.notation.symbols import CONVENTION, Known, conventional
 from bpl_kernel.notation.tree import Name, Node
@@ -33,7 +34,7 @@ def written(r: Reader, item: Item, applied: bool = False) -> tuple[Name, list[Sc
             marks.append(raised_mark(body))
         elif script.mark == "^" and not upper and not rest and _is_layer(r, item, applied):
             upper = addresses(r, layer_of(item), script.body)
-        elif script.mark == "^" and not upper and _is_label(r, body, applied):
+        elif script.mark == "^" and not upper and _is_label(r, item, body, applied):
             upper, bracketed = addresses(r, body, script.body), False
         else:
             rest.append(script)
@@ -53,9 +54,11 @@ def _is_layer(r: Reader, item: Item, applied: bool) -> bool:
     )
 
 
-def _is_label(r: Reader, body: Sequence[Item], applied: bool) -> bool:
+def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> bool:
     if is_transpose(body) or spelling(body) in ("c", "C"):
         return False
+    if r.lenient and is_raised_label(item, body, r.symbols, r.items):
+        return True
     if has(body, "TEXT") or (len(body) == 1 and body[0].type == "NAME" and len(body[0].text) > 1):
         return True
     capitals = (

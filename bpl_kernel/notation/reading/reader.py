@@ -8,6 +8,7 @@ from bpl_kernel.notation.errors import MAX_DEPTH, MAX_LENGTH, NotationError, Too
 from bpl_kernel.notation.reading import factors, logic, statements, terms
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import gather, spelling_of
+from bpl_kernel.notation.reading.habits import as_in_papers
 from bpl_kernel.notation.reading.item import Item, Items, Row
 from bpl_kernel.notation.reading.lexer import tokenise
 from bpl_kernel.notation.reading.macros import expanded
@@ -28,6 +29,8 @@ class Reading:
     tree: Node
     names: tuple[tuple[str, Known], ...]
     symbols: Symbols
+    guesses: tuple[NotationError, ...] = ()  # the questions that a strict reading would have asked
+    displays: tuple[int, ...] = ()  # how many statements each display, or line of its own, has
 
 
 class _Reader(Reader):
@@ -52,7 +55,8 @@ def syntax(text: str, symbols: Symbols, lenient: bool = False) -> Items:
     if len(text) > limit:
         raise TooLarge(f"A formula may have {limit:,} characters, and this has {len(text):,}.", "Shorten it.")
     try:
-        return structure(tokenise(tidied(expanded(normalised(text), lenient)), symbols.keys, lenient))
+        items = structure(tokenise(tidied(expanded(normalised(text), lenient)), symbols.keys, lenient))
+        return as_in_papers(items) if lenient else items
     except NotationError as error:
         error.text = text
         raise
@@ -61,7 +65,7 @@ def syntax(text: str, symbols: Symbols, lenient: bool = False) -> Items:
 def read(text: str, symbols: Symbols = NO_SYMBOLS, lenient: bool = False, own: bool = True) -> Reading:
     """If `lenient`, the text is a paper's. If not `own`, it is an answer to what `symbols` came from."""
     items = syntax(text, symbols, lenient)
-    symbols = gather(items, symbols, draws=True)
+    symbols = gather(items, symbols, draws=True, lenient=lenient)
     reader = _Reader(items, symbols, lenient, own)
     try:
         tree = statements.text(reader)
@@ -73,7 +77,10 @@ def read(text: str, symbols: Symbols = NO_SYMBOLS, lenient: bool = False, own: b
     if tree is None or t.depth(tree) > 2 * MAX_DEPTH:
         raise TooLarge(f"This nests more than {MAX_DEPTH} deep.", "Simplify it.")
     learnt = ((entry, known) for (entry, _), (_, known) in reader.taken.items() if known.kind in KINDS)
-    return Reading(tree, tuple(reader.taken.values()), symbols.plus(learnt))
+    for guess in reader.guesses:
+        guess.text = text
+    names = tuple(reader.taken.values())
+    return Reading(tree, names, symbols.plus(learnt), tuple(reader.guesses), tuple(reader.displays))
 
 
 def declare(kinds: Mapping[str, str] | None, why: str = DECLARED) -> Symbols:

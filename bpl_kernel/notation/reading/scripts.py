@@ -21,7 +21,9 @@ def has_array(node: Node) -> bool:
         case t.Call("trace" | "det" | "logdet" | "norm" | "inner") | t.Probability() | t.Density():
             return False
     is_array = (
-        isinstance(node, t.Matrix) or node == t.IDENTITY or getattr(node, "function", "") == "transpose"
+        isinstance(node, t.Matrix)
+        or node in (t.IDENTITY, t.ONES)
+        or getattr(node, "function", "") == "transpose"
     )
     return is_array or getattr(node, "sign", "") == "∇" or any(map(has_array, node.children))
 
@@ -79,6 +81,9 @@ def _raised(r: Reader, base: Node, script: Script) -> Node:
     body = script.body.inside
     if is_transpose(body):
         certain = body[-1].type == "CONSTANT" or bool(body[-1].marks)
+        is_list = r.lenient and isinstance(base, t.Collection) and base.brackets in ("[]", "()")
+        if is_list and len(body) == 1:  # written across the page, to save room
+            return t.Matrix(1, base.children) if not has_array(base) else t.Call("transpose", (base,))
         if certain or has_array(base) or (isinstance(base, t.Apply) and "T" not in r.symbols.plain):
             transposed = t.Call("transpose", (base,))
             return transposed if len(body) == 1 else t.Power(transposed, t.Negate(t.ONE))

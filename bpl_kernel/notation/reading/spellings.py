@@ -125,8 +125,8 @@ _TOKENS = [
     ("OPERATOR", "∂", "∂ partial"),
     ("FUNCTION", "log", "⍟"),
     ("FUNCTION", "sqrt", "√"),
-    ("FUNCTION", "max", r"sup"),
-    ("FUNCTION", "min", r"\inf"),
+    ("FUNCTION", "max", "sup maximize maximise"),
+    ("FUNCTION", "min", r"\inf minimize minimise"),
     ("FUNCTION", "Exp", "Exp"),
     *(("FUNCTION", name, function.spellings) for name, function in FUNCTIONS.items()),
     *(("FAMILY", name, family.spellings.replace("Gamma ", "")) for name, family in FAMILIES.items()),
@@ -158,6 +158,21 @@ def word_spelled(word: str) -> Spelled | None:
         return WORDS.get(word)
     return WORDS.get(word.lower()) if len(word) > 2 or word in ("KL", "SD", "OR", "Ln", "LN", "Tr") else None
 
+
+# What a paper may have that an answer may not: signs that are near to ours, and those that are only said.
+PAPER_COMMANDS: dict[str, Spelled] = {
+    **{"lesssim": ("LINK", "≤"), "gtrsim": ("LINK", "≥"), "asymp": ("LINK", "≈"), "ni": ("LINK", "⊇")},
+    **{"subsetneq": ("LINK", "⊆"), "Coloneqq": ("LINK", "≔"), "rightsquigarrow": ("LINK", "→")},
+    **{"leftrightarrow": ("JOIN", "iff"), "longleftrightarrow": ("JOIN", "iff"), "mp": ("SIGN", "±")},
+    **{"Leftarrow": ("KEYWORD", "if"), "because": ("KEYWORD", "since"), "_": ("TEXT", "blank")},
+    **{"bigoplus": ("OPERATOR", "circled sum"), "bigotimes": ("OPERATOR", "circled product")},
+    **{name: ("TEXT", f"circled {name[1:]}") for name in ("oplus", "ominus")},
+    **{
+        "circledast": ("TEXT", "convolved with"),
+        "diamond": ("TEXT", "diamond"),
+        "nmid": ("TEXT", "does not divide"),
+    },
+}
 
 # Commands that only change size, spacing or style.
 SILENT = frozenset(

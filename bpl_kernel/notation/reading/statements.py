@@ -115,7 +115,14 @@ def text(r: Reader) -> Node:
         raise (items[0] if items else END).error("There is no formula here.", "Type one, such as P(A | B).")
     if len(found) > 1 and not r.lenient and all(has(line, "KEYWORD") for line in found):
         found = [[item for line in found for item in [*line, Item("BREAK", "", line[-1].at)]]]
-    parts = [part for line in found for part in t.statements(statement(r, line, line[0]))]
+    parts: list[Node] = []
+    ends = [item.at for item in items if item.type == "LINE"]
+    for before, line in zip([None, *found], found, strict=False):
+        own = t.statements(statement(r, line, line[0]))
+        if not before or any(before[-1].at <= end <= line[0].at for end in ends):
+            r.displays.append(0)
+        r.displays[-1] += len(own)
+        parts += own
     return parts[0] if len(parts) == 1 else t.Statements(tuple(parts))
 
 
@@ -183,13 +190,10 @@ def _colon(r: Reader, items: Items, around: Item) -> Node:
     parts, signs = split(items, lambda item: item.type == "COLON")
     if not signs or not all(parts):
         return r.clause([item for item in items if item.type not in ("KEYWORD", "COLON")], around)
-    return t.Phrase(
-        (
-            r.clause(parts[0], around),
-            t.Text("such that" if has(parts[0], "LINK") else "where"),
-            statement(r, items[len(parts[0]) + 1 :], signs[0]),
-        )
-    )
+    head, rest = r.clause(parts[0], around), statement(r, items[len(parts[0]) + 1 :], signs[0])
+    if isinstance(rest, t.Relation) and rest.operators in (("→",), ("↦",)) and not has(parts[0], "LINK"):
+        return t.Phrase((head, t.Text("maps"), rest.sides[0], t.Text("to"), rest.sides[1]))
+    return t.Phrase((head, t.Text("such that" if has(parts[0], "LINK") else "where"), rest))
 
 
 def _branches(items: Items, lenient: bool) -> list[_Branch]:

@@ -181,6 +181,8 @@ def _atom(row: Row, depth: int = 0) -> Item:
         if not literal and not (row.peek(-2).text in ("E", "P", "1") and row.peek(-2).type != "NUMBER"):
             only.spaced = item.spaced
             return only
+    elif item.is_("GROUP", "{}") and len(item.parts) == 1 and item.parts[0].is_("GROUP", "‖‖"):
+        return item if item.parts[0].scripts else item.parts[0]
     elif item.type in ("SUB", "SUP") or (item.type == "POSTFIX" and item.text != "prime"):
         raise item.error(
             f"This {item.text} has nothing before it.", "Put what it applies to first, or remove it."

@@ -165,7 +165,13 @@ def term(r: Reader, row: Row, rebinds: str = "") -> Node:
         else:
             dotted = dotted or item.text in "·*@"
             factors.append(_signed(r, row))
+            if r.lenient and item.text == "*" and all(_is_vector(part) for part in factors[-2:]):
+                factors[-2:] = [t.Call("⊙", tuple(factors[-2:]))]
     return factors[0] if len(factors) == 1 else t.Multiply(tuple(factors), dotted)
+
+
+def _is_vector(node: Node) -> bool:
+    return isinstance(node, Name) and node.kind in ("vector", "random vector")
 
 
 def _signed(r: Reader, row: Row) -> Node:
@@ -213,10 +219,10 @@ def _denominator(r: Reader, row: Row) -> Node:
         and not (r.lenient and "command" in item.marks and item.type == "NAME" and not closed)
     ):
         return below
-    if not r.lenient:
-        raise item.ambiguous(
-            "Is this under the line, or beside the fraction?", "Add brackets: a/(bc) or (a/b)c."
-        )
+    is_usual = isinstance(below, t.Number) and item.text in ("σ", "π", "τ", "ℓ", "l")  # x²/2σ² and 1/2π
+    if not (r.lenient and is_usual):
+        advice = "Add brackets: a/(bc) or (a/b)c."
+        r.guess(item.ambiguous("Is this under the line, or beside the fraction?", advice))
     factors = [below]
     while row.peek().type in ("NAME", "GROUP", "ACCENT", "PAIR"):
         factors.append(r.factor(row))

@@ -348,7 +348,7 @@ def _optimum(ev: Context, node: t.Big, body: Callable[[Value], Value]) -> Value:
     found = 0
     for position, height in enumerate(heights):
         found = position if _decided(sign(height - heights[found]) * way < 0) else found
-    if sum(not sign(height - heights[found]) for height in heights) > 1 and not ev.world.lenient:
+    if sum(not sign(height - heights[found]) for height in heights) > 1:
         raise Undefined("Several values tie for the best here.")
     return Array.of(values[found]) if type(values[found]) is tuple else values[found]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from bpl_kernel.notation import tree as t
@@ -13,6 +14,7 @@ _LETTERS = {letter: f"\\{name} " for name, letter in GREEK.items()} | {"#": r"\#
 _CONSTANTS = {
     **{"π": r"\pi ", "∞": r"\infty ", "Ω": r"\Omega ", "∅": r"\emptyset ", "…": r"\ldots ", "·": r"\cdot "},
     **{"ℝ": r"\mathbb{R}", "ℕ": r"\mathbb{N}", "ℤ": r"\mathbb{Z}", "⊤": r"\top ", "†": r"\dagger "},
+    "𝟏": r"\mathbf{1}",
 }
 _SIGNS = {
     **{"≠": r"\ne", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "∝": r"\propto", "∈": r"\in", "∉": r"\notin"},
@@ -24,7 +26,7 @@ _SIGNS = {
 _BIG = {
     **{"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max", "limit": r"\lim"},
     **{"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"},
-    **{"and": r"\bigcap", "or": r"\bigcup"},
+    **{"and": r"\bigcap", "or": r"\bigcup", "circled sum": r"\bigoplus", "circled product": r"\bigotimes"},
 }
 _WRAPPERS = {"bold": "boldsymbol", "cal": "mathcal", "blackboard": "mathbb"}
 _WRAPPERS |= {mark: mark for mark in ("bar", "hat", "tilde", "vec", "dot", "ddot", "check")}
@@ -52,11 +54,32 @@ _BUILT_IN = frozenset(
 )
 _INFIX = ("⊙", "⊘", "⊗", "mod")
 _POSTFIX = ("factorial", "double factorial", "transpose", "inverse")
+LONG_CHAIN = 40  # nodes
 _LOOSE = (t.Add, t.Negate, t.Relation, t.Join)
 
 
 def to_latex(node: Node) -> str:
     return re.sub(r" +(?=[ _^,)\]}]|$)", "", _tex(node)).replace("␣", " ")
+
+
+def to_display(node: Node) -> str:
+    """As `to_latex`, with a line for each statement and for each link of a long chain."""
+    lines = []
+    for statement in t.statements(node):
+        if not isinstance(statement, t.Relation):
+            lines.append("&" + to_latex(statement))
+            continue
+        first, *rest = map(to_latex, statement.sides)
+        links = [
+            f"{_SIGNS.get(sign, sign)} {side}" for sign, side in zip(statement.operators, rest, strict=True)
+        ]
+        is_long = len(statement.nodes) > LONG_CHAIN
+        lines += (
+            [f"{first} &{links[0]}", *(f"&{link}" for link in links[1:])]
+            if is_long
+            else [f"{first} &{' '.join(links)}"]
+        )
+    return r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}" if lines[1:] else to_latex(node)
 
 
 def decimal_text(value: Fraction) -> str:
@@ -88,7 +111,7 @@ def _within(node: Node, *bracketed: type) -> str:
 
 
 def _words(text: str) -> str:
-    return r"\text{" + re.sub(r"[^\w '.-]|_", "", text).replace(" ", "␣") + "}"
+    return r"\text{" + re.sub(r"[^\w '.-]", "", text.replace("_", " ")).replace(" ", "␣") + "}"
 
 
 def _tex(node: Node) -> str:
@@ -151,10 +174,14 @@ def _term(node: Node) -> str:
     )
 
 
+def is_tested(when: Node) -> bool:
+    """Whether a case's condition follows an “if”."""
+    is_chance = isinstance(when, t.Phrase) and when.parts[0] == t.Text("with probability")
+    return when != t.OTHERWISE and not is_chance
+
+
 def _case(when: Node) -> str:
-    return (
-        _tex(when) if when == t.OTHERWISE or isinstance(when, t.Phrase) else _words("if ") + _condition(when)
-    )
+    return _words("if ") + _condition(when) if is_tested(when) else _tex(when)
 
 
 def _condition(node: Node) -> str:
@@ -278,17 +305,20 @@ def _is_bare(argument: Node) -> bool:
 
 def _call(node: t.Call) -> str:
     function, first = FUNCTIONS[node.function], node.arguments[0]
-    parts = [_tex(part) for part in node.arguments]
+    is_bracketed_below = function.name in (*_POSTFIX, *_INFIX, "±")
+    parts = [] if is_bracketed_below else [_tex(part) for part in node.arguments]
     if function.name == "log":
         base = "".join(f"_{{{base}}}" for base in parts[1:])
         return rf"\log{base} {parts[0]}" if _is_bare(first) else rf"\log{base}{_round(parts[0])}"
+    if function.name == "abs" and (parts[0].startswith(r"\left|") or parts[0].endswith(r"\right|")):
+        parts = [f"{{{parts[0]}}}"]  # two bars in a row would be read as a norm
     if node.as_power:
         return f"e^{{{parts[0]}}}"
     if function.name == "multinomial":
         return rf"\binom{{{parts[0]}}}{{{', '.join(parts[1:])}}}"
     if function.name in _POSTFIX:
         parts = [
-            parts[0]
+            _tex(first)
             if isinstance(first, t.Number) or (isinstance(first, t.Name) and not first.upper)
             else _base(first)
         ]
@@ -315,6 +345,9 @@ def _chain(node: t.Big) -> tuple[Node, Node] | None:
 
 
 def _big(node: t.Big) -> str:
+    match node.body:  # a second sum over the same name would be read as ending the first
+        case t.Multiply((*others, t.Big() as last)) if last.name == node.name:
+            node = replace(node, body=t.Multiply((*others, t.Collection("()", (last,)))))
     name, body = "" if node.name == t.OPEN else _tex(node.name), _within(node.body, t.Add, t.Negate)
     domain, condition = node.domain, _condition(node.such_that) if node.such_that else ""
     if node.operator in ("integral", "at"):

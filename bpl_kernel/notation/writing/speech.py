@@ -88,15 +88,21 @@ def _address(part: Node) -> str:
             return "all"
         case t.Collection("()" | "", items):
             return script(items)
-        case t.Text("*"):
-            return "star"
+        case t.Text("*" | "+" | "-" as sign):
+            return {"*": "star", "+": "plus", "-": "minus"}[sign]
     return say(part)
+
+
+def _letters(text: str) -> str:
+    if len(text) == 2 and text[0] in "Δd" and (text[0] == "Δ" or not text.isascii()):
+        return f"{'d' if text[0] == 'd' else 'delta'} {_letters(text[1])}"
+    return _LETTERS.get(text, text.replace("_", " "))
 
 
 @say.register
 def _name(name: t.Name) -> str:
     words = [_FONTS[mark] for mark in name.marks if mark in _FONTS]
-    words.append(_LETTERS.get(name.text, name.text))
+    words.append(_letters(name.text))
     words += [_MARKS.get(mark, mark) for mark in name.marks if mark not in _FONTS]
     below = []
     if name.index:
@@ -105,8 +111,9 @@ def _name(name: t.Name) -> str:
     if not name.upper:
         return " ".join(words + below)
     if not name.bracketed:
-        is_label = name.kind in CALLED or isinstance(name.upper[0], t.Text)
+        is_label = name.kind in CALLED or getattr(name.upper[0], "text", "") == "π"
+        is_label = is_label or isinstance(name.upper[0], t.Text)
         above = script(name.upper)
         return " ".join([*words, above, *below] if is_label else [*words, *below, "superscript", above])
-    in_layer = any(letter.text in ("l", "ℓ", "L") for part in name.upper for letter in part.names)
+    in_layer = any(letter.text in ("l", "ℓ", "L") for letter in name.upper[0].names)
     return " ".join([*words, *below, "in layer" if in_layer else "number", script(name.upper)])

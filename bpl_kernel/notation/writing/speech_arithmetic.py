@@ -20,7 +20,7 @@ from bpl_kernel.notation.writing.speech import (
 _CONSTANTS = {
     **{"π": "pi", "∞": "infinity", "Ω": "the whole sample space", "∅": "the empty event", "·": "dot"},
     **{"ℝ": "the real numbers", "ℕ": "the natural numbers", "ℤ": "the integers", "…": "and so on up to"},
-    **{"I": "the identity", "*": "star", "†": "dagger", "⊤": "top"},
+    **{"I": "the identity", "*": "star", "†": "dagger", "⊤": "top", "𝟏": "the vector of ones"},
 }
 _FRACTIONS: dict[tuple[object, object], str] = {
     (1, 2): "one half",
@@ -37,7 +37,7 @@ _OF_A_PHRASE = {
 _NORMS = {"F": "Frobenius", "∞": "infinity"}
 _OPERATORS = {"min": "minimum", "max": "maximum", "and": "intersection", "or": "union"}
 _ORDERS = {1: "", 2: "second ", 3: "third "}
-_BETWEEN = {"|": " given ", "‖": " relative to ", ":": " to "}
+_BETWEEN = {"|": " given ", "‖": " relative to ", ":": " and "}
 
 
 @say.register
@@ -99,7 +99,13 @@ def _divide(node: t.Divide) -> str:
 
 
 def _is_matrix(node: Node) -> bool:
-    return isinstance(node, t.Matrix) or any(name.kind in ("matrix", "covariance") for name in node.free)
+    """Whether the −1 on this is said “inverse”: it is, or may well be, a matrix or a function."""
+    if isinstance(node, t.Name) and node.text in ("f", "g", "Σ", "Λ"):
+        return True
+    is_written = any(isinstance(part, t.Matrix) or part == t.IDENTITY for part in node.nodes)
+    return is_written or any(
+        name.kind in ("matrix", "covariance") or name.text in "HKFΣΛ" for name in node.free
+    )
 
 
 @say.register
@@ -115,9 +121,9 @@ def _power(node: t.Power) -> str:
             if isinstance(base, t.Name | t.Number | t.Constant):
                 return f"{paused(base)} {'squared' if power == 2 else 'cubed'}"
             return f"the {'square' if power == 2 else 'cube'} of {operand(base)}"
-        case base, t.Negate(t.ONE) if _is_matrix(base) or getattr(base, "text", "") in ("Σ", "Λ"):
+        case base, t.Negate(t.ONE) if _is_matrix(base):
             return say(t.Call("inverse", (base,)))
-    return f"{closed(node.base)} to the power {operand(node.exponent)}"
+    return f"{closed(node.base)} {'all ' * isinstance(node.base, t.Big)}to the power {operand(node.exponent)}"
 
 
 @say.register
@@ -131,6 +137,9 @@ def _call(node: t.Call) -> str:
             return f"the {order} norm of {argument(first)}"
         case "exp", _ if node.as_power:
             return f"e to the power {operand(first)}"
+        case "size", _ if isinstance(first, t.Join) and first.operator in ("and", "or"):
+            link = " intersect " if first.operator == "and" else " union "
+            return f"the size of {joined(map(say, first.events), link)}"
         case "root", _:
             return f"the root of degree {say(last)} of {argument(first)}"
         case "indicator", _:

@@ -108,7 +108,10 @@ def _draw(node: t.Draw) -> str:
 def _moment(node: t.Moment) -> str:
     noun, draws = _MOMENTS[node.kind], " and ".join(map(_drawn, node.draws))
     body = joined(map(closed, node.arguments)) + _given(node.given)
-    if node.under:
+    if first := [part for part in node.under if isinstance(part, t.Draw)]:
+        others = [part for part in node.under if part not in first]
+        noun += f"{f' over {listed(others)}' if others else ''}, with {' and '.join(map(_drawn, first))},"
+    elif node.under:
         is_law = any(isinstance(part, t.Law | t.Distribution) for part in node.under)
         is_parameter = all(getattr(part, "text", "") in ("θ", "φ", "π", "μ") for part in node.under)
         noun += f" {'under' if is_law or is_parameter else 'over'} {listed(node.under)}"

@@ -2,6 +2,7 @@
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.tree import Node
+from bpl_kernel.notation.writing.latex import is_tested
 from bpl_kernel.notation.writing.speech import joined, listed, paused, say
 
 _RELATIONS = {
@@ -13,6 +14,7 @@ _RELATIONS = {
     "independent": "is drawn independently from",
 }
 _LINKS = {"without": "but not", "xor": "or else", "implies": "implies that", "iff": "if and only if"}
+_OF_SETS = {"and": "intersect", "or": "union", "without": "without"}
 _OPENINGS = {"and": "both ", "or": "either ", "without": "just ", "xor": "either "}
 _ENDS = {"[]": "inclusive", "[)": "without its upper end", "(]": "without its lower end"}
 
@@ -31,9 +33,17 @@ def _not(node: t.Not) -> str:
     return f"not {_grouped(node.event).rstrip(',')}"
 
 
+def _is_set(node: Node) -> bool:
+    name = node.function if isinstance(node, t.Apply) else node
+    is_script = isinstance(name, t.Name) and "cal" in name.marks
+    return is_script or isinstance(node, t.SetOf) or getattr(node, "brackets", "") == "{}"
+
+
 @say.register
 def _join(node: t.Join) -> str:
     link = _LINKS.get(node.operator, node.operator)
+    if node.operator in _OF_SETS and any(map(_is_set, node.events)):
+        link = _OF_SETS[node.operator]
     if node.operator in ("implies", "iff"):
         parts = [say(part) for part in node.events]
         return f", {'which ' * (node.operator == 'implies')}{link} ".join(parts)
@@ -41,8 +51,8 @@ def _join(node: t.Join) -> str:
 
 
 def _side(node: Node) -> str:
-    if node == t.OPEN:
-        return "this"
+    if node in (t.OPEN, t.DOTS):
+        return "this" if node == t.OPEN else "and so on"
     if isinstance(node, t.Collection) and not node.brackets:
         return listed(node.items)
     return say(node.children[1] if isinstance(node, t.Relation) and t.OUTCOME in node.children else node)
@@ -75,7 +85,11 @@ def _collection(node: t.Collection) -> str:
     items = node.items
     match node.brackets:
         case "":
-            return listed(items) if all(isinstance(part, t.Name) for part in items) else _in_turn(items)
+            return (
+                _in_turn(items)
+                if any(isinstance(part, t.Relation | t.Draw) for part in items)
+                else listed(items)
+            )
         case "{}":
             return f"the set of {joined(map(say, items), ', ')}"
         case brackets if brackets in _ENDS and len(items) == 2 and not _has_array(node):
@@ -124,7 +138,7 @@ def _set_of(node: t.SetOf) -> str:
 @say.register
 def _cases(node: t.Cases) -> str:
     said = (
-        f"{paused(value)} {'' if when == t.OTHERWISE or isinstance(when, t.Phrase) else 'if '}{say(when)}"
+        f"{paused(value)} {'if ' * is_tested(when)}{say(when)}"
         for value, when in zip(node.values, node.conditions, strict=True)
     )
     return "; and ".join(said)

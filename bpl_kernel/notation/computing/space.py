@@ -4,27 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from bpl_kernel.notation.errors import NotationError, NotComputable, TooLarge
-from bpl_kernel.notation.format1.reading.spellings import GREEK
-from bpl_kernel.notation.format1.tree import OUTCOME, Name
-from bpl_kernel.notation.format1.values.world import Value, World
+from bpl_kernel.notation.arithmetic.arrays import Array, Value
+from bpl_kernel.notation.computing.labels import label_of_text
+from bpl_kernel.notation.errors import Missing, NotationError, NotComputable, TooLarge
+from bpl_kernel.notation.tree import OUTCOME
+from bpl_kernel.notation.values.table import LawKey, Table
 
 MAX_OUTCOMES = 10_000
-Field = Value | Sequence[Value]
+AS_VECTOR = "…"  # after the key of a law, it makes the key of the vector of its masses
 
-_PROBABILITIES = (
-    "p",
-    "P",
-    "prob",
-    "probs",
-    "probability",
-    "probabilities",
-    "pmf",
-    "mass",
-    "weight",
-    "weights",
-    "w",
-)
+_PROBABILITIES: tuple[str, ...] = ("p", "P", "prob", "probs", "probability", "probabilities", "pmf", "mass")
+_PROBABILITIES += ("weight", "weights", "w")
 _OUTCOMES = ("Ω", "ω", "omega", "Omega", "outcome", "outcomes")
 _EXAMPLE = 'Write a record such as ["p":6⍴1r6 "A":[0 1 0 1 0 1] "X":1+⍳6].'
 
@@ -47,15 +37,16 @@ def _is_law(column: Sequence[Value]) -> bool:
 
 def _key(field: str) -> str:
     """The key of the name that a field spells: p_theta is p_θ."""
-    return OUTCOME.key if field in _OUTCOMES else "_".join(GREEK.get(part, part) for part in field.split("_"))
+    return OUTCOME.key if field in _OUTCOMES else label_of_text(field)
 
 
-class Space(World):
+class Space:
     """With no record, it is the space in which only named distributions and plain numbers have values."""
 
-    def __init__(self, name: str = "", record: Mapping[str, Field] | None = None) -> None:
-        super().__init__()
+    def __init__(self, name: str = "", record: Mapping[str, Value] | None = None) -> None:
         self.name = name
+        self.table = Table((), [()], lambda law: [1])
+        self.anchor = ""  # a field with an item for each outcome
         self.constants: dict[str, Value] = {}
         self.fields: dict[str, str] = {}  # the field that holds each key
         self.code: dict[str, str] = {}  # BPL for each key that is not simply a field
@@ -72,6 +63,9 @@ class Space(World):
                 raise TooLarge(
                     f"{name}.{field} has more than {MAX_OUTCOMES:,} outcomes.", "Use a smaller space."
                 )
+            elif value and isinstance(value[0], list):
+                advice = "Ravel it with , so that it has one item for each outcome."
+                raise NotationError(f"{name}.{field} is a table.", advice)
             else:
                 self.columns[_key(field)] = [_exact(x) for x in value]
         self.settle(self.probabilities())
@@ -106,11 +100,11 @@ class Space(World):
         size = len(self.columns[chosen]) if chosen else len(outcomes) if outcomes else max(sizes)
         anchor = chosen or next(key for key, column in self.columns.items() if len(column) == size)
         self.laws["p"] = self.columns[chosen] if chosen else [Fraction(1, size)] * size
-        self.size_code = f"≢{self.field(anchor)}"
+        self.anchor = anchor
         self.mass_field = chosen
         if not outcomes:
             outcomes = self.columns[OUTCOME.key] = range(1, size + 1)
-            self.code[OUTCOME.key] = f"(1ₓ+⍳{self.size_code})"
+            self.code[OUTCOME.key] = f"(1ₓ+⍳≢{self.field(anchor)})"
         for key, column in list(self.columns.items()):
             if len(column) != size and set(column) <= set(outcomes):  # an event, as a list of its outcomes
                 self.columns[key] = [outcome in column for outcome in outcomes]
@@ -118,21 +112,21 @@ class Space(World):
             elif len(column) != size:
                 problem = f"{self.field(key)} has {len(column)} items, and there are {size} outcomes."
                 raise NotationError(problem, "Give each event and random variable one item for each outcome.")
-        for key in [key for key in self.laws if key in self.columns and not key[0].isupper()] + [
-            chosen or ""
-        ]:
-            self.columns.pop(key, None)
+        laws = {chosen, *(key for key in self.laws if not key[0].isupper())}
+        self.columns = {key: column for key, column in self.columns.items() if key not in laws}
         for key, column in list(self.columns.items()):  # so that P(rain) can be written for P(X = rain)
-            for label in {x for x in column if isinstance(x, str) and x.isalpha() and len(x) > 1} - set(
-                self.columns
-            ):
+            labels = {x for x in column if isinstance(x, str) and x.isalpha() and len(x) > 1}
+            for label in labels - set(self.columns):
                 self.columns[label] = [x == label for x in column]
                 self.code[label] = f'({self.field(key)}∊["{label}"])'
                 self.constants[label] = label
         if len(self.laws) > 1 and "X" not in self.columns:  # so that KL(p ‖ q) can run over the outcomes
             self.columns["X"], self.code["X"] = outcomes, self.field(OUTCOME.key)
-        self.names = tuple(self.columns)
-        self.rows = list(zip(*self.columns.values(), strict=True))
+        for law in filter(self.is_plain, self.laws.keys() & self.fields.keys()):
+            self.constants[law + AS_VECTOR] = Array.of(self.laws[law])
+            self.code[law + AS_VECTOR] = self.field(law)
+        rows = list(zip(*self.columns.values(), strict=True)) or [()] * size
+        self.table = Table(tuple(self.columns), rows, self.weights)
 
     def field(self, key: str) -> str:
         return self.code.get(key) or f"{self.name}.{self.fields[key]}"
@@ -143,34 +137,29 @@ class Space(World):
             key: "distribution" for key in self.laws if key not in ("p", "q") and key not in self.columns
         }
         kinds |= {
-            key: "real" for key, x in self.constants.items() if key not in "pq" and not isinstance(x, str)
+            key: "real"
+            for key, x in self.constants.items()
+            if key not in "pq" and not isinstance(x, str | Array)
         }
         for key, column in self.columns.items():
             if not set(column) <= {0, 1} or key[0] in "XYZ" or (len(key) == 1 and key.islower()):
                 kinds[key] = "variable"
-            elif all(isinstance(x, bool) for x in column) and key not in self.constants:
+            elif key not in self.constants:
                 kinds[key] = "event"
         return kinds
 
-    def weights(self, law: str) -> Sequence[int]:
-        if law not in self.laws:
-            raise self.unknown(law)
-        masses = [Fraction(x) for x in self.laws[law]]
-        scale = math.lcm(*{mass.denominator for mass in masses})
-        return [int(mass * scale) for mass in masses]
+    def weights(self, law: LawKey) -> Sequence[Value]:
+        if law.name not in self.laws or law.parameters:
+            raise self.unknown(law.name)
+        return self.laws[law.name]
 
-    def constant(self, name: Name, key: str) -> Value:
-        if key not in self.constants:
-            raise self.unknown(key)
-        return self.constants[key]
-
-    def candidates(self, name: Name, variable: str) -> Sequence[Value]:
-        if variable not in self.names and name.text not in ("x", "y", "z"):
-            raise NotComputable(f"{name.key} could be anything, so this has no finite computation.")
-        return self.values(variable)
+    def is_plain(self, law: str) -> bool:
+        """Whether a law's vector can stand for it as it is: X has no ties, and no outcome is impossible."""
+        values = self.columns.get("X", ())
+        return 0 < len(values) == len(set(values)) and all(self.laws.get(law, [0]))
 
     def unknown(self, key: str) -> NotComputable:
         if not self.name:
-            return NotComputable(f"{key} has no value here.")
+            return Missing(key)
         held = ", ".join(self.fields.values())
         return NotComputable(f"{self.name} has no field {key}.", f"Its fields are {held}.")

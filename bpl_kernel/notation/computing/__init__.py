@@ -1,0 +1,1 @@
+"""Turns statements into steps that can be worked out with supplied values, or written as code."""

@@ -1,0 +1,175 @@
+"""The habits of papers: remarks, wrapped lines, ΔW as one name, f ∘ g, and raised labels."""
+
+import re
+from collections.abc import Sequence
+
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, has, rows_in, spelling, split
+from bpl_kernel.notation.symbols import DECLARED, SUPPLIED, Symbols
+
+_FUNCTIONS = frozenset("fghφψσTFG…")
+_REASONS = re.compile(r"(?i)by|because|since|using|from|due|see|note|recall|definition|chain|bayes|jensen|eq")
+_RAISED_TO_POWERS = frozenset("γβλαρηpqer")
+_PAUSES = ("GAP", "AMP", "COMMA")
+
+
+def as_in_papers(items: Items) -> Items:
+    """`items`, with each habit put as the grammar knows it."""
+    rows = [row for row in rows_in(items) if isinstance(row, list)]
+    is_integral = any(item.is_("OPERATOR", "integral") for row in rows for item in row)
+    is_latex = any("command" in item.marks for row in rows for item in row)
+    for row in reversed(rows):
+        row[:] = _with_convolutions(row) if is_latex else row
+        row[:] = _with_words(_with_changes_named(row, differentials=row is items and not is_integral))
+    return _without_wraps(_without_remarks(items))
+
+
+def _without_wraps(items: Items) -> Items:
+    """Joins the lines that LaTeX source was only wrapped between."""
+    lines, ends = split(items, lambda item: item.type == "LINE")
+    found, previous = list(lines[0]), lines[0]
+    defined: set[str] = set()
+    for end, line in zip(ends, lines[1:], strict=True):
+        defined |= {previous[0].text} if has(previous, "LINK") else set()
+        is_wrapped = bool(line and previous) and _is_wrapped(previous, line, defined)
+        found += line if is_wrapped else [end, *line]
+        previous = [*previous, *line] if is_wrapped else line
+    return found
+
+
+def _is_wrapped(previous: Items, line: Items, defined: set[str]) -> bool:
+    """A line that follows a definition and makes no use of it is the rest of that definition."""
+    if not any("command" in item.marks for row in rows_in([*previous, *line]) for item in row):
+        return False
+    if not has(previous, "LINK"):
+        return previous[-1].type == "NAME" and bool(previous[-1].script("_")) and line[0].is_("GROUP", "()")
+    is_open = previous[-1].type in OPERANDS and any(item.is_("LINK", "=") for item in previous)
+    is_factor = (
+        line[0].type in ("OPERATOR", "FUNCTION", "PAIR", "GROUP", "TABLE") and line[0].text not in "PE"
+    )
+    if not is_open or not is_factor or has(line, "LINK") or sum(item.type == "LINK" for item in previous) > 1:
+        return False
+    used = {item.text for row in rows_in(line) for item in row}
+    return previous[0].type == "NAME" and not defined & used
+
+
+def _word(text: str, at: Item) -> Item:
+    return Item("TEXT", text, at.at, True)
+
+
+def _with_changes_named(row: Items, differentials: bool) -> Items:
+    """ΔW is one name; and so is the dt of a differential equation."""
+    starts_so = len(row) > 2 and row[0].is_("NAME", "d") and row[2].type in ("LINK", "AMP")
+    found: Items = []
+    for item in row:
+        last = found[-1] if found else END
+        is_d = differentials and last.is_("NAME", "d") and (starts_so or "roman" in last.marks)
+        if (
+            (is_d or last.is_("NAME", "Δ"))
+            and not last.scripts
+            and item.type == "NAME"
+            and len(item.text) == 1
+        ):
+            item = Item("NAME", last.text + item.text, last.at, last.spaced, item.marks, (), item.scripts)
+            found.pop()
+        found.append(item)
+    return found
+
+
+def _is_function(item: Item) -> bool:
+    return item.text in _FUNCTIONS and "bold" not in item.marks
+
+
+def _with_convolutions(row: Items) -> Items:
+    """In LaTeX, the star of f * g or of x * W is no product."""
+
+    def is_convolution(before: Item, after: Item) -> bool:
+        kernel = after.parts[0] if after.is_("GROUP", "()") and after.parts else after
+        return kernel.is_("NAME", "W") or (len(row) == 3 and before.text == "f" and after.text in ("g", "h"))
+
+    return [
+        _word("convolved with", item) if item.is_("TIMES", "*") and is_convolution(before, after) else item
+        for before, item, after in zip([END, *row], row, [*row[1:], END], strict=False)
+    ]
+
+
+def _with_words(row: Items) -> Items:
+    """Signs that are not arithmetic become words, and words that join statements become pauses."""
+    found: Items = []
+    for at, (before, item, after) in enumerate(zip([END, *row], row, [*row[1:], END], strict=False)):
+        is_prose = "text" in item.marks
+        if "ring" in item.marks and _is_function(before) and _is_function(after):
+            item = _word("composed with", item)
+        elif item.is_("CONSTANT", "*") and before.type in OPERANDS and after.type in OPERANDS:
+            item = _word("star", item)
+        elif item.is_("LINK", "→") and before.type == after.type == "GAP" and has(found, "LINK"):
+            item = Item("JOIN", "implies", item.at)
+        elif is_prose and item.text == "as" and has(row[at:], "LINK"):
+            item = Item("KEYWORD", "as", item.at)
+        elif is_prose and item.is_("JOIN", "and") and before.type in _PAUSES and not has(found, "KEYWORD"):
+            item = Item("GAP", "", item.at) if has(found, "LINK") and after.type == "GAP" else item
+        elif item.type == "OPERATOR" and is_prose and item.text == "product" and not item.scripts:
+            item = Item("NAME", "prod", item.at)
+        elif item.type in ("GAP", "COLON") and found and found[-1].type in ("KEYWORD", "JOIN"):
+            continue
+        elif item.is_("GROUP", "()") and before.type in _PAUSES and has(item.parts[:1], "KEYWORD"):
+            found += item.parts
+            continue
+        elif item.is_("GROUP", "()") and before.is_("GROUP", "()") and _joins_functions(before):
+            found.append(_word("at", item))
+        found.append(item)
+    return found
+
+
+def _joins_functions(group: Item) -> bool:
+    return any(part.is_("TEXT", "composed with", "convolved with") for part in group.parts)
+
+
+def _without_remarks(items: Items) -> Items:
+    """Leaves out a reason or a comment at the end of a line, such as “; because p(x) > 0”."""
+    found: Items = []
+    skipping = False
+    for before, item in zip([END, *items], items, strict=False):
+        first = item
+        while first.is_("GROUP", "{}", "()", "[]") and first.parts:
+            first = first.parts[0]
+        is_reason = first.type in ("SEMI", "TIMES") or first.text == "#" or _REASONS.fullmatch(first.text)
+        starts = before.type in ("GAP", "AMP") and "text" in first.marks and is_reason and has(found, "LINK")
+        skipping = bool(skipping or starts) and item.type not in ("BREAK", "LINE")
+        found += [] if skipping else [item]
+    return found
+
+
+def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: Sequence[Item]) -> bool:
+    """Whether what is raised on a name says which one it is, as in W^Q, δ^{l+1} and x^i, and is no power."""
+    is_stepped = len(above) == 3 and above[1].type == "SIGN" and above[2].type == "NUMBER"
+    if spelling(above) in ("0", "1") and item.text not in _RAISED_TO_POWERS:
+        return not _has_value(item, symbols)
+    if len(above) == 2 and len(above[0].text) > 1 and above[0].type == "NAME":  # A^{GAE(γ, λ)}
+        return True
+    if not (len(above) == 1 or is_stepped) or above[0].type != "NAME" or item.text in _RAISED_TO_POWERS:
+        return False
+    letter, base = above[0].text, item.text
+    is_capital, is_array = base.isupper(), "bold" in item.marks
+    if _has_value(item, symbols):
+        return letter in "ij" and symbols.plain.get(base, ("",))[0] == "matrix" and not item.script("_")
+    if letter in "πμθφ" or letter == "a":
+        return is_capital or (letter == "π" and not above[0].scripts)
+    if letter.isupper() and letter not in "LTNKMD":
+        return is_capital or bool(item.script("_"))
+    if above[0].scripts:
+        return False
+    if letter in "ij":
+        is_paired = any(other.text == "y" and other.script("^") for row in rows_in(whole) for other in row)
+        return is_array or bool(item.script("_")) or base not in "xzt" or is_paired
+    if letter in "lℓLt":
+        return base not in "AP" or letter != "t"
+    return (
+        base == "W"
+        or (letter in "knm" and is_array and not is_capital)
+        or (is_stepped and letter == "k" and above[1].text == "+" and base in "wθ")
+    )
+
+
+def _has_value(item: Item, symbols: Symbols) -> bool:
+    keys = (item.text, f"{item.text}_{spelling(item.script('_'))}")
+    return any(symbols.plain[key].why in (SUPPLIED, DECLARED) for key in keys if key in symbols.plain)
