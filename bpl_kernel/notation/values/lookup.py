@@ -82,18 +82,28 @@ def _takes(definition: Definition, arguments: Sequence[Value] | None, bound: dic
     return True
 
 
+def _is_closed(ev: Context, node: Node) -> bool:
+    """Whether the only free names in `node` are unknown functions, so that no binding changes it."""
+    names = [*node.free, *(name for name in node.names if name.kind == "label")]
+    return all(name.kind == "function" and name.stem not in ev.world.setting.defined for name in names)
+
+
 def _defined_value(ev: Context, definition: Definition, bound: Mapping[str, Value]) -> Value:
     ev.calls += 1
+    outer = ev.bound, ev.outcome
     try:
         if ev.calls > MAX_CALLS:
             raise TooLarge(
                 f"The definition of {definition.name.key} uses itself more than {MAX_CALLS} deep.",
                 "Give it a first case.",
             )
+        if not bound and _is_closed(ev, definition.body):
+            ev.bound, ev.outcome = {}, {}  # so that a sum such as Z is worked out once
         with ev.binding(bound):
             return ev.value(definition.body)
     finally:
         ev.calls -= 1
+        ev.bound, ev.outcome = outer
 
 
 def name_value(ev: Context, name: Name) -> Value:

@@ -8,13 +8,8 @@ from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
 from bpl_kernel.notation.proving.rules import information
 from bpl_kernel.notation.proving.rules.chance import CONDITIONAL
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
-from bpl_kernel.notation.proving.rules.moments import (
-    COVARIANCE,
-    DISTRIBUTION,
-    EXPECTATION,
-    INDEPENDENCE,
-    VARIANCE,
-)
+from bpl_kernel.notation.proving.rules.moments import DISTRIBUTION, EXPECTATION, INDEPENDENCE
+from bpl_kernel.notation.proving.rules.variances import COVARIANCE, VARIANCE
 from bpl_kernel.notation.tree import Node
 
 

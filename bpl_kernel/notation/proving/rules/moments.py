@@ -1,4 +1,4 @@
-"""Rules about expectations, variances and covariances, and about independence."""
+"""Rules about expectations, given distributions and independence."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -120,45 +120,6 @@ def _of_distribution(m: Model, node: t.Moment) -> Value | None:
     return m.truly(node) if is_simple and keys[0] in {*m.space.masses, *m.space.wide} else None
 
 
-def _mean_of(node: t.Moment, inside: Node) -> Node:
-    return replace(node, kind="E", arguments=(inside,))
-
-
-def _centred(kind: str, m: Model, node: t.Moment) -> Value | None:
-    if node.kind != kind:
-        return None
-    first, second = (t.minus(x, _mean_of(node, x)) for x in (node.arguments[0], node.arguments[-1]))
-    return m.value(_mean_of(node, t.Multiply((first, second))))
-
-
-def _shortcut(kinds: Sequence[str], m: Model, node: t.Moment) -> Value | None:
-    if node.kind not in kinds:
-        return None
-    pair = node.arguments[0], node.arguments[-1]
-    return m.value(
-        t.minus(_mean_of(node, t.Multiply(pair)), t.Multiply(tuple(_mean_of(node, x) for x in pair)))
-    )
-
-
-def _symmetric(m: Model, node: t.Moment) -> Value | None:
-    if node.kind != "Cov":
-        return None
-    law, given, quantities = m.averaged(node)
-    distinct = sorted(set(map(canonical, quantities)))
-    return m.any_number("Var" if len(distinct) == 1 else "Cov", law, given, *distinct)
-
-
-def _rescaled(m: Model, node: t.Moment) -> Value | None:
-    if node.kind != "Var":
-        return None
-    law, given, (quantity,) = m.averaged(node)
-    if len(quantity) == 1:
-        return 0
-    origin, unit = quantity[0][0], quantity[1][0] - quantity[0][0]
-    standard = [(divide(value - origin, unit), members) for value, members in quantity]
-    return unit * unit * m.any_number("Var", law, given, canonical(standard))
-
-
 def _is_averaged_over(part: Node) -> bool:
     return isinstance(part, t.Slot) and bool(part.value.loose)
 
@@ -177,15 +138,6 @@ def _tower(m: Model, node: t.Moment) -> Value | None:
     return m.value(replace(inner, given=kept)) if kept != inner.given else None
 
 
-def _total_variance(m: Model, node: t.Moment) -> Value | None:
-    inner = node.arguments[0]
-    if node.kind != "E" or not isinstance(inner, t.Moment) or inner.kind not in ("Var", "Cov"):
-        return None
-    whole = replace(inner, given=node.given)
-    means = tuple(_mean_of(inner, part) for part in inner.arguments)
-    return m.value(t.minus(whole, replace(whole, arguments=means))) if inner.given != node.given else None
-
-
 def _by_cases(m: Model, node: t.Moment) -> Value | None:
     """E[X | A] P(A) adds up over disjoint events."""
     if node.kind != "E":
@@ -201,10 +153,6 @@ def _has_joint_mass(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Probability) and len(node.events) > 1 for node in nodes)
 
 
-def _has_no_covariance(nodes: Sequence[Node]) -> bool:
-    return not any(isinstance(node, t.Moment) and node.kind == "Cov" for node in nodes)
-
-
 def _has_threshold(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Relation) and node.operators != ("=",) for node in nodes)
 
@@ -216,10 +164,7 @@ def _has_condition(nodes: Sequence[Node]) -> bool:
 LINEAR = Reading(moment=_linear, additive=True)
 BILINEAR = Reading(moment=_bilinear, derived=True)
 SUMMED = Reading(_masses, _summed, fills=True, closes=True, additive=True)
-_UNCORRELATED = Reading(moment=partial(_bilinear, weigh=_independently), derived=True, unless=BILINEAR)
-_SHORTCUTS = [
-    Reading(moment=partial(_shortcut, kinds), derived=True) for kinds in (["Var"], ["Cov"], ["Var", "Cov"])
-]
+UNCORRELATED = Reading(moment=partial(_bilinear, weigh=_independently), derived=True, unless=BILINEAR)
 
 EXPECTATION = Rule(
     "definition of expectation",
@@ -230,22 +175,6 @@ EXPECTATION = Rule(
         SUMMED,
         replace(SUMMED, moment=partial(_summed, over="the step's"), applies=_has_joint_mass),
         replace(SUMMED, moment=partial(_summed, over="values")),
-    ),
-)
-VARIANCE = Rule(
-    "definition of variance",
-    "Var(X) = E[(X − E[X])²]",
-    "var; conditional variance; standard deviation",
-    (Reading(moment=partial(_centred, "Var")), _SHORTCUTS[0]),
-)
-COVARIANCE = Rule(
-    "definition of covariance",
-    "Cov(X, Y) = E[(X − E[X])(Y − E[Y])]",
-    "cov; correlation",
-    (
-        Reading(moment=partial(_centred, "Cov")),
-        _SHORTCUTS[1],
-        Reading(moment=_symmetric, derived=True),
     ),
 )
 DISTRIBUTION = Rule(
@@ -282,7 +211,7 @@ INDEPENDENCE = Rule(
             derived=True,
             unless=Reading(moment=partial(_linear, weigh=_jointly)),
         ),
-        _UNCORRELATED,
+        UNCORRELATED,
         Reading(chance=factorised_tails, applies=_has_threshold),
         Reading(
             information=partial(_entropy, weigh=_independently),
@@ -293,8 +222,6 @@ INDEPENDENCE = Rule(
 )
 RULES = (
     EXPECTATION,
-    VARIANCE,
-    COVARIANCE,
     Rule(
         "linearity of expectation",
         "E[aX + bY + c] = a E[X] + b E[Y] + c",
@@ -306,45 +233,11 @@ RULES = (
     INDEPENDENCE,
     DISTRIBUTION,
     Rule(
-        "variance shortcut",
-        "Var(X) = E[X²] − E[X]², and Cov(X, Y) = E[XY] − E[X] E[Y]",
-        "shortcut; computational; computational variance; variance identity; covariance shortcut; second "
-        "moment; covariance identity; computational covariance; alternative variance; shortcut conditional "
-        "variance",
-        tuple(_SHORTCUTS),
-    ),
-    Rule(
-        "scaling of variance",
-        "Var(aX + b) = a² Var(X)",
-        "scaling; variance scale; variance scales; variance scaled; variance constant; variance shift; "
-        "shift invariance; variance linear transformation; variance affine; variance linear function",
-        (Reading(moment=_rescaled, derived=True),),
-    ),
-    Rule(
-        "bilinearity of covariance",
-        "Cov is linear in each argument, so Var(X + Y) = Var(X) + Var(Y) + 2 Cov(X, Y)",
-        "bilinearity; bilinear; linearity covariance; variance sum; variance sums; variance difference; "
-        "covariance sum; covariance constant; variances add; bienayme; variancerules",
-        (BILINEAR, replace(_UNCORRELATED, applies=_has_no_covariance)),
-    ),
-    Rule(
-        "symmetry of covariance",
-        "Cov(X, Y) = Cov(Y, X), and Cov(X, X) = Var(X)",
-        "symmetry; symmetric; covariance symmetric; covariance itself",
-        (Reading(moment=_symmetric),),
-    ),
-    Rule(
         "tower rule",
         "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
         "iterated expectation; iterated expectations; total expectation; adams; smoothing; double "
         "expectation; lie",
         (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
-    ),
-    Rule(
-        "law of total variance",
-        "Var(Y) = E[Var(Y | X)] + Var(E[Y | X]), and the same for a covariance",
-        "eves; eve; total covariance; variance decomposition",
-        (Reading(moment=_total_variance, derived=True),),
     ),
     Rule(
         "taking out what is known",
