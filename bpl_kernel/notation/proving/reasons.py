@@ -137,8 +137,10 @@ class Reasons:
             yield [*chosen, *(self.facts if GIVEN in chosen else ())]
 
     def _result(self, text: str) -> tuple[Rule, ...]:
-        words = set(words_of(text))
-        named = [rule for rule in self.results.values() if set() < key_words(rule.name) <= words]
+        def stems(name: str) -> set[str]:
+            return {word.removesuffix("s") for word in key_words(name)}
+
+        named = [rule for rule in self.results.values() if set() < stems(rule.name) <= stems(text)]
         return tuple(sorted(named, key=lambda rule: -len(rule.name))[:1])
 
     def _stated(self, text: str, step: Step) -> tuple[Rule, ...]:

@@ -76,7 +76,7 @@ class Bench:
 
     def __init__(self, setting: Setting, context: Sequence[Node]) -> None:
         self.abbreviations = Abbreviations(setting, context)
-        self.setting = setting = _without_truisms(self.abbreviations.setting)
+        self.setting = setting = _fittable(self.abbreviations.setting)
         self.lowering = Lowering(setting.symbols, _only_variable(setting, context), setting.defined)
         self._lowered: dict[Node, Node] = {}
         self._truths: dict[tuple[Node, str, Node, bool], Truth] = {}
@@ -175,7 +175,7 @@ class Bench:
         return _disobeyed(key.rejected) if key.rejected else Truth(None, "No test case gives it a value.")
 
 
-def _without_truisms(setting: Setting) -> Setting:
+def _fittable(setting: Setting) -> Setting:
     """A given such as Var(X) = E[X²] − E[X]² holds in every world, and no weights can be fitted to it."""
 
     def is_truism(fact: t.Relation) -> bool:
@@ -184,8 +184,16 @@ def _without_truisms(setting: Setting) -> Setting:
         bench = Bench(replace(setting, givens=(), values=()), fact.sides)
         return bool(bench.truth(fact.sides[0], "=", fact.sides[1]).holds)
 
-    kept = tuple(fact for fact in setting.values if not is_truism(fact))
-    return replace(setting, values=kept) if len(kept) < len(setting.values) else setting
+    kept = tuple(_squared(fact) for fact in setting.values if not is_truism(fact))
+    return replace(setting, values=kept) if kept != setting.values else setting
+
+
+def _squared(fact: t.Relation) -> t.Relation:
+    """σ = √Var(X) as Var(X) = σ², to which weights can be fitted."""
+    match fact:
+        case t.Relation(("=",), (Name(kind="positive") as spread, t.Call("sqrt", (quantity,)))):
+            return t.Relation(("=",), (quantity, t.Power(spread, t.TWO)))
+    return fact
 
 
 def _points(key: OpenKey, sign: str, briefly: bool) -> Iterator[Point]:
