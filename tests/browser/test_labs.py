@@ -120,7 +120,8 @@ def test_a_busy_kernel_dims_the_picture_until_it_catches_up(jupyter):
     expect(lab.locator("img").first).to_have_css("opacity", "1")
 
 
-@pytest.mark.parametrize("ending", ["restart", pytest.param("shutdown", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["restart", "shutdown"])
 def test_a_lab_without_its_kernel_cannot_be_moved_and_says_how_to_wake_it(jupyter, ending):
     notebook = jupyter.new(["mine←{j←⍺×⍵ ⋄ j÷+/j}", "]lab bayes use=mine"])
     notebook.run(0)

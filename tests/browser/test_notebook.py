@@ -100,6 +100,7 @@ def test_submit_asks_for_the_token_and_can_be_abandoned(jupyter: Jupyter) -> Non
     assert "sesame" not in (jupyter.folder / path).read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_submit_asks_first_where_attempts_are_capped(jupyter: Jupyter, tmp_path: Path) -> None:
     path = student_copy(jupyter, "capped")
     with Service(jupyter.folder / "authors/capped", tmp_path) as service:

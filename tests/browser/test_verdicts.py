@@ -27,6 +27,7 @@ def give_a_name(notebook: Notebook, command: str, path: str) -> None:
     notebook.wait_until_idle()
 
 
+@pytest.mark.slow
 def test_after_a_rename_the_saved_helpers_count_and_submit_packs(jupyter: Jupyter) -> None:
     notebook = answered_with_a_helper(jupyter, "renamed")
     give_a_name(notebook, "docmanager:rename", "mine.ipynb")
@@ -55,7 +56,8 @@ def test_after_save_as_the_copy_on_screen_is_marked_and_a_rival_is_named(jupyter
     expect(verdict).to_contain_text("01.ipynb")
 
 
-@pytest.mark.parametrize("app", ["lab", pytest.param("notebooks", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("app", ["lab", "notebooks"])
 def test_an_answer_that_was_not_saved_still_counts_after_a_restart(jupyter: Jupyter, app: str) -> None:
     notebook = jupyter.open(student_copy(jupyter, f"restarted-{app}"), app=app)
     notebook.edit(ANSWER, f"{ANSWER}\n⍳3")
