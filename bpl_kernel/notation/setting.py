@@ -359,13 +359,21 @@ def _reaches(setting: Setting, node: Node, name: Name) -> bool:
     )
 
 
+def _overlap(first: Name, second: Name) -> bool:
+    """Whether two names may be the same thing, as μ_i and μ_1 may, and Σ_X and Σ_Y may not."""
+    labelled = all(name.index and not name.addressed for name in (first, second))
+    return first.key == second.key if labelled else first.stem == second.stem
+
+
 def _with_means_named(setting: Setting) -> Setting:
     """μ = E[X] defines μ, unless something else pins μ down. Then it is a value that X must have."""
     for fact in setting.values:
         for side, meaning in (fact.sides, fact.sides[::-1]) if fact.operators == ("=",) else ():
             if isinstance(side, t.Power) and side.exponent == t.TWO:
                 side, meaning = side.base, t.Call("sqrt", (meaning,))
-            if not isinstance(side, Name) or side.kind in t.WHOLE or side.stem in setting.defined:
+            if not isinstance(side, Name) or side.kind in t.WHOLE:
+                continue
+            if any(_overlap(known.name, side) for known in setting.definitions):
                 continue
             others = (
                 *setting.draws,
@@ -377,7 +385,7 @@ def _with_means_named(setting: Setting) -> Setting:
             indices = {
                 index.key for name in meaning.names for part in name.children for index in part.free
             } & {name.key for name in meaning.free}
-            if not any(name.stem == side.stem for other in others for name in other.names) and indices <= {
+            if not any(_overlap(name, side) for other in others for name in other.names) and indices <= {
                 name.key for name in side.free
             }:
                 rest = tuple(other for other in setting.values if other is not fact)

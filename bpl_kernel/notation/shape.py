@@ -33,6 +33,8 @@ def shape(node: Node) -> str:
             return min(f"{operators}{_row(parts)}", f"{backwards}{_row(parts[::-1])}")
         case t.Join("and" | "or" as operator, events):
             return _bag(operator, _joined(operator, events))
+        case t.Join("without", (kept, removed)):
+            return shape(t.Join("and", (kept, t.Not(removed))))
         case t.Probability(events, given, law, parameters):
             dense = "f" * (node.letter == "f")
             happens, known = (_bag("", _joined("and", part)) for part in (events, given))

@@ -28,8 +28,8 @@ from bpl_kernel.interpreter.worker import Worker
 _PACKAGE = Path(__file__).parents[2]
 _PARTS = ("interpreter", "notation", "exercises", "course", "lib")
 _NEEDED = (
-    "basedpl", "beautifulsoup4", "lark", "latex2mathml", "markdown-it-py", "mdit-py-plugins", "numpy",
-    "pydantic", "python-dateutil", "scipy",
+    "basedpl", "beautifulsoup4", "lark", "latex2mathml", "markdown-it-py", "mdit-py-plugins", "mpmath",
+    "numpy", "pydantic", "python-dateutil", "scipy",
 )  # fmt: skip
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail

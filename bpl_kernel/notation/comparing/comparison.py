@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from bpl_kernel.notation import tree as t
@@ -22,6 +22,9 @@ from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.constant import constant_value
 from bpl_kernel.notation.writing.latex import to_latex
+
+_TERM = Name("ℓ", "count")
+_SPECIAL = frozenset("γζΓQW")  # incomplete gamma, zeta, the normal tail, Lambert's function
 
 
 class Comparison:
@@ -123,10 +126,11 @@ class Comparison:
             return (
                 EQUAL if self._question.sort == "value" and self._tried(zero_elsewhere) is EQUAL else finding
             )
-        bounded = {name.key for fact in self._question.setting.conditions for name in fact.free}
+        conditions = self._question.setting.conditions
+        bounded = {name.key for fact in conditions if fact != answer.within for name in fact.free}
         if (
             self._question.sort == "value"
-            and bounded & {name.key for name in answer.within.free}
+            and bounded & {name.key for name in answer.within.free if not name.addressed}
             and self._tried(zero_elsewhere).verdict == "different"
         ):
             return undecided(
@@ -231,6 +235,9 @@ def _doubt(question: Question, answer: Answer) -> str:
             and name.key not in question.setting.symbols.keys
         ):
             return f"The word “{name.text}” means nothing here."
+        is_new = not {name.stem, f"{name.stem}_"} & question.setting.symbols.keys
+        if is_new and name.text in _SPECIAL and name.kind not in (*t.ARRAYS, "distribution"):
+            return f"{name.text} may stand for a special function that is not known here."
     rearranged = any(
         name.stem == question.label for part in (*answer.sides, answer.formula) for name in part.free
     )
@@ -249,11 +256,22 @@ def _contradiction(answer: Answer) -> Finding:
     )
 
 
+def _usual_meaning(known: frozenset[str], node: Node) -> Node | None:
+    """ψ(a) and H_n, where the question has no ψ or H of its own."""
+    match node:
+        case t.Apply(Name("ψ" | "Ψ") as name, (argument,), _, 0) if name.key == name.text not in known:
+            return t.Call("digamma", (argument,))
+        case Name("H", marks=(), index=(n,)) if not {"H", "H_"} & known and not isinstance(n, t.Text):
+            return t.Big("sum", _TERM, t.Span(t.ONE, n), t.Divide(t.ONE, _TERM))
+    return None
+
+
 def _as_asked(question: Question, answer: Answer) -> Answer:
     """A statement is matched whole. A distribution may come as a draw, or as its density."""
-    formula = answer.formula
     if question.sort == "statement":
         return Answer(answer.whole, answer.whole, answer.symbols)
+    formula = t.rewrite(answer.formula, partial(_usual_meaning, question.setting.symbols.keys))
+    answer = replace(answer, formula=formula) if formula != answer.formula else answer
     if question.sort == "set" and isinstance(formula, t.Collection):
         return replace(answer, formula=replace(formula, brackets="{}"))
     if question.sort == "distribution":

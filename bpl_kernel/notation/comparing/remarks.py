@@ -60,6 +60,7 @@ _BESIDE = re.compile(
     rf"|,?{_SPACE}(?:or|i\.e\.,?|which is|\\text\{{\s*or\s*\}})(?:\s+(?:about|approximately|roughly))?"
     rf"{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
 )
+_DRAWN_GIVEN = re.compile(r"[^~∼|]+(?:\||\\mid\b|\bgiven\b)[^~∼]+?(?:[~∼]|\\sim\b)")  # X | Y = y ∼
 _TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
 _PRECISION = re.compile(
     r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)"
@@ -172,6 +173,8 @@ def _written(text: str, symbols: Symbols, own: bool) -> Written:
     except TooLarge:
         raise
     except NotationError as error:
+        if drawn := _DRAWN_GIVEN.match(text):
+            return Written(read(_blanked(text, 0, drawn.end()), symbols, own=own))
         label = re.match(r"\s*\$*(?:\\?[A-Za-z]+|\\math\w+\{\w\})\s*(?:\\left)?[(\[]", text)
         ends = [
             at
@@ -186,7 +189,8 @@ def _written(text: str, symbols: Symbols, own: bool) -> Written:
             and error.position is not None
             and error.position < ends[0]
             and re.search(
-                r"[A-Za-z]{3}|[A-Za-z] [A-Za-z\d]|\d [A-Za-z]|[HT]{2}|\(\d", text[label.end() - 1 : ends[0]]
+                r"[A-Za-z]{3}|[A-Za-z] [A-Za-z\d]|\d [A-Za-z]|[HT]{2}|\(\d|[-+] *[)|]",
+                text[label.end() - 1 : ends[0]],
             )
         ):
             raise

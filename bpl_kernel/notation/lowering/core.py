@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
-from bpl_kernel.notation.symbols import Symbols, is_model, variable_for
+from bpl_kernel.notation.symbols import DECLARED, Symbols, is_model, variable_for
 from bpl_kernel.notation.tree import Name, Node
 
 POINT = Name("ξ…")  # where a density is taken inside an entropy or a divergence
@@ -27,6 +27,8 @@ class Lowering:
                 return node
             case Name() if "bar" in node.marks and (mean := self.mean(node)):
                 return mean
+            case Name("δ", index=(i, j)) if self.is_standard(node, "δ_"):
+                return t.Call("indicator", (t.Relation(("=",), (i, j)),))
             case Name() if not node.index:
                 return node
             case Name():
@@ -59,6 +61,12 @@ class Lowering:
                 if self.redrawn(inside):
                     return self(t.Moment("E", (t.Call("indicator", (t.Join("and", events),)),), (), given))
         return self.with_lists(node).map(self)
+
+    def is_standard(self, name: Name, entry: str) -> bool:
+        """Whether a name has its usual meaning, since the author gives it no other."""
+        known = self.symbols.plain.get(entry) or self.symbols.plain.get(name.stem)
+        declared = known is not None and (known.why == DECLARED or known.kind != "real")
+        return not (declared or name.marks or name.upper or name.stem in self.defined)
 
     def mean(self, name: Name) -> Node | None:
         """x̄ is the mean of the x_i, where the question has those and does not say otherwise."""

@@ -12,11 +12,18 @@ _PLAIN = re.compile(
     r"(?i)\s*(?P<names>[^|=<>~∼]+?)\s+(?P<what>(?:mutually )?(?:disjoint|exclusive|uncorrelated))"
     r"(?P<rest>\s*)"
 )
+_AT_VALUE = re.compile(  # X | Y = y ∼ N(y, 1), which says what X | Y ∼ N(Y, 1) does
+    r"(?P<head>[^|=~∼]+(?:\||\\mid\b)\s*)(?P<name>[A-Z])\s*=\s*(?P<value>(?!(?P=name))(?i:(?P=name)))\s*"
+    r"(?P<drawn>(?:[~∼]|\\sim\b).*)"
+)
 _ARROW = re.compile(r"\s*(?:->|→|\\to\b|\\rightarrow\b)\s*")
 
 
 def respelled(text: str) -> list[str]:
     """The statements that `text` makes."""
+    if found := _AT_VALUE.fullmatch(text):
+        drawn = re.sub(rf"(?<![A-Za-z\\_]){found['value']}(?![A-Za-z])", found["name"], found["drawn"])
+        return [f"{found['head']}{found['name']} {drawn}"]
     chain = _ARROW.split(
         re.sub(r"(?i)\s*(?:is|forms?)?\s*(?:a )?\(?markov(?: chain)?\)?:?", "", text).strip()
     )

@@ -86,7 +86,7 @@ class _Lexer:
             listing = (
                 called or text in "⦃⟨[" or last.type == "LINK" or last.is_("FUNCTION", "min", "max", "choose")
             )
-            nested = last.type == "OPEN" and self.open[-1:] == ["list"]
+            nested = last.type == "OPEN" and self.open[-1:] in (["list"], ["sub"])
             self.open.append("sub" if last.type == "SUB" else "list" if listing or nested else "plain")
         elif type == "CLOSE" and self.open:
             self.open.pop()
@@ -206,7 +206,7 @@ class _Lexer:
                 self.emit("SUB", "_")
 
     def letters_known(self, run: str) -> Collection[str]:
-        """The question's names; and for a longer run, the indices that sums have brought in, as in Σ_i Σ_j ij."""
+        """The question's names; and for a longer run, the indices that sums bring in: Σ_i Σ_j Σ_k ijk."""
         if len(run) < 3:
             return self.known
         return {

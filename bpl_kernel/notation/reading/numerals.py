@@ -34,6 +34,8 @@ def read_numeral(text: str, at: int, commas: bool, origin: int) -> tuple[str | F
     if (found := _COMMA.match(text, at)) and (found[2] != "," or (commas and _is_decimal(text, found))):
         whole, part = found[1], found[3]
         if len(part) == 3 and len(whole) <= 3 and whole[0] != "0":
+            if re.search(r"\d,\d{3},\d{3}", text):  # another number shows what the writer's comma means
+                return whole + part, found.end(3)
             advice = f"Write {whole}{part} if the comma marks thousands. A decimal point is a full stop."
             raise Ambiguous(f"{found[0]} can be read in two ways.", advice, origin)
         return _decimal(f"{whole}.{part}", found[4], origin), found.end()

@@ -30,7 +30,7 @@ def _bound(r: Reader, item: Item, whole: bool) -> Node:
         return t.Collection("()", tuple(_bound(r, part[0], whole) for part in listed(item.parts) if part))
     if item.type == "CONSTANT":
         return t.DOTS
-    if item.type != "NAME":
+    if item.type != "NAME" or (len(item.text) > 2 and item.text not in r.symbols.keys and not r.lenient):
         raise item.error("A name is wanted here.", "Write the letter that varies, as in Σ_{i=1}^n.")
     name, _ = written(r, item)
     kind = (r.symbols.stated(spelling_of(item)) or conventional(item.text)).kind
@@ -119,7 +119,8 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                     waiting = [_bound(r, other, discrete and other.text in "ijklmnt") for other in inner]
                 conditions.append(part)
     ends = t.Span(t.OPEN, r.expression(above, item)) if above else None
-    found += [Binding(name, ends) for name in waiting]
+    ranged = {t.address(binding.name) for binding in found if isinstance(binding.name, Name)}
+    found += [Binding(n, ends) for n in waiting if not (isinstance(n, Name) and t.address(n) in ranged)]
     if conditions and found:
         with r.within(_kinds(found)):
             tests = [r.clause(part, item) for condition in conditions for part in listed(condition)]
@@ -131,6 +132,8 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
 
 def _domain(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:
     first = parts[0]
+    if sign == "⊆" and not r.lenient:
+        return t.Phrase((t.Text("the subsets of"), r.clause(first, item)))
     if sign in "∈⊆":
         if spelling(first).startswith(("supp", "Val", "range", "max")) or (
             first[0].is_("CONSTANT", "ℝ") and not first[0].scripts and not r.lenient

@@ -93,6 +93,7 @@ def normalised(text: str) -> Source:
 _IID = r"(?:\\[a-z]+\s*)?[{\s]*(?i:i\.?i\.?d)\b\.?[}\s]*?"
 _TILDE = r"(?:\\sim\b|[~∼])"
 _ARGUMENT = r"(?:\{([^{}]+)\}|(\w))"
+_OPERAND = r"\([^()]*\)|\d+\b|[A-Za-z]\b"
 _PERP = r"(?:\\perp|\\bot|⊥)"
 
 
@@ -110,6 +111,14 @@ def _parameters(found: re.Match[str]) -> str:
         if value
     ]
     return f"{found[1].capitalize()}({', '.join(parts)})"
+
+
+def _from_scipy(found: re.Match[str]) -> str:
+    family = {"binom": "Binomial", "poisson": "Poisson", "geom": "Geometric"}[found[1]]
+    if found[2] == "pmf":
+        return f"{family}({found[3]}; {found[4]})"
+    below = rf"\sum_{{ℓ={int(found[1] == 'geom')}}}^{{{found[3]}}} {family}(ℓ; {found[4]})"
+    return f"({below})" if found[2] == "cdf" else f"(1 - {below})"
 
 
 def _choice(found: re.Match[str]) -> str:
@@ -151,7 +160,15 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"(?<![\w.^])(\d+(?:\.\d+)?) (?:in|out of) (\d+(?:,\d{3})*)\b",
         lambda m: rf"\frac{{{m[1]}}}{{{m[2].replace(',', '')}}}",
     ),
+    (".", r"\b(?:np|numpy)\.multiply\((\w+), *(\w+)\)", r"(\1 ⊙ \2)"),
+    (".", r"\b(?:np|numpy)\.outer\((\w+), *(\w+)\)", r"(\1 \2^⊤)"),
+    (".", r"\b(?:np|numpy)\.(?:eye|identity)\(\w+\)", "I"),
     (".", r"\b(?:np|numpy|math|scipy|sp)\.(?:linalg\.|special\.)?(?=[a-z])", ""),
+    (
+        ".",
+        r"\b(?:stats\.)?(binom|poisson|geom)\.(pmf|cdf|sf)\(([^(),]+),((?:[^()]|\([^()]*\))+)\)",
+        _from_scipy,
+    ),
     (".T", r"(?<=[\w)])\.T\b", "^⊤"),
     (".cdf", r"\b(?:stats\.)?norm\.cdf\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
     (
@@ -160,10 +177,24 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         rf"(?:(?:,| and|, and) (?:({_ROLE}) )?(.+?))?(?=[\s.$]*$)",
         _parameters,
     ),
+    (
+        " trials",
+        r"(?i)\bbinomial(?: distribution)? with (.+?) trials(?:,| and|, and) "
+        r"(?:(?:success )?probability |p ?= ?)+(.+?)(?=[\s.$]*$)",
+        r"Binomial(\1, \2)",
+    ),
+    (
+        "",
+        r"(?<=[{,:\s(])([a-z])(?:\s|\\[,; ])*(?:\\text\w*\{\s*(?:is )?(even|odd)\s*\}| (?:is )?(even|odd)\b)",
+        lambda m: rf"{m[1]} \bmod 2 = {int('odd' in m.groups())}",
+    ),
+    ("//", rf"(?<![\w)*/.^])(?<![*/] )({_OPERAND}) *// *({_OPERAND})(?! *[(^!]| *\*\*)", r"⌊\1/\2⌋"),
     ("<", r"(?<![\w)\]}] )(?<![\w)\]}])<([^<>=]+,[^<>=]+)>", r"⟨\1⟩"),
     (
         " to ",
-        r"(\b(?:integral|sum|product)|[∫Σ∑∏]) +(?:over |for )?(?:from +)?(?:(\w) *(?:=|from) *)?(\S+) to ([^\s:,]+)[:,]?(?: of)? ",
+        r"(\b(?:integral|sum|product)|[∫Σ∑∏]) +(?:over |for )?(?:from +)?"
+        r"(?:(\w) *(?:=|from) *)?(\S+) to ([^\s:,]+)"
+        r"[:,]?(?: of)? ",
         lambda m: f"{m[1]}_{{{m[2] + '=' if m[2] else ''}{m[3]}}}^{{{m[4]}}} ",
     ),
     (" to ", r"((?:\bfrom |\b[a-z] ?= ?)[^\s{}]+) to (?=[\w(\\∞-])", r"\1 → "),
@@ -173,7 +204,7 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("og", r"(?i:log-normal)", "LogNormal"),
     ("iscrete", r"(?i:discrete[ -]+uniform)", "DUnif"),
     ("hi", r"(?i:chi[ -]squared?)|\bchi2\b", "chisq"),
-    ("\\i", r"\\(ii+)nt\b", lambda m: r"\int" * len(m[1]) + " "),
+    ("\\i", r"\\(ii+)nt(?![A-Za-z])", lambda m: r"\int" * len(m[1]) + " "),
     ("\\$", r"\\\$", ""),
 ]
 _COMPILED = [(hint, re.compile(pattern), new) for hint, pattern, new in _PHRASES]

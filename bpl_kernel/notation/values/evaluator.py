@@ -94,7 +94,9 @@ class Evaluator(Context):
 
     def unknown(self, node: Node) -> Value:
         if isinstance(node, t.Distribution | t.Law | t.Draw | t.Independent | t.Statements):
-            raise Misshapen("A number is needed here, and this is a distribution or a statement.")
+            # Γ(a, x) reads as a distribution, and may have been meant as a function.
+            error = NotComputable if getattr(node, "family", "") in ("Gamma", "Beta") else Misshapen
+            raise error("A number is needed here, and this is a distribution or a statement.")
         raise NotComputable("This can be said, but it has no value to work out.")
 
     def constant(self, node: t.Constant) -> Value:
