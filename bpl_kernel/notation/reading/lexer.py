@@ -16,6 +16,7 @@ from bpl_kernel.notation.reading.spellings import (
     FONT_COMMANDS,
     FONT_LETTERS,
     GREEK,
+    PAPER_COMMANDS,
     SIGNS,
     SILENT,
     SPACES,
@@ -26,8 +27,10 @@ _SIGN = re.compile("|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True))
 _LETTERS = re.compile("[A-Za-z]+")
 _COMMAND = re.compile(r"\\([A-Za-z]+|.|$)", re.DOTALL)
 _FONT_BODY = re.compile(r"\*?\s*(?:\{\s*([^\W_]|[A-Za-z]+(?:-[A-Za-z]+)*)\s*\}|([A-Za-z01]))")
+_BOLD_PRODUCT = re.compile(r"\{(?:[A-Z]{2,3}|[A-Z]{1,2}[bhuvwxyz])\}")  # a bold Wx
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _COLUMNS = re.compile(r"(?:\s*\[[tbc]\])?\s*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}")
+_RELATION = re.compile(r"=|\\(?:leq?|geq?|approx|leftarrow|gets|sim)\b")
 _TABLES = re.compile(r"[pbBvV]?matrix|smallmatrix|[dr]?cases|array")
 # The unbraced subscripts of sum_i=1^n and E_x~p[...].
 _BARE_SUBSCRIPT = re.compile(
@@ -37,11 +40,14 @@ _BARE_SUBSCRIPT = re.compile(
 _TIMES_X = re.compile(r"(?<=[\w)%!}]) +x +(?=[\d.]|[PC]\()|(?<=[\d)%!]) +x +(?=[(pq])|(?<=\d)x(?=\d)")
 # LaTeX's ~ is a space. Where one ~ cannot be “not” or “is drawn from”, none is.
 _SPACING_TILDE = re.compile(r"~\s*(?:[|=+*/)\]~]|\\(?:mid|cap|cup|cdot|times|sim|text)\b)|\)~P\(|[,=]~")
+_SOURCE = re.compile(r"~\s*(?:\\math(?:cal|rm)|\\operatorname|\\pi\b|[A-Z]\w*\s*[({]|[pqPQD](?![A-Za-z]))")
+_JOINED = re.compile(r"[A-Za-z]+(?:\\_[A-Za-z0-9]+)+")  # step\_num
 _PHRASES = re.compile(
     r"(?i)(?P<forall>for (?:all|every|any|each))\b|(?P<such>such that\b|subject to\b|s\.\s?t\.)"
     r"|(?P<iff>if and only if)"
     r"|(?P<chance>with prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
+_MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
 _PHRASE_TOKENS = {
     "forall": ("KEYWORD", "for all"),
     "such": ("KEYWORD", "such that"),
@@ -49,6 +55,7 @@ _PHRASE_TOKENS = {
     "chance": ("KEYWORD", "with probability"),
     "other": ("KEYWORD", "otherwise"),
 }
+_MEANT_IN_PROSE = ("iid", "independent", "minimize", "minimise", "maximize", "maximise")
 _ENDS_OPERAND = ("NUMBER", "NAME", "CONSTANT", "CLOSE", "POSTFIX", "TEXT")
 
 
@@ -77,6 +84,7 @@ class _Lexer:
             str
         ] = []  # each bracket is a "list", in which commas separate, a "sub"script or "plain"
         self.fonts: tuple[str, ...] = ()
+        self.arrays: list[bool] = []  # whether each open array is a table, and does not only align equations
         self.display = 0  # how many displays are open: in one, a new line is only a space
 
     def emit(self, type: str, text: str, length: int = 0, *marks: str) -> None:
@@ -90,7 +98,8 @@ class _Lexer:
             self.open.append("sub" if last.type == "SUB" else "list" if listing or nested else "plain")
         elif type == "CLOSE" and self.open:
             self.open.pop()
-        self.tokens.append(Item(type, text, self.origins[self.at], self.spaced, (*self.fonts, *marks)))
+        fonts = [font for font in self.fonts if (font, type) != ("bold", "NUMBER")]  # the 1 of a bold x_1
+        self.tokens.append(Item(type, text, self.origins[self.at], self.spaced, (*fonts, *marks)))
         self.at += length
         self.spaced = False
 
@@ -104,7 +113,7 @@ class _Lexer:
             character = text[self.at]
             if character == "\n" and not self.display and not self.open:
                 self.emit("LINE", "", 1)
-            elif character.isspace() or (character == "~" and self.tilde_is_space):
+            elif character.isspace() or (character == "~" and self.is_tie()):
                 self.at, self.spaced = self.at + 1, True
             elif character in "$`":
                 double = text.startswith("$$", self.at)
@@ -122,16 +131,28 @@ class _Lexer:
                 self.emit("NAME", character, 1)
             elif character == ".":
                 self.emit("STOP", ".", 1)
-            elif character in "£€" or (character in '"“”?' and (self.lenient or self.prose)):
+            elif (
+                character in "£€"
+                or (self.lenient and self.prose)
+                or (character in '"“”?' and (self.lenient or self.prose))
+            ):
                 self.at += 1
             else:
                 shown = character if character.isprintable() else f"U+{ord(character):04X}"
                 advice = "Remove it, or write what it stands for in LaTeX or in words."
                 raise NotationError(f"{shown} is not part of this notation.", advice, self.origins[self.at])
 
+    def is_tie(self) -> bool:
+        """Whether the ~ here is LaTeX's space. In a paper it is, unless a distribution follows a name."""
+        if self.tilde_is_space or not (self.lenient and "\\" in self.text):
+            return self.tilde_is_space
+        return self.prose or self.last.type not in ("NAME", "CLOSE") or not _SOURCE.match(self.text, self.at)
+
     def sign(self, type: str, text: str, length: int, *marks: str) -> None:
         follows_operand = self.last.type in _ENDS_OPERAND
-        if (
+        if self.lenient and self.text.startswith("&&", self.at) and "\\" in self.text:
+            self.emit("AMP", "&", length)
+        elif (
             type == "OPERATOR"
             and text in ("and", "or")
             and not re.match(r"\s*(?:_|\\limits)", self.text[self.at + length :])
@@ -173,6 +194,9 @@ class _Lexer:
         if (found := _PHRASES.match(self.text, self.at, end)) and found.lastgroup:
             self.emit(*_PHRASE_TOKENS[found.lastgroup], len(found[0]))
             return
+        if found := _JOINED.match(self.text, self.at, end):
+            self.emit("NAME", found[0].replace("\\", ""), len(found[0]))
+            return
         found = _LETTERS.match(self.text, self.at, end)
         assert found
         run, ahead = found[0], self.text[found.end() :]
@@ -194,7 +218,7 @@ class _Lexer:
             self.open[-1:] == ["sub"]
             and len(run) > 1
             and not (self.spaced and word_spelled(run))
-            and not (called and word_spelled(run))
+            and not (called and (word_spelled(run) or self.is_titled(run)))
         ):
             for type, text, length in split_subscript(run):
                 self.emit(type, text, length)
@@ -214,6 +238,10 @@ class _Lexer:
             *(a.text for a, b in pairwise(self.tokens) if a.type == "NAME" and b.text == "="),
         }
 
+    def is_titled(self, run: str) -> bool:
+        """Whether a paper's word starts with a capital, as the Val of Val(X) does."""
+        return self.lenient and run.istitle() and len(run) > 2
+
     def is_member(self, stem: str, index: str) -> bool:
         """Whether two things side by side are a name that the question has, with its _ left out."""
         in_family = f"{stem}_" in self.known and stem not in self.known and (index.isdigit() or index in "ij")
@@ -221,7 +249,7 @@ class _Lexer:
 
     def prose_word(self, word: str, called: bool) -> None:
         spelled = word_spelled(word)
-        if spelled and (spelled[0] in ("KEYWORD", "JOIN", "NOT") or word in ("iid", "independent") or called):
+        if spelled and (spelled[0] in ("KEYWORD", "JOIN", "NOT") or word in _MEANT_IN_PROSE or called):
             self.emit(*spelled, len(word), "word")
         else:
             self.emit("NAME" if len(word) == 1 and word != "a" else "TEXT", word, len(word))
@@ -261,13 +289,15 @@ class _Lexer:
         elif name == "sqrt" and ahead.startswith("["):
             self.emit("PAIR", "root", length)
         elif spelled := COMMANDS.get(name) or (word_spelled(name) if len(name) > 1 else None):
-            self.sign(*spelled, length, "command", *("opening",) * (name in ("lvert", "lVert")))
+            self.sign(*spelled, length, "command", *_MARKED.get(name, ()))
             if spelled[0] == "PAIR" and (digits := re.compile(r"\s*(\d)\s*(\d?)").match(self.text, self.at)):
                 for digit in filter(None, digits.groups()):  # \frac12
                     self.emit("NUMBER", digit)
                 self.at = digits.end()
         elif len(name) == 1 and name.isupper() and self.last.type in _ENDS_OPERAND and not self.lenient:
             self.emit("JOIN", "without", 1)  # A\B
+        elif self.lenient and name in PAPER_COMMANDS:
+            self.emit(*PAPER_COMMANDS[name], length)
         elif self.lenient and name.isalpha():
             self.emit("NAME", name, length, "roman")
         else:
@@ -293,7 +323,11 @@ class _Lexer:
     def environment(self, begins: bool, name: str, end: int) -> None:
         if begins and name in ("array", "subarray", "alignat", "alignedat"):
             end = found.end() if (found := _COLUMNS.match(self.text, end)) else end
-        if _TABLES.fullmatch(name):
+        if name == "array" and begins:
+            body = self.text[end:].partition("\\end{array}")[0]
+            self.arrays.append(self.last.type == "OPEN" or not _RELATION.search(body))
+        is_layout = name == "array" and self.arrays and not (self.arrays[-1] if begins else self.arrays.pop())
+        if _TABLES.fullmatch(name) and not is_layout:
             self.emit("OPEN" if begins else "CLOSE", "table", end - self.at, name)
             self.open[-1:] = ["list"] if begins else self.open[-1:]
         else:
@@ -309,7 +343,8 @@ class _Lexer:
 
     def font(self, font: str, length: int) -> None:
         start = self.at + length
-        if found := _FONT_BODY.match(self.text, start):
+        is_product = self.lenient and font == "bold" and _BOLD_PRODUCT.match(self.text, start)
+        if not is_product and (found := _FONT_BODY.match(self.text, start)):
             word = found[1] or found[2]
             spelled = FONT_LETTERS.get((font, word)) or (
                 word_spelled(word) if len(word) > 1 and word not in self.known else None

@@ -110,6 +110,9 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                 is_pair = len(fresh) == 2 and all(
                     other.text in "ijkl" and other.text not in r.symbols.plain for other in fresh
                 )
+                is_pair = is_pair and not (r.lenient and _is_fixed(r, *fresh))
+                if sides[0][0].is_("GROUP", "‖‖", "||"):  # ‖f‖ ≤ K is about f
+                    fresh = [other for other in sides[0][0].parts if other.type == "NAME"][:1]
                 if not waiting and not found:
                     inner = (
                         fresh
@@ -128,6 +131,11 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
     if any(binding.name == t.DOTS for binding in found):
         return [Binding(t.Collection("", tuple(binding.name for binding in found)), found[-1].domain)]
     return found
+
+
+def _is_fixed(r: Reader, first: Item, second: Item) -> bool:
+    """Whether the i of Σ_{j≠i} is not summed over: it comes second, or it is a subscript on the left."""
+    return second.text < first.text or any(part.text == second.text for part in r.items[0].script("_"))
 
 
 def _domain(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:
@@ -393,7 +401,8 @@ def gradient(r: Reader, item: Item, row: Row) -> Node:
     if not row:
         raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
     sign = "∇²" if twice and item.text == "∇" else item.text
-    closed = row.opens("()", "[]") and not row.peek().scripts and not r.lenient
+    is_score = r.lenient and row.peek().is_("FUNCTION", "log")  # ∇ log π(a | s) R is R times a gradient
+    closed = is_score or (row.opens("()", "[]") and not row.peek().scripts and not r.lenient)
     return t.Derivative(
         sign, names * (1 + (twice and sign == "∂")), r.factor(row) if closed else _signed_term(r, row)
     )

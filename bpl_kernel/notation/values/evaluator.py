@@ -272,7 +272,8 @@ class Evaluator(Context):
                 )
             )
             return Identity().sized(size) if size and size < 200 else self.unknown(node)
-        return lookup.picked(self, Name("this", index=node.index), self.value(node.array))
+        name = Name(node.array.key if isinstance(node.array, Name) else "This", index=node.index)
+        return lookup.picked(self, name, self.value(node.array))
 
 
 def _limited(x: Value) -> Value:

@@ -1,0 +1,114 @@
+"""Formulas as papers write them are read rightly, and said as a lecturer says them."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from lessons import EVERY, cells
+
+from bpl_kernel.notation import NotationError, describe
+from bpl_kernel.notation.errors import TooLarge
+
+PAPERS = Path(os.environ.get("CHAMBERS_CASES", Path(__file__).parents[3] / "shared/cases")) / "papers.jsonl"
+DISPLAYS = Path(__file__).with_name("cases") / "displays.txt"
+
+
+def has(phrase, words):
+    return re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", words)
+
+
+@pytest.mark.skipif(not PAPERS.exists(), reason="the formulas of other people's texts are kept outside")
+def test_formulas_from_public_texts_are_read_with_no_known_misreading():
+    misread = []
+    for case in map(json.loads, PAPERS.read_text("utf-8").splitlines()):
+        words = describe(case["macros"] + "\n" + case["text"]).words.lower()
+        unsaid = [ways for ways in case.get("said", ()) if not any(has(way, words) for way in ways)]
+        if unsaid or any(has(phrase, words) for phrase in case.get("not_said", ())):
+            misread.append(case["id"])
+    assert misread == []
+
+
+def test_every_display_formula_of_the_shipped_chambers_is_said_as_recorded():
+    """displays.txt has each formula, and under it the words, which were read and found right."""
+    blocks = (block.split("\n", 1) for block in DISPLAYS.read_text("utf-8").strip().split("\n\n"))
+    recorded = dict(blocks)
+    prose = [cell.source for path in EVERY for cell in cells(path) if cell.cell_type == "markdown"]
+    formulas = [found for text in prose for found in re.findall(r"(?s)\$\$.+?\$\$", text)]
+    assert {" ".join(text.split()): describe(text).words for text in formulas} == recorded
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        (r"QK^T", "Q times K transpose"),
+        (r"QW_i^Q", "W sub i superscript Q"),
+        (r"\delta^{l+1} w^l", "w superscript l"),
+        (r"\gamma^t r_t", "gamma to the power t"),
+        (r"\nabla \log \pi(a|s) R", "the gradient of the log of pi of a given s, times R"),
+        (r"p_Z(g(x))", "p Z of g of x"),
+        (r"V^\pi(s)", "V pi of s"),
+        (r"\mu(s) + \epsilon_\theta(x + 1)", "mu of s, plus epsilon theta of"),
+        (r"\alpha (r - Q)", "alpha times the quantity r minus Q"),
+        (r"u(a + b)", "u, open bracket, a plus b, close bracket"),
+        (r"\Delta w = -\eta g", "delta w equals"),
+        (r"dx = f(x) dt", "dx equals f of x, times dt"),
+        (r"(f \circ g)(x)", "f composed with g, at x"),
+        (r"\mathbf{f} \circ \mathbf{g}", "entry by entry"),
+        (r"W[h_{t-1}, x_t]", "W times the concatenation of"),
+        (r"|\mathcal{A} \cup \mathcal{B}|", "the size of script A union script B"),
+        (r"\frac{TP}{TP + FP}", "TP divided by the quantity TP plus FP"),
+        (r"f : \mathbb{R}^n \to \mathbb{R}", "f maps n-dimensional real space"),
+        (r"E(\mathbf{v}, \mathbf{h}) = 0", "E of v and h"),
+        (r"\mathbb{E}_{x \sim P}[\log P(x)]", "the log of p of x"),
+        (r"y = a~\text{where}~a = \pi", "y equals a, where a equals pi"),
+        (r"{\|A\|}_F", "the Frobenius norm of A"),
+        (r"\mathbf{1}^\top x", "the vector of ones"),
+        (r"\begin{array}{ll} \min_x & f(x) \\ \text{s.t.} & x \le 1 \end{array}", "such that x is at most 1"),
+        ("p(x) = \\frac{1}{Z}\n\\exp(-x)", "1 over Z, times e to the power"),
+    ],
+)
+def test_a_papers_habits_are_understood(text, phrase):
+    assert phrase in describe(text).words
+
+
+def test_layout_macros_and_remarks_change_nothing():
+    pasted = r"""
+    \newcommand{\loss}[1]{\ell(#1)} \DeclareMathOperator{\sg}{sg}
+    \begin{align} \label{eq:1}
+      L &= \underbrace{\Big( \loss{x} \Big)}_{\text{fit}} \,+\, \sg(y) && \text{; because } y > 0 \nonumber \\
+    \end{align}"""
+    assert describe(pasted).words == "L equals ell of x, plus sg of y"
+
+
+def test_a_long_chain_is_said_and_typeset_a_line_to_a_link():
+    found = describe(
+        r"\log p(x) = \log \sum_z q(z) \frac{p(x,z)}{q(z)} \ge \sum_z q(z) \log \frac{p(x,z)}{q(z)}"
+    )
+    assert found.words.splitlines()[1].startswith("which is at least the sum over z")
+    assert r"\\ &\ge" in found.latex
+
+
+def test_each_guess_is_shown_and_can_be_corrected():
+    assert "K is a matrix (transposed)" in describe("QK^T").assumptions
+    corrected = describe("u(a + b)", {"u": "function"})
+    assert corrected.words == "u of the quantity a plus b"
+    assert "u is a function (declared)" in corrected.assumptions
+    assert describe("K^T", {"K": "real", "T": "count"}).words == "K to the power T"
+
+
+def test_a_formula_that_cannot_be_computed_is_still_said():
+    found = describe(r"\int q(z) \log p(x, z) \, dz")
+    assert found.words.startswith("the integral of q of z")
+    assert found.bpl == found.numpy == ""
+
+
+def test_a_macro_that_uses_itself_is_refused():
+    with pytest.raises(TooLarge, match="expand more than"):
+        describe(r"\newcommand{\a}{\a\a} \a")
+
+
+def test_text_that_cannot_be_read_points_at_the_fault():
+    with pytest.raises(NotationError, match="never closed"):
+        describe(r"\frac{a}{b")
