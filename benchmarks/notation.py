@@ -17,16 +17,17 @@ from pathlib import Path
 
 from bpl_kernel.notation import compare
 
+HOMEWORK = Path(__file__).parents[1] / "tests/notation/cases/homework.jsonl"
 CASES = Path(__file__).parents[1] / "tests/notation/cases/notation.jsonl"
 Checker = Callable[[str, str], bool]
 
 
 def forget() -> None:
-    """Empties every cache in the notation package but the one that holds the parser."""
+    """Empties every cache in the notation package but those that hold a parser or a library."""
     for name, module in list(sys.modules.items()):
         if name.startswith("bpl_kernel.notation") and not name.endswith(".syntax"):
             for member in vars(module).values():
-                if hasattr(member, "cache_clear"):
+                if hasattr(member, "cache_clear") and member.__name__ != "mp":
                     member.cache_clear()
 
 
@@ -71,6 +72,17 @@ def measure(name: str, checker: Checker, cases: list[dict[str, object]]) -> floa
     return median
 
 
+def homework_times() -> list[float]:
+    times = []
+    for line in HOMEWORK.read_text("utf-8").splitlines():
+        case = json.loads(line)
+        forget()
+        start = time.perf_counter()
+        compare(case["key"], case["answer"], case["given"], case["symbols"])
+        times.append(time.perf_counter() - start)
+    return times
+
+
 def main() -> None:
     logging.disable(logging.CRITICAL)
     warnings.simplefilter("ignore")
@@ -80,7 +92,10 @@ def main() -> None:
     ours = measure("Chambers", chambers, cases)
     theirs = measure("math-verify", math_verify, cases)
     measure("SymPy", sympy, cases)
-    print(f"Our median time is {ours / theirs:.2f} of math-verify's (target: at most 1).")
+    slow = statistics.quantiles(homework_times(), n=20)[-1]
+    print(f"Our median time is {ours / theirs:.2f} of math-verify's (target: at most 0.6).")
+    print(f"Our 95th percentile on the homework is {slow / theirs:.1f} times it (target: at most 40).")
+    sys.exit(ours > 0.6 * theirs or slow > 40 * theirs)
 
 
 if __name__ == "__main__":

@@ -281,7 +281,11 @@ def _with_draw(setting: Setting, draw: t.Draw) -> Setting | None:
         len(targets) > 1
         and not draw.manner
         and isinstance(draw.source, t.Distribution)
-        and any(n.kind in t.ARRAYS for n in draw.source.free)
+        and (
+            draw.source.family in ("Dirichlet", "Multinomial")
+            or any(isinstance(part, t.Matrix | t.Collection) for part in draw.source.parameters)
+            or any(n.kind in t.ARRAYS for n in draw.source.free)
+        )
     ):
         return None
     added = replace(

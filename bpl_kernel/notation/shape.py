@@ -16,6 +16,8 @@ def shape(node: Node) -> str:
             return node.key
         case t.Add(terms) if not any(t.DOTS in term.nodes[:2] for term in terms):
             return _bag("+", [shape(term) for term in _terms(node)])
+        case t.Call("inverse", (matrix,)):
+            return shape(t.Power(matrix, t.Negate(t.ONE)))
         case t.Number() | t.Negate() | t.Multiply() | t.Divide() | t.Power(t.Number(), t.Number(2 | 3)):
             above: list[str] = []
             below: list[str] = []

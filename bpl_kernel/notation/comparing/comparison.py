@@ -326,6 +326,8 @@ def _is_remark(question: Question, label: Node, formula: Node) -> bool:
         )
     if isinstance(formula, t.Distribution):
         return True
+    if isinstance(label, t.Entropy | t.Information) and not any(name.loose for name in formula.names):
+        return True  # in bits or in nats, as the question has it
     if isinstance(label, t.Apply) and label.function.stem not in question.setting.defined:
         letters = {part.key for part in label.arguments if isinstance(part, Name)} & set("xyz")
         return not (letters and not letters & values and values & set("xyz"))

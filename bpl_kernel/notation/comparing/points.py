@@ -302,7 +302,9 @@ class OpenKey(Key):
         found: list[Trial] = []
         nodes = [node for formula in (self.formula, *self.others) for node in formula.nodes]
         if self.gaps:
-            for trial, _ in islice(self.generic(), 3):
+            # One breakpoint may matter only on one side of another, so nested ones get more worlds.
+            nested = self.atoms and len(set(self.gaps)) > 3
+            for trial, _ in islice(self.generic(), 12 if nested else 3):
                 found += breakpoints.around(
                     self.probe.world(trial), [self.formula, *self.others], self.on_roots
                 )

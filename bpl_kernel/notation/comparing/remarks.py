@@ -61,6 +61,7 @@ _BESIDE = re.compile(
     rf"{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
 )
 _DRAWN_GIVEN = re.compile(r"[^~∼|]+(?:\||\\mid\b|\bgiven\b)[^~∼]+?(?:[~∼]|\\sim\b)")  # X | Y = y ∼
+_BARE_LABEL = re.compile(r"\s*(?:KL|Var|Cov|SD|Corr|[A-Za-zα-ω]\*)\s*=(?!=)")
 _TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
 _PRECISION = re.compile(
     r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)"
@@ -173,7 +174,7 @@ def _written(text: str, symbols: Symbols, own: bool) -> Written:
     except TooLarge:
         raise
     except NotationError as error:
-        if drawn := _DRAWN_GIVEN.match(text):
+        if drawn := _DRAWN_GIVEN.match(text) or _BARE_LABEL.match(text):
             return Written(read(_blanked(text, 0, drawn.end()), symbols, own=own))
         label = re.match(r"\s*\$*(?:\\?[A-Za-z]+|\\math\w+\{\w\})\s*(?:\\left)?[(\[]", text)
         ends = [
