@@ -35,8 +35,8 @@ def shape(node: Node) -> str:
             return min(f"{operators}{_row(parts)}", f"{backwards}{_row(parts[::-1])}")
         case t.Join("and" | "or" as operator, events):
             return _bag(operator, _joined(operator, events))
-        case t.Join("without", (kept, removed)):
-            return shape(t.Join("and", (kept, t.Not(removed))))
+        case t.Join("without", (_, _)):
+            return shape(_as_conjunction(node))
         case t.Probability(events, given, law, parameters):
             dense = "f" * (node.letter == "f")
             happens, known = (_bag("", _joined("and", part)) for part in (events, given))
@@ -82,9 +82,16 @@ def _terms(node: Node) -> list[Node]:
     return [part for term in node.terms for part in _terms(term)] if isinstance(node, t.Add) else [node]
 
 
+def _as_conjunction(event: Node) -> Node:
+    match event:
+        case t.Join("without", (kept, removed)):
+            return t.Join("and", (kept, t.Not(removed)))
+    return event
+
+
 def _joined(operator: str, events: tuple[Node, ...]) -> list[str]:
     found = []
-    for event in events:
+    for event in map(_as_conjunction, events):
         same = isinstance(event, t.Join) and event.operator == operator
         found += _joined(operator, event.children) if same else [shape(event)]
     return found

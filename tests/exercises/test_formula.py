@@ -190,3 +190,27 @@ def test_a_slip_with_the_weights_is_told_for_what_it_is(fields, answer, told):
 
 def test_a_ratio_inside_a_function_is_heard_as_inside():
     assert "the log of the ratio of p of x to q of x" in Built(DIVERGENCE).mark("log(p(x)/q(x))").read
+
+
+@pytest.mark.parametrize("answer", ["P(A but not B)", r"P(A \ B)", r"P(A \setminus B)"])
+def test_a_difference_of_events_is_a_spelling_of_and_not(answer):
+    assert Built("kind: formula\nform: same\nanswer: P(A ∩ B^c)").mark(answer).state == "right"
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "state"),
+    [
+        ("5/36", "5/36 ≈ 0.139", "right"),
+        ("5/36", "5/36 ≈ 0.5", "unmarked"),
+        ("1/8", "1/8 (0.125)", "right"),
+        ("7/8", "sum_{k=1}^{3} (1/2)^k", "right"),
+        ("3/2", "1.5 coins", "right"),
+        ("0.3", "3 in 10", "right"),
+        ("10000", "10,000", "right"),
+        ("2/5", "2/5 or 0.4", "right"),
+        ("2/5", "2 out of 5", "right"),
+        ("2/5", "3 out of 5", "wrong"),
+    ],
+)
+def test_numbers_as_people_write_them(key, answer, state):
+    assert Built(f"kind: number\nanswer: {key}").mark(answer).state == state
