@@ -58,7 +58,7 @@ def test_idx_files_are_read_gzipped_or_not(tmp_path):
         ("", b"\0\0\x08\x03" + b"\xff" * 12, "truncated"),
         ("", idx(IMAGES[:0]), "holds nothing"),
         ("", idx(IMAGES[:4]), "4 images, but .* 5 labels"),
-        (".gz", gzip.compress(idx(IMAGES))[:-12], "gzip stream ends early"),
+        (".gz", gzip.compress(idx(IMAGES), mtime=0)[:-12], "gzip stream ends early"),
         (".gz", idx(IMAGES), "not valid gzip"),
     ],
 )

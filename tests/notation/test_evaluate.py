@@ -28,7 +28,7 @@ def check(text, values, expected):
     return bool(code.bpl)
 
 
-@pytest.mark.parametrize("case", map(json.loads, LINES), ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", [*map(json.loads, LINES)], ids=lambda case: case["id"])
 def test_formulas_from_papers_have_numpys_value(case):
     check(case["text"], case["values"], case["expected"])
 
