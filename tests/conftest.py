@@ -1,4 +1,5 @@
 import pytest
+from basedpl import bpl
 from support import Kernel
 
 
@@ -7,3 +8,10 @@ def kernel(tmp_path_factory):
     """A running kernel in an empty folder, shared by a module's tests."""
     with Kernel(tmp_path_factory.mktemp("kernel")) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def _full_precision():
+    """The interpreter has one set of settings for the process, and some tests lower its precision."""
+    yield
+    bpl('•prefs ["float":64]')

@@ -11,7 +11,7 @@ from browser.editing import CURRENT
 from PIL import Image
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 CHAMBER = Path(__file__).parents[2] / "chambers/08_chance"
 
 

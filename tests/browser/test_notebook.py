@@ -15,7 +15,7 @@ from browser.jupyter import KERNEL, PYTHON, Jupyter
 from hand_in import Service
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 @pytest.mark.parametrize("app", ["lab", "notebooks"])

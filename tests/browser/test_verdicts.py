@@ -5,7 +5,7 @@ from browser.editing import CURRENT, press, student_copy
 from browser.jupyter import Jupyter, Notebook
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 ANSWER = "]answer count"
 
 
