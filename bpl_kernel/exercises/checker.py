@@ -6,6 +6,7 @@ from typing import Literal
 
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.kind import Context, Verdict
+from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.exercises.program import RAN_CLEANLY
 from bpl_kernel.exercises.slips import slip
 
@@ -15,7 +16,10 @@ State = Literal["right", "partly", "wrong", "blank", "unmarked"]
 
 @dataclass(frozen=True)
 class Mark:
-    """`message` and `read` are Markdown. `program` is the answer's BPL, if it ran without an error."""
+    """`message` and `read` are Markdown. `program` is the answer's BPL, if it ran without an error.
+
+    `answer` names each of its `pictures`, so two answers are the same only if their pictures are.
+    """
 
     exercise: str
     state: State
@@ -27,6 +31,7 @@ class Mark:
     meaning: str = ""
     html: str = ""
     program: str = ""
+    pictures: tuple[Picture, ...] = ()
 
 
 def state_of(credit: float) -> State:

@@ -127,8 +127,12 @@ def _gradebook(db: sqlite3.Connection) -> None:
     db.execute("DROP TABLE old_results")
 
 
+def _pictures(db: sqlite3.Connection) -> None:
+    db.execute("CREATE TABLE pictures (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+
+
 # Each takes the database from the version before it to its own. Add to the end; never edit one.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _pictures)
 
 
 def migrate(db: sqlite3.Connection, file: Path) -> None:

@@ -16,6 +16,7 @@ from bpl_kernel.course.gradebook.moves import Move, Standing
 from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.course.marking.mark import Result, load_result
 from bpl_kernel.course.notes import Note
+from bpl_kernel.exercises.pictures import Picture
 
 _ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
 
@@ -122,7 +123,9 @@ class Store:
 
     def keep_result(self, attempt: int, version: str, result: Result, now: float) -> None:
         text = result.dumps()
+        pictures = [(p.name, p.data) for mark in result.marks for p in mark.pictures if p.data]
         with self.database.writing(durable=False) as db:
+            db.executemany("INSERT OR IGNORE INTO pictures VALUES (?, ?)", pictures)
             query = """SELECT r.id FROM attempts a JOIN results r ON r.id = a.result
                 WHERE a.id = ? AND r.result = ?"""
             same = db.execute(query, [attempt, text]).fetchone()
@@ -134,6 +137,11 @@ class Store:
             )
             query = "UPDATE attempts SET result = ?, version = ?, failed = ? WHERE id = ?"
             db.execute(query, [kept, version, now if result.failed else None, attempt])
+
+    def picture(self, named: Picture) -> Picture:
+        """A picture that a result names, with its data."""
+        ((data,),) = self.database.rows("SELECT data FROM pictures WHERE name = ?", named.name)
+        return Picture(named.name, bytes(data))
 
     def manual(self, person: Person) -> list[Manual]:
         """Marks made on a page, and the rows of manual.csv that are tied to an answer, oldest first."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from bpl_kernel.course.formats.checks import Entry
 from bpl_kernel.course.marking.answers.choice import Answer, Answers, is_unanswered
@@ -12,6 +13,7 @@ from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, Mark, mark_answer
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.kind import Context, short_hash
+from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.interpreter.worker import Worker, WorkerLostError
 
 
@@ -49,13 +51,26 @@ class Result:
         return any(note.kind == "failed" for note in self.notes)
 
     def dumps(self) -> str:
-        return json.dumps(self, default=lambda part: {k: v for k, v in vars(part).items() if v != ""})
+        """Pictures are only named."""
+        return json.dumps(self, default=_stored)
+
+
+def _stored(part: object) -> object:
+    if isinstance(part, Picture):
+        return part.name
+    return {
+        name: value for name, value in vars(part).items() if value != "" and (value or name != "pictures")
+    }
+
+
+def _load_mark(data: dict[str, Any]) -> Mark:
+    return Mark(**data | {"pictures": tuple(map(Picture, data.get("pictures", ())))})
 
 
 def load_result(text: str) -> Result:
     data = json.loads(text)
     answers = tuple(
-        Marked(**part | {name: Mark(**part[name]) for name in ("mark", "visible") if part[name]})
+        Marked(**part | {name: _load_mark(part[name]) for name in ("mark", "visible") if part[name]})
         for part in data["answers"]
     )
     return Result(answers, tuple(Note(**note) for note in data["notes"]), data.get("unreadable", ""))
