@@ -71,10 +71,10 @@ def start(
 @app.command()
 def run(file: Annotated[str, typer.Argument(help="A BPL file, or - for standard input.")]) -> None:
     """Run a BPL file, printing as `bpl FILE` does."""
-    from bpl_kernel.course.formats.files import decode
     from bpl_kernel.interpreter.errors import BplError
     from bpl_kernel.interpreter.library import Library
     from bpl_kernel.interpreter.workspace import Workspace
+    from bpl_kernel.tabular.text import decode
 
     try:
         source = decode(sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes())

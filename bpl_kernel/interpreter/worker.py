@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bpl_kernel.interpreter import confinement
+from bpl_kernel.interpreter.columns import Columns
 from bpl_kernel.interpreter.dialect import TAKE_WARNINGS, prelude, translate
 from bpl_kernel.interpreter.errors import BplError, Origin, Origins
 from bpl_kernel.interpreter.library import Library
@@ -74,6 +75,7 @@ class Worker:
         self.library = library or Library()
         self._child: confinement.Child | None = None
         self._modules: dict[str, list[str]] = {}
+        self._tables: dict[Columns, str] = {}
         self._origins = Origins()
         self._has_prelude = False
 
@@ -104,6 +106,13 @@ class Worker:
             self.close()
         return self._modules[module]
 
+    def holding(self, record: str, columns: Columns) -> Step:
+        """The step that does what `Workspace.assign_columns` does. A new table restarts the worker too."""
+        if columns not in self._tables:
+            self._tables[columns] = f"_chambers_table_{len(self._tables)}"
+            self.close()
+        return Step(f"{record}←{self._tables[columns]}")
+
     def _holder(self, module: str) -> str:
         return f"_chambers_module_{list(self._modules).index(module)}"
 
@@ -116,7 +125,7 @@ class Worker:
         if self._child is None:
             self._start()
         codes = [origin.code for origin in origins]
-        kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules)])
+        kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules), *self._tables.values()])
         opening = [f"{_SETTINGS.format(seed=seed)}\n•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬"]
         pairs = zip(origins, steps, strict=True)
         self._has_prelude = any(o.translation.code != s.text[s.start : s.end] for o, s in pairs)
@@ -163,7 +172,7 @@ class Worker:
         with ExitStack() as stack:
             folders = (
                 [stack.enter_context(self.library.staged(self._modules, self._origins))]
-                if self._modules
+                if self._modules or self._tables
                 else []
             )
             self._socket, theirs = socket.socketpair()
@@ -174,17 +183,24 @@ class Worker:
                 f"{self._holder(name)}←•load {quoted(str(folders[0] / f'{name}.bpl'))} ⋄ ⍬"
                 for name in self._modules
             ]
+            for columns, holder in self._tables.items():
+                file = folders[0] / f"{holder}.csv"
+                file.write_text(columns.text, encoding="utf-8")
+                loads.append(f"{holder}←{columns.reader}•nget {quoted(str(file))} ⋄ ⍬")
             try:
                 outcomes = self._exchange(['•prefs ["threads":1] ⋄ ⍬', *loads], START_SECONDS)
             except LimitError as error:
                 raise OSError(f"the confined BPL worker did not start: it {error.message}") from None
         self._child.seal(MEMORY)
-        for name, outcome in zip(list(self._modules), outcomes[1:], strict=True):
+        for name, outcome in zip(list(self._modules), outcomes[1:], strict=False):
             if outcome.error:
                 # Code that does not use the broken module can still run.
                 del self._modules[name]
                 self.close()
                 raise outcome.error
+        if failed := next((outcome.error for outcome in outcomes if outcome.error), None):
+            self.close()
+            raise OSError(f"the confined BPL worker could not take in its data: {failed.message}")
 
     def _exchange(self, codes: Sequence[str], seconds: float) -> list[Outcome]:
         requests = (json.dumps({"id": i, "code": code, "echo": False}) + "\n" for i, code in enumerate(codes))

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import basedpl
 from basedpl import bpl
 
+from bpl_kernel.interpreter.columns import Columns
 from bpl_kernel.interpreter.depth import check_depth, is_surely_shown, roomy_stack
 from bpl_kernel.interpreter.dialect import (
     HELP,
@@ -176,6 +177,16 @@ class Workspace:
         """Give names to Python numbers, strings, lists, dicts (as records) and NumPy arrays."""
         self.runs += 1
         bpl._eval(None, values)
+
+    def assign_columns(self, record: str, columns: Columns) -> None:
+        self.runs += 1
+        try:
+            with Scope.plain_settings():
+                bpl._eval(f"{record}←{columns.reader}_chambers_text", {"_chambers_text": columns.text})
+        except basedpl.BplError as error:
+            raise error_of(error, self._origins) from None
+        finally:
+            bpl._eval('•ex "_chambers_text"', {})
 
     def load(self, module: str, names: Iterable[str] = (), record: str | None = None) -> list[str]:
         """Define a module's public names, or only `names`, or one `record` that holds them all."""

@@ -1,7 +1,7 @@
 """What labs are made of. Importing this package imports matplotlib."""
 
+from bpl_kernel.controls.settings import Button, Choice, LabError, Slider, Toggle, read_count, read_number
 from bpl_kernel.widgets.catalogue import open_lab, summaries
-from bpl_kernel.widgets.controls import Button, Choice, LabError, Slider, Toggle, read_count, read_number
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.palette import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE
 from bpl_kernel.widgets.panel import Panel

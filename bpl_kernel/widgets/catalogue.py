@@ -1,4 +1,4 @@
-"""Finding labs by file name, among the shipped ones and in a notebook's own `labs` folder."""
+"""Loads a lab from its file."""
 
 import ast
 import sys
@@ -7,20 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
+from bpl_kernel.controls.files import lab_file, lab_files
+from bpl_kernel.controls.settings import LabError
 from bpl_kernel.interpreter.workspace import Workspace
-from bpl_kernel.widgets.controls import LabError, suggestion
 from bpl_kernel.widgets.lab import Lab
-
-_PACKAGE = Path(__file__).parent.parent
-# A wheel holds the labs inside the package; a checkout holds them beside it.
-SHIPPED = _PACKAGE / "labs" if (_PACKAGE / "labs").is_dir() else _PACKAGE.parent / "labs"
-
-
-def lab_files(folder: Path | None = None) -> dict[str, Path]:
-    """Each lab's file. One in `folder/labs` takes the place of a shipped lab of the same name."""
-    folders = [SHIPPED] if folder is None else [SHIPPED, folder / "labs"]
-    files = {file.stem: file for each in folders for file in each.glob("[!_.]*.py")}
-    return dict(sorted(files.items()))
 
 
 def summaries(folder: Path | None = None) -> dict[str, str]:
@@ -37,10 +27,7 @@ def summaries(folder: Path | None = None) -> dict[str, str]:
 
 def lab_class(name: str, folder: Path | None = None) -> type[Lab]:
     """The lab called `name`, read afresh so that its author sees each edit."""
-    files = lab_files(folder)
-    file = files.get(name) or files.get(name.lower())
-    if file is None:
-        raise LabError(f"There is no lab called {name}. {suggestion(name, files)}")
+    file = lab_file(name, folder)
     module = ModuleType(f"_chambers_lab_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # dataclasses look their module up by name

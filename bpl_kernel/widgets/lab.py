@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bpl_kernel.controls.settings import Button, Control, LabError, Setting, Slider, read_count, suggestion
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.library import Module
 from bpl_kernel.interpreter.scope import Scope
 from bpl_kernel.interpreter.workspace import Workspace
-from bpl_kernel.widgets.controls import Button, Control, LabError, Setting, Slider, read_count, suggestion
 from bpl_kernel.widgets.panel import Panel
 from bpl_kernel.widgets.student import StudentFunction, Use
 from bpl_kernel.widgets.trials import trials

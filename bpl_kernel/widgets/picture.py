@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
-from bpl_kernel.widgets.controls import LabError
+from bpl_kernel.controls.settings import LabError
 from bpl_kernel.widgets.lettering import Lettering
 from bpl_kernel.widgets.palette import GREY, INK
 from bpl_kernel.widgets.panel import FONT_SIZE, Panel

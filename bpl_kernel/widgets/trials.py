@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bpl_kernel.widgets.controls import Choice, Control, Slider, Toggle
+from bpl_kernel.controls.settings import Choice, Control, Slider, Toggle
 
 MIXED = 24
 

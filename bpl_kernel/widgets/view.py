@@ -9,9 +9,9 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode
 
+from bpl_kernel.controls.settings import Button, Choice, LabError, Setting, Slider
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.widgets.catalogue import fault
-from bpl_kernel.widgets.controls import Button, Choice, LabError, Setting, Slider
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
 from bpl_kernel.widgets.report import STYLE, asleep_html, notice_html, report_html, still, title_html

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from browser.jupyter import KERNEL, Jupyter, Notebook
 from playwright.sync_api import expect
 
-from bpl_kernel.widgets.catalogue import lab_files
+from bpl_kernel.controls.files import lab_files
 
 pytestmark = pytest.mark.browser
 

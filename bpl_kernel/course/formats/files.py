@@ -1,19 +1,11 @@
 """Reading text however it was saved, and writing files whole or not at all."""
 
-import json
 import os
 import threading
 from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
-
-
-def decode(data: bytes) -> str:
-    """Text that a person or a spreadsheet saved."""
-    from bs4.dammit import UnicodeDammit
-
-    encodings = [json.detect_encoding(data), "cp1252", "latin-1"]
-    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+from bpl_kernel.tabular.text import decode
 
 
 def read_text(file: Path) -> str:

@@ -2,6 +2,7 @@
 
 | command | loads |
 |:--|:--|
+| `]data csv FILE` | your table, as a record of its columns |
 | `]data digits` | 5,000 MNIST digits |
 | `]data photos` | patches of photographs, moved by known motions |
 | `]data stereo` | a real stereo pair with its measured flow; `shrink=24` |
@@ -9,7 +10,10 @@
 | `]data cifar FOLDER` | your CIFAR-10 binary batches |
 | `]data flo FOLDER` | your `.flo` files and their pictures, or Sintel or Middlebury unpacked; `shrink=1` |
 
-The record has parts such as `train` and `test`. Each holds inputs `x`, with the axes example, row, column
+In a CSV file the first row names the columns. A missing number becomes `$n`, and missing text `""`. If the
+file can be read in two ways you are told the line, and `decimal=`, `text=` or `missing=` settles it.
+
+Any other record has parts such as `train` and `test`. Each holds inputs `x`, with the axes example, row, column
 and channel, and targets `y`. With a folder, `limit=N` takes only the first N examples of each part.
 """
 
@@ -19,8 +23,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpl_kernel import datasets
+from bpl_kernel.course.notes import some
+from bpl_kernel.exercises.markup import code, unquoted
+from bpl_kernel.interpreter.values import quoted
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
+from bpl_kernel.tabular.request import NAME, TableError, read_request
+from bpl_kernel.tabular.table import read_table
 
 
 @dataclass(frozen=True)
@@ -47,12 +56,15 @@ def run(call: Call) -> None:
     if any(line.strip() and not line.lstrip().startswith("⍝") for line in call.body.splitlines()):
         raise CommandError("]data takes one line. Put any BPL in another cell.")
     name, *words = call.arguments
+    if name == "csv":
+        _csv(call)
+        return
     if name not in SOURCES:
-        raise CommandError(f"There is no data set called {name}. Choose from: {', '.join(SOURCES)}.")
+        raise CommandError(f"There is no data set called {name}. Choose from: {', '.join(SOURCES)}, csv.")
     source, record = SOURCES[name], name
     if words[-2:-1] == ["as"]:
         *words, _, record = words
-        if not re.fullmatch(r"[^\W\d_]+(_[^\W_]+)*", record) or not record.isidentifier():
+        if not NAME.fullmatch(record) or not record.isidentifier():
             raise CommandError(f"{record} cannot be a name in BPL. Try one such as mine or set_2.")
     settings = [word for word in words if re.match(r"[a-z]+=", word)]
     options = dict(_option(name, word) for word in settings)
@@ -74,10 +86,33 @@ def run(call: Call) -> None:
     call.markdown("\n".join(["| loaded | shape of `x` | shape of `y` |", "|:--|:--|:--|", *rows]))
 
 
+def _csv(call: Call) -> None:
+    try:
+        request = read_request(" ".join(call.arguments))
+        table = read_table(call.folder, request)
+    except TableError as error:
+        raise CommandError(unquoted(str(error))) from None
+    call.workspace.assign_columns(request.record, table.columns)
+    lines = [f"{code(request.record)} has {table.rows:,} row{'s' * (table.rows != 1)}.", ""]
+    lines += ["| column | holds | missing |", "|:--|:--|--:|"]
+    for column in table.headings:
+        field = column.name if NAME.fullmatch(column.name) else f"[{quoted(column.name)}]"
+        name = code(f"{request.record}.{field}").replace("|", r"\|")
+        lines.append(f"| {name} | {'numbers' if column.is_numeric else 'text'} | {column.missing:,} |")
+    if any(column.is_numeric and column.missing for column in table.headings):
+        lines += ["", "A missing number is `$n`, which equals nothing. `(x=x)#x` keeps the rest of `x`."]
+    if table.skipped:
+        lines += ["", f"Left out as titles or notes: line {some(map(str, table.skipped))}."]
+    call.markdown("\n".join(lines))
+
+
 def complete(call_arguments: tuple[str, ...], workspace: Workspace) -> list[str]:
     if call_arguments and call_arguments[0] in SOURCES:
         return [f"{option}=" for option in SOURCES[call_arguments[0]].options]
-    return list(SOURCES)
+    if len(call_arguments) > 1 and call_arguments[0] == "csv":
+        files = (file.as_posix() for pattern in ("*.csv", "data/*.csv") for file in Path().glob(pattern))
+        return [*sorted(files), "as", "decimal=", "missing=", "text="]
+    return [*SOURCES, "csv"]
 
 
 def _option(name: str, word: str) -> tuple[str, int]:

@@ -7,11 +7,12 @@ plots your own function against the truth. Labs in a `labs` folder beside the no
 import gc
 from pathlib import Path
 
+from bpl_kernel.controls.files import lab_files
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
 from bpl_kernel.widgets import Choice, LabError, open_lab, summaries
-from bpl_kernel.widgets.catalogue import lab_class, lab_files
+from bpl_kernel.widgets.catalogue import lab_class
 from bpl_kernel.widgets.view import View, explained
 
 MAX_OPEN = 20

@@ -1,0 +1,76 @@
+"""A data file, read once however many answers use it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from bpl_kernel.interpreter.columns import Columns, columns_of
+from bpl_kernel.tabular.cells import read_columns
+from bpl_kernel.tabular.request import Options, Request, TableError
+from bpl_kernel.tabular.rows import read_rows
+from bpl_kernel.tabular.text import decode
+
+MAX_BYTES = 20 << 20
+FOLDER = "data"
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    is_numeric: bool
+    missing: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """`skipped` are the lines that are not data. `digest` is the same however the file was saved."""
+
+    columns: Columns
+    headings: tuple[Heading, ...]
+    rows: int
+    skipped: tuple[int, ...]
+    digest: str
+
+
+def file_bytes(file: Path) -> bytes:
+    """Read again only if it has changed."""
+    try:
+        status = file.stat()
+        if not file.is_file():
+            raise TableError("it is not a file")
+        if status.st_size > MAX_BYTES:
+            raise TableError(f"it is larger than the limit of {MAX_BYTES >> 20} MB; take a sample of it")
+        return _read(file.resolve(), status.st_ctime_ns, status.st_size)
+    except OSError as error:
+        raise TableError(f"it cannot be read: {error.strerror}") from None
+
+
+@lru_cache(maxsize=8)
+def _read(file: Path, changed: int, size: int) -> bytes:
+    return file.read_bytes()
+
+
+@lru_cache(maxsize=8)
+def _parsed(data: bytes, options: Options) -> Table:
+    rows = read_rows(decode(data), options)
+    found = read_columns(rows, options)
+    columns = columns_of({c.name: c.cells for c in found}, [c.name for c in found if c.is_numeric])
+    headings = tuple(Heading(column.name, column.is_numeric, column.cells.count("")) for column in found)
+    digest = hashlib.sha256((columns.reader + columns.text).encode()).hexdigest()[:12]
+    return Table(columns, headings, len(rows.rows), tuple(rows.skipped), digest)
+
+
+def read_table(folder: Path, request: Request) -> Table:
+    try:
+        return _parsed(file_bytes(folder / request.file), request.options)
+    except TableError as error:
+        raise TableError(f"{request.file}{', ' if str(error).startswith('line ') else ': '}{error}") from None
+
+
+def chamber_table(chamber: Path | None, request: Request) -> Table:
+    """Marking reads only what every student was given."""
+    path = Path(request.file)
+    if chamber is None or path.parts[:1] != (FOLDER,) or any(part[0] == "." for part in path.parts):
+        raise TableError(f"marking reads only the chamber's {FOLDER}/ folder, and {request.file} is not in it")
+    return read_table(chamber, request)
