@@ -46,7 +46,9 @@ def declared_controls(name: str, folder: Path | None = None) -> list[Setting]:
         exec(compile(ast.Module(sorted(needed, key=statements.index), []), file, "exec"), scope)
         return [control for control in scope["controls"] if not isinstance(control, Button)]
     except Exception as error:
-        raise LabError(f"The controls in {file.name} cannot be read. {type(error).__name__}: {error}") from None
+        raise LabError(
+            f"The controls in {file.name} cannot be read. {type(error).__name__}: {error}"
+        ) from None
 
 
 def _flattened(tree: ast.Module, scope: dict[str, Any]) -> Iterator[ast.stmt]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from bpl_kernel.exercises.hashed import Real, decade
 from bpl_kernel.exercises.markup import code
+from bpl_kernel.exercises.tolerance import Margin
 from bpl_kernel.interpreter.values import Array, Number, Value, literal
 
 MAX_SHOWN = 200
@@ -60,23 +61,23 @@ def is_exact(value: Value) -> bool:
     return not any(isinstance(leaf, float | complex) and cmath.isfinite(leaf) for leaf in leaves(value))
 
 
-def allowance(expected: Number, tolerance: float | None = None) -> Fraction:
-    """How far a number may be from `expected`, and still agree. docs/authoring.md states the rule.
+def allowance(expected: Number, tolerance: Margin | None = None) -> Fraction:
+    """How far a number may be from `expected`, and still agree. docs/exercises.md states the rule.
 
     A hashed key stores this, so it depends on little more than the place of the leading digit.
     """
     size: Real = abs(expected)  # type: ignore[assignment]
     place: Fraction = Fraction(10) ** decade(size)
-    if tolerance:
+    if tolerance and tolerance.around(size):
         # A decimal at the very edge is inside, whichever way binary rounds it.
-        return Fraction(str(tolerance)) * (1 + Fraction(1, 10**9)) + place / 10**14
+        return tolerance.around(size) * (1 + Fraction(1, 10**9)) + place / 10**14
     if size == 0:
         return Fraction(str(NEAR_ZERO))
     gap = max(place / 10**8, min(Fraction(1, 10**12), place / 1000))
     return min(gap, Fraction(1, 4)) if size < 10**12 and size % 1 == 0 else gap
 
 
-def close(got: Any, expected: Any, tolerance: float | None) -> bool:
+def close(got: Any, expected: Any, tolerance: Margin | None) -> bool:
     if got == expected:
         return True
     if isinstance(got, str) or isinstance(expected, str):

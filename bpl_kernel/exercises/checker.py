@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bpl_kernel.exercises.exercise import Exercise
-from bpl_kernel.exercises.kind import Context, Verdict
+from bpl_kernel.exercises.follow import followed
+from bpl_kernel.exercises.kind import Context, Kind, Verdict
+from bpl_kernel.exercises.loading import table_for
+from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.pictures import Picture
-from bpl_kernel.exercises.program import RAN_CLEANLY
+from bpl_kernel.exercises.program import RAN_CLEANLY, ProgramKind
 from bpl_kernel.exercises.slips import slip
+from bpl_kernel.interpreter.errors import BplError
 
 MAX_ANSWER_CHARACTERS = 20_000
 State = Literal["right", "partly", "wrong", "blank", "unmarked"]
@@ -57,24 +61,43 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
         )
     if is_blank(exercise, answer):
         return Mark(exercise.id, "blank", 0, exercise.points)
-    if kind.by_person:
+    if kind.by_person and not kind.is_code:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
     context = replace(context, salt=exercise.id, memo={}, model=exercise.model)
-    verdict = _verdict(
-        exercise, answer if kind.is_code else _uncommented(answer).replace("：", ":").strip(), context
+    text = answer if kind.is_code else _plain(answer)
+    context = replace(context, earlier={name: _plain(given) for name, given in context.earlier.items()})
+    verdict = _changed_data(kind, context) or followed(
+        exercise, text, _verdict(exercise, text, context), context
     )
+    named = "".join(f"\n⍝ picture {picture.name}" for picture in verdict.pictures)
     return Mark(
         exercise.id,
         "unmarked" if verdict.undecided else state_of(verdict.credit),
         round(verdict.credit * exercise.points, 4),
         exercise.points,
-        answer.strip("\n"),
+        answer.strip("\n") + named,
         verdict.message.strip(),
         verdict.read,
         verdict.meaning,
         verdict.html,
         context.memo.get(RAN_CLEANLY, ""),
+        verdict.pictures,
     )
+
+
+def _changed_data(kind: Kind, context: Context) -> Verdict | None:
+    """Only a student's own copy of a file can differ from the one that the key was made with."""
+    for line, digest in zip(kind.data, kind.digests, strict=True) if isinstance(kind, ProgramKind) else ():
+        try:
+            problem = "the data in it has changed" * (table_for(line, context.worker)[1].digest != digest)
+        except BplError as error:
+            problem = error.message
+        if problem:
+            mend = "Get a fresh copy of the file to check your answer here; marking uses the original."
+            return Verdict(
+                0, f"{code(f']data {line}')} is not as it was given: {problem}. {mend}", undecided=True
+            )
+    return None
 
 
 def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
@@ -91,6 +114,8 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
             else verdict.advice or (slip(answer, verdict.message) if kind.is_code else "")
         )
         verdict = replace(verdict, message=f"{lead}\n\n{verdict.message}")
+    if mistake and mistake.credit == 1:
+        return Verdict(1, mistake.why or exercise.praise, verdict.read, verdict.meaning)
     if mistake and mistake.credit is not None:
         return replace(verdict, credit=mistake.credit)
     if exercise.hidden and verdict.credit:
@@ -102,6 +127,10 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     if verdict.credit == 1:
         return replace(verdict, message=f"{exercise.praise}\n\n{verdict.message}")
     return verdict
+
+
+def _plain(answer: str) -> str:
+    return _uncommented(answer).replace("：", ":").strip()
 
 
 def _uncommented(answer: str) -> str:

@@ -2,27 +2,47 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from bpl_kernel.exercises.checker import mark_answer
 from bpl_kernel.exercises.draft import Draft
-from bpl_kernel.exercises.exercise import Check, Exercise, Mistake
+from bpl_kernel.exercises.exercise import Check, Exercise, Method, Mistake, Source
 from bpl_kernel.exercises.kind import Context, ExerciseError, Remark
+from bpl_kernel.exercises.loading import Loading
 from bpl_kernel.interpreter.errors import BplError
+
+REMARKED_DRAWS = 2
+
+
+def _check(draft: Draft, context: Context) -> Check:
+    with _blaming("the exercise cannot be set up"):
+        digests = Loading(data=draft.kind.data).digests(context.worker)
+        kind = draft.kind.model_copy(update={"digests": digests}).prepare(draft.answer, context)
+    with _blaming("mend `answer:`"):
+        return Check(kind, kind.make_key(draft.answer, context))
+
+
+def _for(draft: Draft, context: Context) -> Context:
+    return replace(context, salt=draft.id, memo={}, model=draft.answer)
 
 
 def compile_exercise(draft: Draft, context: Context) -> Exercise:
-    context = replace(context, salt=draft.id, memo={}, model=draft.answer)
+    context = _for(draft, context)
+    visible = _check(draft, context)
+    kind = visible.kind
     with _blaming("the exercise cannot be set up"):
-        kind = draft.kind.prepare(draft.answer, context)
         hidden = kind.hide(draft.answer, context)
     with _blaming("mend `answer:`"):
-        visible = Check(kind, kind.make_key(draft.answer, context))
         more = Check(hidden, hidden.make_key(draft.answer, context)) if hidden else None
     mistakes = []
     for wrong in draft.wrongs:
         with _blaming(f"mend `wrong: {wrong.answer}`"):
             mistakes.append(Mistake(kind.make_wrong_key(wrong.answer, context), wrong.why, wrong.credit))
+    sources = {
+        each.id.lower(): Source(each.id, each.part.letter, _check(each, _for(each, context)), each.answer)
+        for each in draft.sources
+        if each.part
+    }
     return Exercise(
         draft.id,
         draft.title,
@@ -34,8 +54,13 @@ def compile_exercise(draft: Draft, context: Context) -> Exercise:
         visible,
         tuple(mistakes),
         checks_more=more is not None,
+        part=draft.part,
+        follows=tuple(sorted(source.letter for source in sources.values() if draft.follow)),
         hidden=more,
         model=kind.solution(draft.answer),
+        solution=draft.solution,
+        rubric=draft.rubric,
+        method=Method(draft.method, draft.follow, sources) if sources else None,
     )
 
 
@@ -54,19 +79,74 @@ def faults(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
         and mark_answer(replace(exercise, starter=""), exercise.starter, context).state == "right"
     ):
         yield "the starter is already a right answer; take the answer out of `starter:`"
+    if not draft.variant.drawn:
+        yield from filter(None, _confusions(draft, exercise, context))
+
+
+def _confusions(draft: Draft, exercise: Exercise, context: Context) -> Iterator[str]:
+    """For each `wrong:`, why it is not marked as its author says; or ""."""
     for wrong in draft.wrongs:
         mark = mark_answer(exercise, wrong.answer, context)
-        if mark.state == "right":
+        others = [other.why for other in draft.wrongs if other.why not in ("", wrong.why)]
+        if mark.state == "right" and wrong.credit != 1:
             yield f"`wrong: {wrong.answer}` earns full marks; remove it, or add a case that tells it apart"
         elif mark.state == "unmarked":
             yield f"`wrong: {wrong.answer}` cannot be marked; mend it or remove it. {mark.message}"
-        elif any(wrong.why != other.why and mark.message.startswith(other.why) for other in draft.wrongs):
+        elif mark.message.startswith(tuple(others)):
             yield f"`wrong: {wrong.answer}` cannot be told from an earlier `wrong:`; remove one of them"
+        else:
+            yield ""
 
 
 def remarks(draft: Draft, exercise: Exercise, context: Context) -> Iterable[Remark]:
     """What the exercise's kind has to tell its author."""
     return exercise.check.kind.remarks(draft.answer, replace(context, salt=draft.id, memo={}))
+
+
+@dataclass
+class Compiled:
+    """An exercise's variants. Each fault and remark comes after the words that say which variant it is in."""
+
+    exercises: list[Exercise] = field(default_factory=list)
+    faults: list[tuple[str, str]] = field(default_factory=list)
+    remarks: dict[Remark, str] = field(default_factory=dict)
+
+
+def compile_variants(drafts: list[Draft], context: Context, prove: bool) -> Compiled:
+    """With `prove`, each variant's answers are tried as well."""
+    done = Compiled()
+    for number, draft in enumerate(drafts, start=1):
+        drawn = draft.variant.drawn
+        where = f"drawn with {draft.variant}" if drawn else f"variant {number}" * (len(drafts) > 1)
+        try:
+            done.exercises.append(compile_exercise(draft, context))
+            found = list(faults(draft, done.exercises[-1], context)) if prove else []
+        except ExerciseError as error:
+            found = [str(error)]
+        found += ["give every variant the same `points:`"] * (draft.points != drafts[0].points)
+        mend = "\nOther draws work, so a `where:` line could rule this one out." * (drawn and number > 1)
+        done.faults += [(where, fault + mend) for fault in found]
+        if len(done.exercises) < number or (drawn and found):
+            return done
+        if prove and (not drawn or number <= REMARKED_DRAWS):
+            for remark in remarks(draft, done.exercises[-1], context):
+                done.remarks.setdefault(remark, "" if drawn else where)
+    if prove and drafts[0].variant.drawn:
+        _note_coincidences(drafts, done, context)
+    return done
+
+
+def _note_coincidences(drafts: list[Draft], done: Compiled, context: Context) -> None:
+    """A mistake that gives the right number for only some draws is no fault of its own."""
+    tried = [list(_confusions(*pair, context)) for pair in zip(drafts, done.exercises, strict=True)]
+    for texts in zip(*tried, strict=True):
+        found = [(f"drawn with {d.variant}", text) for d, text in zip(drafts, texts, strict=True) if text]
+        if len(found) == len(drafts):
+            done.faults.append(found[0])
+        elif found:
+            where, text = found[0]
+            mend = f"That is so for {len(found)} of {len(drafts)} draws, which a `where:` line could rule out"
+            done.remarks[Remark(f"{text.partition('; ')[0]}. {mend}")] = where
 
 
 @contextmanager

@@ -1,31 +1,30 @@
 """Reads the author's `]exercise` cell."""
 
-import re
-import textwrap
 import typing
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from fractions import Fraction
 
 from pydantic import ValidationError
 
+from bpl_kernel.exercises import variants
 from bpl_kernel.exercises.cells import Command
-from bpl_kernel.exercises.kind import ExerciseError, Kind
+from bpl_kernel.exercises.exercise import Criterion, Part
+from bpl_kernel.exercises.fields import Fields, check_fields, fields_of, id_of, number_in, texts_of
+from bpl_kernel.exercises.follow import REFERENCE, with_answers
+from bpl_kernel.exercises.kind import ExerciseError, Kind, Language
 from bpl_kernel.exercises.kinds import kind_named
+from bpl_kernel.exercises.variants import BLANK, Variant, variants_of
+from bpl_kernel.interpreter.worker import Worker
 
-ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 MAX_POINTS = 10_000
+SINGLE = ("kind", "of", "title", "points", "ask", "starter", "answer", "follow", "praise", "solution")
+REPEATED = ("hint", "wrong", "why", "credit", "rubric", *variants.FIELDS)
 _RESERVED = ("student", "status", "score", "max_score", "name", "lms_id", "notes", "days_late", "penalty")
-_SINGLE = ("kind", "title", "points", "ask", "starter", "answer", "praise")
-_REPEATED = ("hint", "wrong", "why", "credit", "variant")
-_UNSEEN = ("answer", "praise", "hint", "wrong", "why", "credit")
-_ADVICE = {
-    "tolerance": "It is an absolute distance above 0, such as 0.001.",
-    "name": "It is the name of one BPL function.",
-    "option": "Give from 2 to 26 options.",
-}
-_FIELD = re.compile(r"([A-Za-z_]+)\s*:(.*)")
-_BLANK = re.compile(r"<<\s*(\w+)\s*>>")
+_UNSEEN = ("answer", "praise", "hint", "wrong", "why", "credit", "solution", "rubric")
+_ANSWERS = ("answer", "wrong", "starter", "given")
+_BPL = ("call", "case", "hidden", "random", "gradient", "statistic", "must")
+_ADVICE = {"name": "It is the name of one BPL function.", "option": "Give from 2 to 26 options."}
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ class Wrong:
 class Draft:
     """One variant of an exercise, as its author wrote it.
 
-    `values` are those of the variant that a student can see. `template` is `answer` before they are put in.
+    `values` are those of the variant that a student can see. `template` is `answer` before they are put in,
+    and `method` is `answer` before the answers to its `sources`, which are earlier parts, are.
     """
 
     id: str
@@ -54,92 +54,129 @@ class Draft:
     wrongs: tuple[Wrong, ...]
     values: dict[str, str]
     template: str
+    variant: Variant
+    solution: str
+    rubric: tuple[Criterion, ...]
+    method: str
+    follow: float
+    sources: tuple["Draft", ...]
+    part: Part | None = None
 
 
-def read_drafts(command: Command, only: dict[str, str] | None = None) -> list[Draft]:
-    """The variants of the exercise in an `]exercise` cell; one, if it lists none or `only` is given."""
-    if len(command.arguments) != 1 or not ID.fullmatch(command.arguments[0]):
-        raise ExerciseError("the first line should be `]exercise ID`, with an ID of letters, digits, - and _")
-    if command.arguments[0].lower() in _RESERVED:
-        raise ExerciseError(f"{command.arguments[0]} is a column of grades.csv; choose another ID")
-    fields = _fields(command.body)
-    variants = [_variant(text) for name, text in fields if name == "variant"] or [{}]
-    fields = [(name, text) for name, text in fields if name != "variant"]
-    return [_draft(command.arguments[0], fields, values) for values in ([only] if only else variants)]
+def exercise_id(command: Command) -> str:
+    if (name := id_of(command)).lower() in _RESERVED:
+        raise ExerciseError(f"{name} is a column of grades.csv; choose another ID")
+    return name
 
 
-def _fields(body: str) -> list[tuple[str, str]]:
-    fields: list[tuple[str, str, list[str]]] = []
-    for number, line in enumerate(body.split("\n"), start=2):
-        if match := _FIELD.fullmatch(line):
-            fields.append((match[1].lower(), match[2].strip(), []))
-        elif fields and (not line.strip() or line[0] in " \t"):
-            fields[-1][2].append(line)
-        elif line.strip() and not line.startswith("⍝"):
-            raise ExerciseError(
-                f"line {number} ({line[:40]!r}) is not `field: text`; indent it to continue the field above"
-            )
-    return [(name, (first + "\n" + textwrap.dedent("\n".join(rest))).strip()) for name, first, rest in fields]
+def read_drafts(
+    command: Command, only: dict[str, str] | None = None, worker: Worker | None = None
+) -> list[Draft]:
+    """The variants of an exercise that is no part of a problem; one, if it has none or `only` is given."""
+    name, fields = exercise_id(command), fields_of(command)
+    with Worker() as own:
+        return [read_draft(name, fields, each, {}) for each in variants_of(name, fields, worker or own, only)]
 
 
-def _variant(text: str) -> dict[str, str]:
-    pairs = [part.partition("=") for part in re.split(r"[;\n]", text) if part.strip()]
-    if not pairs or not all(equals and name.strip().isidentifier() for name, equals, _ in pairs):
-        raise ExerciseError(f"`variant: {text}` should give values to names, as in `variant: a=3; b=1/2`")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+def kind_in(fields: Fields, variant: Variant) -> type[Kind]:
+    if not (name := dict(fields).get("kind")):
+        raise ExerciseError("add a line `kind: …`")
+    return kind_named(variant.fill(name).lower())
 
 
-def _fill(text: str, values: dict[str, str]) -> str:
-    for name in _BLANK.findall(text):
-        if name not in values:
-            raise ExerciseError(
-                f"<<{name}>> has no value; give {name}=… in every `variant:`, with ; between names"
-            )
-    return _BLANK.sub(lambda match: values[match[1]], text)
-
-
-def _draft(identifier: str, unfilled: list[tuple[str, str]], values: dict[str, str]) -> Draft:
-    fields = [(name, _fill(text, values)) for name, text in unfilled]
+def read_draft(identifier: str, unfilled: Fields, variant: Variant, earlier: Mapping[str, Draft]) -> Draft:
+    """`earlier` are the parts above it in its problem, by their IDs in lower case."""
+    kind = kind_in(unfilled, variant)
+    unfilled = [pair for pair in unfilled if pair[0] not in variants.FIELDS]
+    earlier = {name: draft for name, draft in earlier.items() if name not in variant.values}
+    fields = [(name, _filled(name, text, kind, variant, earlier)) for name, text in unfilled]
     single = dict(fields)
-    for name in ("kind", "ask", "answer"):
-        if not single.get(name):
+    guide = single.get("solution") or "\n".join(texts_of(fields, "rubric"))
+    if kind.by_person and not kind.is_code and guide:
+        single.setdefault("answer", "")
+    elif not single.get("answer"):
+        single.pop("answer", None)
+    own = _kind(kind, fields)
+    for name in ("ask", "answer"):
+        if name not in single or not single["ask"]:
             raise ExerciseError(f"add a line `{name}: …`")
-    kind = _kind(kind_named(single["kind"].lower()), fields)
+    template = dict(unfilled).get("answer", "")
+    sources = [earlier[name] for name in dict.fromkeys(_named(template)) if name in earlier]
+    if "follow" in single and not sources:
+        raise ExerciseError("`follow:` is for an `answer:` that uses an earlier part, as `<<part-id>>`")
     unseen = kind.secret.union(_UNSEEN)
-    shown = {blank for name, text in unfilled if name not in unseen for blank in _BLANK.findall(text)}
+    shown = {blank for name, text in unfilled if name not in unseen for blank in BLANK.findall(text)}
+    rubric = tuple(_criterion(text, kind) for text in texts_of(fields, "rubric"))
     return Draft(
         identifier,
-        kind,
+        own,
         single.get("title", ""),
-        _share("points", single.get("points", "1"), MAX_POINTS),
+        _points(single.get("points"), rubric),
         single["ask"],
         single.get("starter", ""),
         single["answer"],
         single.get("praise", ""),
-        tuple(text for name, text in fields if name == "hint"),
+        texts_of(fields, "hint"),
         _wrongs(fields),
-        {name: value for name, value in values.items() if name in shown},
-        dict(unfilled)["answer"],
+        {name: value for name, value in variant.values.items() if name in shown},
+        template,
+        variant,
+        single.get("solution", ""),
+        rubric,
+        _with_values(template, variant, "notation", earlier) if sources else "",
+        _follow(single.get("follow", "all")),
+        tuple(sources),
     )
 
 
-def _kind(kind: type[Kind], fields: list[tuple[str, str]]) -> Kind:
-    own: dict[str, object] = {}
-    for name in dict(fields):
-        texts = [text for other, text in fields if other == name]
-        known = [*_SINGLE, *_REPEATED, *kind.model_fields]
-        if name not in known:
-            near = get_close_matches(name, known, 1)
-            advice = f"did you mean `{near[0]}:`?" if near else f"its fields are {', '.join(known)}"
-            raise ExerciseError(f"a {kind.__name__.lower()} exercise has no field `{name}:`; {advice}")
-        field = None if name in _SINGLE + _REPEATED else kind.model_fields[name]
-        repeats = name in _REPEATED or (field is not None and typing.get_origin(field.annotation) is tuple)
-        if len(texts) > 1 and not repeats:
-            raise ExerciseError(
-                f"`{name}:` is given {len(texts)} times; keep one, and indent any further lines"
-            )
-        if field is not None:
-            own[name] = tuple(texts) if repeats else texts[0]
+def _named(text: str) -> list[str]:
+    return [reference[1].lower() for reference in REFERENCE.finditer(text)]
+
+
+def _with_values(text: str, variant: Variant, language: Language, earlier: Mapping[str, Draft]) -> str:
+    return BLANK.sub(lambda b: b[0] if b[1].lower() in earlier else variant.fill(b[0], language), text)
+
+
+def _filled(field: str, text: str, kind: type[Kind], variant: Variant, earlier: Mapping[str, Draft]) -> str:
+    is_bpl = field in _BPL or (field == "given" and "←" in text)
+    language: Language = "bpl" if is_bpl else kind.language if field in _ANSWERS else "prose"
+    for name in _named(text):
+        if name in earlier and field not in ("answer", "wrong", "solution"):
+            raise ExerciseError(f"<<{name}>> in `{field}:` would give that part's answer away; reword it")
+        if name in earlier and field != "solution" and not kind.follows:
+            raise ExerciseError(f"only a number, table or formula can use <<{name}>>; write its value out")
+        if name not in earlier and "-" in name and field == "answer" and kind.follows:
+            advice = "".join(f"did you mean <<{near}>>?" for near in get_close_matches(name, earlier, 1))
+            advice = advice or "put that part above this one, and give both the same `of:`"
+            raise ExerciseError(f"<<{name}>> is not an earlier part of this problem; {advice}")
+
+    def quote(name: str, cell: str) -> str | None:
+        try:
+            return earlier[name].kind.quoted(earlier[name].answer, cell) if name in earlier else None
+        except ExerciseError as error:
+            raise ExerciseError(f"<<{name}>> cannot be used: {error}") from None
+
+    return with_answers(_with_values(text, variant, language, earlier), quote, field != "solution")
+
+
+def own_fields(kind: type[Kind]) -> dict[str, bool]:
+    """The fields that an author may give this kind, and whether each can be repeated."""
+    fields = kind.model_fields.items()
+    return {
+        f.alias or n: typing.get_origin(f.annotation) is tuple for n, f in fields if n not in kind.derived
+    }
+
+
+def _kind(kind: type[Kind], fields: Fields) -> Kind:
+    known, word = own_fields(kind), kind.__name__.lower()
+    single, repeated = ([name for name in known if known[name] == repeats] for repeats in (False, True))
+    owner = f"{'an' if word[0] in 'aeiou' else 'a'} {word} exercise"
+    check_fields(fields, [*SINGLE, *single], [*REPEATED, *repeated], owner)
+    own: dict[str, object] = {
+        name: texts_of(fields, name) if known[name] else text for name, text in fields if name in known
+    }
+    if "else" in own:
+        own["else"] = _otherwise(fields)
     try:
         return kind.model_validate(own)
     except ValidationError as error:
@@ -147,12 +184,24 @@ def _kind(kind: type[Kind], fields: list[tuple[str, str]]) -> Kind:
         where = "".join(map(str, first["loc"][:1]))
         if first["type"] == "missing":
             raise ExerciseError(f"add a line `{where}: …`") from None
-        raise ExerciseError(
-            (f"mend `{where}:`. " if where else "") + _ADVICE.get(where, first["msg"])
-        ) from None
+        problem = _ADVICE.get(where, first["msg"].removeprefix("Value error, "))
+        raise ExerciseError((f"mend `{where}:`. " if where else "") + problem) from None
 
 
-def _wrongs(fields: list[tuple[str, str]]) -> tuple[Wrong, ...]:
+def _otherwise(fields: Fields) -> tuple[str, ...]:
+    """One text, perhaps empty, for each `must:`."""
+    texts: list[str] = []
+    for name, text in fields:
+        if name == "must":
+            texts.append("")
+        elif name == "else" and (not texts or texts[-1]):
+            raise ExerciseError("each `else:` should follow the `must:` that it is about")
+        elif name == "else":
+            texts[-1] = text
+    return tuple(texts)
+
+
+def _wrongs(fields: Fields) -> tuple[Wrong, ...]:
     wrongs: list[Wrong] = []
     for name, text in fields:
         if name == "wrong":
@@ -160,19 +209,38 @@ def _wrongs(fields: list[tuple[str, str]]) -> tuple[Wrong, ...]:
         elif name in ("why", "credit") and not wrongs:
             raise ExerciseError(f"`{name}:` should follow the `wrong:` that it is about")
         elif name == "why":
-            wrongs[-1] = Wrong(wrongs[-1].answer, text, wrongs[-1].credit)
+            wrongs[-1] = replace(wrongs[-1], why=text)
         elif name == "credit":
-            wrongs[-1] = Wrong(wrongs[-1].answer, wrongs[-1].why, _share("credit", text, 1))
+            wrongs[-1] = replace(wrongs[-1], credit=number_in("credit", text, 1))
     for wrong in wrongs:
-        if not wrong.why:
+        if not wrong.why and wrong.credit != 1:
             raise ExerciseError(f"add `why: …` after `wrong: {wrong.answer}`, to name the mistake")
     return tuple(wrongs)
 
 
-def _share(name: str, text: str, most: int) -> float:
-    try:
-        if "e" not in text.lower() and 0 <= (number := Fraction(text.replace(",", "."))) <= most:
-            return float(number)
-    except (ValueError, ZeroDivisionError):
-        pass
-    raise ExerciseError(f"`{name}:` should be a number from 0 to {most}, not {text!r}")
+def _follow(text: str) -> float:
+    words = {"all": "1", "yes": "1", "half": "0.5", "none": "0", "no": "0"}
+    if text.endswith("%"):
+        return number_in("follow", text[:-1], 100) / 100
+    return number_in("follow", words.get(text.lower(), text), 1)
+
+
+def _criterion(text: str, kind: type[Kind]) -> Criterion:
+    if not kind.by_person:
+        raise ExerciseError("`rubric:` is for a written or plot exercise; use `wrong:` and `credit:` here")
+    points, _, criterion = text.partition("::")
+    if not criterion.strip():
+        raise ExerciseError(
+            f"`rubric: {text[:40]}` should be points and a criterion, as in `rubric: 1 :: Says why`"
+        )
+    return Criterion(number_in("rubric", points.strip(), MAX_POINTS, -MAX_POINTS), criterion.strip())
+
+
+def _points(text: str | None, rubric: tuple[Criterion, ...]) -> float:
+    offered = round(sum(max(criterion.points, 0) for criterion in rubric), 4)
+    points = number_in("points", f"{offered or 1}" if text is None else text, MAX_POINTS)
+    if rubric and offered < points - 1e-3:
+        raise ExerciseError(
+            f"its `rubric:` lines add up to {offered:g} of its {points:g} points; make them agree"
+        )
+    return points

@@ -17,7 +17,7 @@ _GLIMPSE = '{{2≠•nc"{0}"?•src"{0}";200≥≢∊{0}?{0};[:⍴{0};(∊{0}).[
 
 def drift(kind: Kind, answer: str, context: Context, in_kernel: Callable[[str], Value | None]) -> str:
     """Markdown that names what differs, or "". A name that the kernel lacks is not yet a difference."""
-    if not isinstance(kind, ProgramKind) or len(answer) > MAX_ANSWER_CHARACTERS:
+    if not (isinstance(kind, ProgramKind) and kind.is_code) or len(answer) > MAX_ANSWER_CHARACTERS:
         return ""
     try:
         before = kind.before(answer, _GLIMPSE, context)

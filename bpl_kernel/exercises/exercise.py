@@ -6,7 +6,7 @@ from typing import Any, Self
 from bpl_kernel.exercises.kind import AnswerKey, Kind
 from bpl_kernel.exercises.kinds import kind_named
 
-_OPTIONAL = ("part", "hidden", "model", "solution", "rubric")
+_OPTIONAL = ("part", "follows", "hidden", "model", "solution", "rubric", "method")
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,9 @@ class Check:
     key: AnswerKey
 
     def to_json(self) -> dict[str, Any]:
-        fields = self.kind.model_dump(mode="json", exclude=set(self.kind.secret), exclude_defaults=True)
+        fields = self.kind.model_dump(
+            mode="json", by_alias=True, exclude=set(self.kind.secret), exclude_defaults=True
+        )
         return {"kind": type(self.kind).__name__.lower(), "fields": fields, "key": self.key}
 
     @classmethod
@@ -42,17 +44,47 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Part:
-    """An exercise's place in a problem. The `title`, `stem` and `points` are the whole problem's."""
+    """An exercise's place in a problem. All but `letter` is the whole problem's. `cells` are its code."""
 
     problem: str
     letter: str
     title: str
     stem: str
     points: float
+    cells: tuple[str, ...] = ()
 
     @property
     def statement(self) -> str:
         return f"{_heading('Problem', self.title, self.points)}\n\n{self.stem}"
+
+
+@dataclass(frozen=True)
+class Source:
+    """An earlier part, whose answer a later one uses."""
+
+    id: str
+    letter: str
+    check: Check
+    model: str
+
+
+@dataclass(frozen=True)
+class Method:
+    """An `answer` that names its `sources`. On the student's own answers to them, it earns `share`."""
+
+    answer: str
+    share: float
+    sources: dict[str, Source]
+
+    def to_json(self) -> dict[str, Any]:
+        sources = {name: vars(each) | {"check": each.check.to_json()} for name, each in self.sources.items()}
+        return vars(self) | {"sources": sources}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        pairs = data["sources"].items()
+        sources = {name: Source(**each | {"check": Check.from_json(each["check"])}) for name, each in pairs}
+        return cls(data["answer"], data["share"], sources)
 
 
 def _heading(word: str, title: str, points: float) -> str:
@@ -61,7 +93,10 @@ def _heading(word: str, title: str, points: float) -> str:
 
 @dataclass(frozen=True)
 class Exercise:
-    """The fields from `hidden` on are the instructor's alone. `checks_more` tells a student of `hidden`."""
+    """The fields from `hidden` on are the instructor's alone.
+
+    `checks_more` tells a student of `hidden`, and `follows` the letters of the parts that `method` uses.
+    """
 
     id: str
     title: str
@@ -74,10 +109,12 @@ class Exercise:
     mistakes: tuple[Mistake, ...] = ()
     checks_more: bool = False
     part: Part | None = None
+    follows: tuple[str, ...] = ()
     hidden: Check | None = None
     model: str = ""
     solution: str = ""
     rubric: tuple[Criterion, ...] = ()
+    method: Method | None = None
 
     @property
     def question(self) -> str:
@@ -91,10 +128,15 @@ class Exercise:
     @property
     def statement(self) -> str:
         """All that the student is asked: the heading, any problem's stem, and the question."""
-        return "\n\n".join([self.heading, *([self.part.stem] if self.part else []), self.question])
+        return f"{self.heading}\n\n{self.asked}\n\n{self.check.kind.instructions()}".strip()
+
+    @property
+    def asked(self) -> str:
+        """The author's own words."""
+        return f"{self.part.stem}\n\n{self.ask}" if self.part else self.ask
 
     def for_student(self) -> Self:
-        return replace(self, hidden=None, model="", solution="", rubric=())
+        return replace(self, hidden=None, model="", solution="", rubric=(), method=None)
 
     def to_json(self) -> dict[str, Any]:
         data = {
@@ -103,6 +145,7 @@ class Exercise:
             "mistakes": [asdict(mistake) for mistake in self.mistakes],
             "hidden": self.hidden and self.hidden.to_json(),
             "part": self.part and asdict(self.part),
+            "method": self.method and self.method.to_json(),
             "rubric": [asdict(criterion) for criterion in self.rubric],
         }
         return {name: value for name, value in data.items() if value or name not in _OPTIONAL}
@@ -114,7 +157,9 @@ class Exercise:
             "check": Check.from_json(data["check"]),
             "mistakes": tuple(Mistake(**mistake) for mistake in data["mistakes"]),
             "hidden": Check.from_json(data["hidden"]) if "hidden" in data else None,
-            "part": Part(**data["part"]) if "part" in data else None,
+            "part": Part(**part | {"cells": tuple(part["cells"])}) if (part := data.get("part")) else None,
+            "follows": tuple(data.get("follows", ())),
+            "method": Method.from_json(data["method"]) if "method" in data else None,
             "rubric": tuple(Criterion(**criterion) for criterion in data.get("rubric", ())),
         }
         return cls(**data | parts)

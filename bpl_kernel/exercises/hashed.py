@@ -26,7 +26,26 @@ def hash_number(number: Real, tolerance: Fraction, salt: str) -> list[str]:
     return [short_hash(salt, index), str(width), str(phase)]
 
 
+def hash_share(number: Real, share: Fraction, salt: str) -> list[str]:
+    """Within `share` of `number`. The line is one of logarithms, where a cell's width gives nothing away."""
+    low, high = math.log1p(-share), math.log1p(share)
+    # A decimal at the very edge is inside, whichever way binary rounds it.
+    half = Fraction((high - low) / 2) * (1 + Fraction(1, 10**9)) + Fraction(1, 10**13)
+    return [*hash_number(_logarithm(number) + (low + high) / 2, half, salt + _sign(number)), "log"]
+
+
+def _sign(number: Real) -> str:
+    return "+" if number > 0 else "-" if number < 0 else "0"
+
+
+def _logarithm(number: Real) -> float:
+    size = abs(Fraction(number)) or Fraction(1, 7)
+    return math.log(size.numerator) - math.log(size.denominator)
+
+
 def fits(number: Real, hashed: list[str], salt: str) -> bool:
+    if hashed[-1] == "log":
+        return _finite(number) and fits(_logarithm(number), hashed[:-1], salt + _sign(number))
     if len(hashed) == 1:
         return hashed[0] == short_hash(salt, _exactly(number))
     if not _finite(number):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bpl_kernel.exercises.cells import Cell, command_of, load_request
@@ -11,16 +11,18 @@ from bpl_kernel.exercises.effects import Effects, is_state
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.syntax import Statement, check_nesting, statements
+from bpl_kernel.tabular.request import TableError, check_released, read_request
 
 MAX_CELL_CHARACTERS = 20_000
 MAX_NOTEBOOK_CHARACTERS = 300_000
+MAX_TABLES = 20
 _NOTHING: frozenset[str] = frozenset()
 _ASSIGNED = re.compile(r"\b([^\W\d]\w{0,80})[^\w\s]? ?←")
 
 
 @dataclass(frozen=True)
 class Helper:
-    """A statement that defines or changes something, or a `]load` with its arguments.
+    """A statement that defines or changes something, a `]load` with its arguments, or a `]data` line.
 
     `left_out` says why a cell that may define a name is not run.
     """
@@ -30,6 +32,7 @@ class Helper:
     statement: Statement
     load: tuple[str, ...] = ()
     left_out: str = ""
+    data: str = ""
 
 
 class Surroundings:
@@ -50,16 +53,15 @@ class Surroundings:
     @cached_property
     def _helpers(self) -> list[Helper]:
         found: list[Helper] = []
-        effects = Effects()
+        effects, tables = Effects(), set[str]()
         # Cells that assign nothing matter only for their effects, so they never crowd out those that do.
         room = {True: MAX_NOTEBOOK_CHARACTERS, False: MAX_NOTEBOOK_CHARACTERS}
         for position, cell in enumerate(self._cells):
             command = command_of(cell.source)
             if command and command.name == "load" and command.arguments:
                 found.extend(self._load(position, cell, command.arguments))
-            if command and command.name == "data" and (words := command.arguments):
-                record = words[-1] if words[-2:-1] == ("as",) else words[0]
-                found.append(_left_out(position, cell, [record], "marking does not run `]data`"))
+            if command and command.name == "data" and command.arguments:
+                found.append(_data(position, cell, command.arguments, tables))
             if command and command.name not in ("answer", "load"):
                 continue
             source = command.body if command else cell.source
@@ -135,6 +137,24 @@ class Surroundings:
             # A function looks its names up when it is called, which is wherever its user stands.
             pending.extend((read, reader) for read in statement.reads_when_called)
         return [helpers[index] for index in sorted(chosen)]
+
+
+def _data(position: int, cell: Cell, words: tuple[str, ...], tables: set[str]) -> Helper:
+    """`tables` gathers the notebook's different lines."""
+    line, record = " ".join(words), words[-1] if words[-2:-1] == ("as",) else words[0]
+    try:
+        request = read_request(line)
+        check_released(request)
+    except TableError:
+        return _left_out(
+            position, cell, [record], "marking runs `]data` only for the chamber's own CSV files"
+        )
+    tables.add(line)
+    if len(tables) > MAX_TABLES:
+        return _left_out(
+            position, cell, [request.record], f"the notebook loads more than {MAX_TABLES} tables"
+        )
+    return replace(_left_out(position, cell, [request.record], ""), data=line)
 
 
 def _why_not(source: str, room: int) -> str:

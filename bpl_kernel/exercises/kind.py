@@ -2,17 +2,20 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
 from bpl_kernel.exercises.helpers import Surroundings
+from bpl_kernel.exercises.loading import Loading
+from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.interpreter.worker import Worker
 
 AnswerKey: TypeAlias = Any
 """Any JSON value. It goes into the student's copy, so it must not hold the answer."""
+Language: TypeAlias = Literal["prose", "notation", "bpl"]
 
 
 class ExerciseError(Exception):
@@ -34,13 +37,15 @@ class Verdict:
     html: str = ""
     advice: str = ""
     undecided: bool = False
+    pictures: tuple[Picture, ...] = ()
 
 
 @dataclass(frozen=True)
 class Context:
     """What marking one answer can use: a worker, the cells around `position`, and a memo of runs.
 
-    `model` is the author's answer. Marking has it, and a student's copy does not.
+    `model` is the author's answer. Marking has it, and a student's copy does not. `earlier` are the student's
+    answers to earlier parts, by their IDs in lower case.
     """
 
     worker: Worker = field(default_factory=Worker)
@@ -49,6 +54,7 @@ class Context:
     salt: str = ""
     memo: dict[object, Any] = field(default_factory=dict)
     model: str = ""
+    earlier: Mapping[str, str] = field(default_factory=dict)
 
 
 def short_hash(*parts: object) -> str:
@@ -69,12 +75,22 @@ class Remark:
 
 
 class Kind(BaseModel):
-    """The fields are the author's own for this kind. All but those in `secret` go into the student's copy."""
+    """The fields are the author's own for this kind, apart from those that are `derived` from them.
+
+    All but those in `secret` go into the student's copy. Its answers are in `language`, and if it `follows`
+    they may use an earlier part's.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     secret: ClassVar[frozenset[str]] = frozenset()
+    derived: ClassVar[frozenset[str]] = frozenset({"digests"})
+    language: ClassVar[Language] = "prose"
     is_code: ClassVar[bool] = False
     by_person: ClassVar[bool] = False
+    follows: ClassVar[bool] = False
+
+    data: tuple[str, ...] = ()
+    digests: tuple[str, ...] = ()
 
     def prepare(self, answer: str, context: Context) -> Self:
         """A copy with whatever must be worked out once from the model `answer`. All else is called on it."""
@@ -106,7 +122,15 @@ class Kind(BaseModel):
 
     def preamble(self) -> list[str]:
         """Code cells that go before the answer cell."""
-        return []
+        return Loading(data=self.data).cells()
+
+    def quoted(self, answer: str, cell: str) -> str:
+        """`answer`, or one `cell` of it, as notation that a later part's `answer:` can hold."""
+        raise ExerciseError("only the answer to a number, table or formula can be used in a later part")
+
+    def against(self, model: str, answer: str, context: Context) -> Verdict:
+        """As `mark`, were `model` the model answer."""
+        return self.mark(self.make_key(model, context), answer, context)
 
     @abstractmethod
     def make_key(self, answer: str, context: Context) -> AnswerKey:

@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import re
 from base64 import b64encode
 from dataclasses import dataclass, field
+from xml.etree import ElementTree
 
 MAX_PICTURES = 8
 MAX_BYTES = 20 << 20
@@ -11,6 +13,12 @@ MAX_PIXELS = 64_000_000
 MAX_SIDE = 1600
 MAX_LOSSLESS_BYTES = 200 << 10
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
+_SHAPES = ("svg", "g", "rect", "line", "polyline", "polygon", "circle", "ellipse", "path", "text", "tspan")
+_LOOKS = re.compile(
+    r"[cdr]?[xy][12]?|[dr]|width|height|viewBox|points|transform|opacity|text-anchor|dominant-baseline"
+    r"|(fill|stroke|font)(-[a-z]+)?"
+)
+_PLAIN = re.compile(r"(?!.*url)[-+\w\s.,#%()]*", re.IGNORECASE | re.DOTALL)
 
 
 class PictureError(Exception):
@@ -26,7 +34,7 @@ class Picture:
 
     @property
     def media_type(self) -> str:
-        return "image/png" if self.data.startswith(b"\x89PNG") else "image/jpeg"
+        return {b"\x89PNG": "image/png", b"<svg": "image/svg+xml"}.get(self.data[:4], "image/jpeg")
 
     @property
     def uri(self) -> str:
@@ -39,7 +47,7 @@ def name_for(content: bytes) -> str:
 
 def redrawn(sent: bytes) -> Picture:
     """Upright, on white, at most `MAX_SIDE` pixels each way, and with nothing of the file but its pixels."""
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     if len(sent) > MAX_BYTES:
         raise PictureError(f"it is larger than the limit of {MAX_BYTES >> 20} MB; make it smaller")
@@ -57,7 +65,7 @@ def redrawn(sent: bytes) -> Picture:
         upright.thumbnail((MAX_SIDE, MAX_SIDE))
     except Image.DecompressionBombError:
         raise too_many from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise PictureError("it is not a PNG, JPEG, WebP, GIF or BMP picture; save it as one") from None
     except (OSError, ValueError, SyntaxError, EOFError):
         raise PictureError("it is damaged or cut short; add it again") from None
@@ -69,3 +77,28 @@ def redrawn(sent: bytes) -> Picture:
     if is_photograph or saved.tell() > MAX_LOSSLESS_BYTES:
         page.save(saved := io.BytesIO(), "JPEG", quality=80)
     return Picture(name_for(sent), saved.getvalue())
+
+
+def rewritten(svg: str) -> Picture:
+    """Only the shapes and text of a drawing, with nothing that could run or refer to anything."""
+    try:
+        root = None if "<!" in svg else ElementTree.fromstring(svg)
+        drawing = None if root is None else _kept(root)
+    except (ElementTree.ParseError, RecursionError):
+        drawing = None
+    if drawing is None or drawing.tag != "svg":
+        raise PictureError("it is not a plain SVG drawing")
+    drawing.set("xmlns", "http://www.w3.org/2000/svg")
+    drawing.set("style", "background:white")
+    data = ElementTree.tostring(drawing, encoding="unicode").encode()
+    return Picture(name_for(data), data)
+
+
+def _kept(element: ElementTree.Element) -> ElementTree.Element | None:
+    if (tag := element.tag.rpartition("}")[2]) not in _SHAPES:
+        return None
+    pairs = element.attrib.items()
+    copy = ElementTree.Element(tag, {k: v for k, v in pairs if _LOOKS.fullmatch(k) and _PLAIN.fullmatch(v)})
+    copy.text, copy.tail = element.text, element.tail
+    copy.extend(child for child in map(_kept, element) if child is not None)
+    return copy

@@ -9,7 +9,8 @@ from pydantic import Field
 from bpl_kernel.exercises.cells import load_request
 from bpl_kernel.exercises.effects import SEED, draws, is_state
 from bpl_kernel.exercises.helpers import Helper, Surroundings
-from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Verdict, short_hash
+from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Language, Verdict, short_hash
+from bpl_kernel.exercises.loading import Loading, holding
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.dialect import is_meant
 from bpl_kernel.interpreter.errors import BplError
@@ -50,7 +51,10 @@ class Run:
 
 
 class ProgramKind(Kind):
+    language: ClassVar[Language] = "bpl"
     is_code: ClassVar[bool] = True
+    last_as: ClassVar[str] = ""
+    """A name for an answer's last value, which then stays in the worker for the probes."""
 
     load: str = ""
     given: str = ""
@@ -59,10 +63,7 @@ class ProgramKind(Kind):
     seconds: float = Field(2, gt=0, le=60)
 
     def preamble(self) -> list[str]:
-        return [f"]load {module}" for module in self._modules()] + ([self.given] if self.given else [])
-
-    def _modules(self) -> list[str]:
-        return self.load.replace(",", " ").split()
+        return Loading(self.load, self.data).cells() + ([self.given] if self.given else [])
 
     def rules(self) -> str:
         """What the student must be told of `uses` and `without`."""
@@ -73,8 +74,8 @@ class ProgramKind(Kind):
     def opening(self, context: Context) -> tuple[list[Step], frozenset[str]]:
         """The steps that run before any answer, and the names that they define."""
         check_nesting(self.given, "given")
-        steps = [context.worker.loading(module) for module in self._modules()]
-        names = {name for module in self._modules() for name in context.worker.names_in(module)}
+        loading = Loading(self.load, self.data)
+        steps, names = loading.steps(context.worker), loading.names(context.worker)
         parts = statements(self.given)
         defined = frozenset(names.union(*(part.defines for part in parts)))
         # The author's `given` may itself lean on the lesson's cells.
@@ -100,12 +101,16 @@ class ProgramKind(Kind):
         if not parts:
             return Run(failure="Your answer holds only comments.")
         own = [Step(answer, ANSWER, wanted=not name)]
-        if name and not any(name in part.defines or part.broken for part in parts):
-            if parts[-1].defines:
+        is_sound = not any(part.broken for part in parts)
+        if is_sound and (self.last_as or (name and not any(name in part.defines for part in parts))):
+            if name and parts[-1].defines:
                 return Run(failure=f"Your answer should define {code(name)}, as in {code(name + '←{…}')}.")
             # A bare function is as good as a named one.
             start = parts[-1].start
-            own = [Step(answer, ANSWER, 0, start), Step(answer, ANSWER, start, prefix=f"{name}←")]
+            own = [
+                Step(answer, ANSWER, 0, start),
+                Step(answer, ANSWER, start, prefix=f"{name or self.last_as}←"),
+            ]
         _, supplied = self.opening(context)
         # A function is tried on draws of the check's own, wherever the notebook's stream has got to.
         helpers = context.surroundings.needed(
@@ -190,6 +195,8 @@ class ProgramKind(Kind):
 
     @staticmethod
     def _step(helper: Helper, context: Context) -> Step:
+        if helper.data:
+            return holding(helper.data, context.worker)
         if helper.load:
             return context.worker.loading(*load_request(helper.load))
         return Step(helper.cell.source, helper.cell.name, helper.statement.start, helper.statement.end)

@@ -12,6 +12,7 @@ from bpl_kernel.exercises import agreement
 from bpl_kernel.exercises.kind import Context, Remark
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.program import ProgramKind
+from bpl_kernel.exercises.tolerance import read_margin
 from bpl_kernel.interpreter.syntax import statements, without_text
 from bpl_kernel.interpreter.values import Array, Number, Value, literal
 
@@ -25,6 +26,7 @@ _SWAPS = {
 # Ways to leave the ordinary inputs, for one that tells a changed function from the model.
 _NUDGES: tuple[Callable[[float], float], ...] = (lambda x: -x, lambda x: 0, lambda x: 1, lambda x: x + 0.37)
 Inputs = dict[str, Value]
+_ROUNDING = read_margin("1e-9")
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ def _agree(got: Value | None, wanted: Value | None) -> bool:
         return False
     return (
         agreement.difference(
-            got, wanted, lambda a, b: agreement.close(a, b, 1e-9) or agreement.close(a, b, None)
+            got, wanted, lambda a, b: agreement.close(a, b, _ROUNDING) or agreement.close(a, b, None)
         )
         is None
     )

@@ -125,7 +125,9 @@ class Worker:
         if self._child is None:
             self._start()
         codes = [origin.code for origin in origins]
-        kept = " ".join(quoted(name) for name in ["_", *map(self._holder, self._modules), *self._tables.values()])
+        kept = " ".join(
+            quoted(name) for name in ["_", *map(self._holder, self._modules), *self._tables.values()]
+        )
         opening = [f"{_SETTINGS.format(seed=seed)}\n•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬"]
         pairs = zip(origins, steps, strict=True)
         self._has_prelude = any(o.translation.code != s.text[s.start : s.end] for o, s in pairs)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from html import escape, unescape
 
+from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.interpreter.values import Array, Value
 
 MAX_SERIES = 8
@@ -27,6 +28,13 @@ def described(bundle: Mapping[str, str], value: Value | None) -> str | None:
     else:
         return None
     return f'<img class="{kind}" src="data:{source}" alt="{escape(words)}">'
+
+
+def as_marked(picture: Picture) -> dict[str, str]:
+    """A MIME bundle of a picture in an answer."""
+    words = "The marker gets this picture."
+    image = f'<img src="{picture.uri}" alt="The picture in the answer" style="max-width:min(100%,32em)">'
+    return {"text/html": f'<div class="chambers-picture"><p>{words}</p>{image}</div>', "text/plain": words}
 
 
 def _plots(value: Value | None) -> Iterator[str]:

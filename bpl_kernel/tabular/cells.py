@@ -10,10 +10,11 @@ from bpl_kernel.tabular.rows import Rows
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 _NO_NUMBER = frozenset({"-", "--", "–", "—", "?", ".", "none", "missing"})
-_TRUTH = {"true": "1", "false": "0"}
+_TRUTH = {"true": "1.0", "false": "0.0"}
 _FORM = (
     r"(?P<sign>[-+]?)[$£€¥]? ?(?P<inner>-?)"
-    r"(?P<whole>[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}}|\d*)(?:[{mark}](?P<fraction>\d*))?"
+    r"(?P<whole>[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}}|\d*)"
+    r"(?:[{mark}](?P<fraction>\d*))?"
     r"(?P<power>e[-+]?\d{{1,3}})? ?(?P<unit>[%$£€¥]?)"
 )
 _FORMS = {
@@ -39,7 +40,9 @@ def _number(cell: str, decimal: str) -> str | None:
     if not found or not (found["whole"] or found["fraction"]) or (found["sign"] and found["inner"]):
         return None
     whole = re.sub(r"\D", "", found["whole"])
-    number = Decimal(f"{found['sign']}{found['inner']}{whole}.{found['fraction'] or ''}{found['power'] or ''}")
+    number = Decimal(
+        f"{found['sign']}{found['inner']}{whole}.{found['fraction'] or ''}{found['power'] or ''}"
+    )
     value = float(number / 100 if found["unit"] == "%" else number)
     return repr(value) if abs(value) < float("inf") else None
 
@@ -63,7 +66,9 @@ class _Reading:
         }
         self._words = {cell for cell in values if all(read[cell] is None for read in self.numbers.values())}
         count = sum(cell in self._words for cell in self._cells)
-        self.is_numeric = not is_text and 2 * count <= sum(map(self.numbers["point"].__contains__, self._cells))
+        self.is_numeric = not is_text and 2 * count <= sum(
+            map(self.numbers["point"].__contains__, self._cells)
+        )
 
     def fault(self, cell: str, problem: str) -> TableError:
         line = self._rows.rows[self._cells.index(cell)].line

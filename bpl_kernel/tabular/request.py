@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+FOLDER = "data"
 NAME = re.compile(r"[^\W\d_]+(_[^\W_]+)*")
 _WORD = re.compile(r"""(?:"[^"]*"|\S)+""")
 _USAGE = "csv data/people.csv as people"
@@ -44,6 +45,13 @@ def read_request(line: str) -> Request:
     if not NAME.fullmatch(record) or not record.isidentifier():
         raise TableError(f"{record} cannot be a name in BPL; end with one such as `as people` or `as set_2`")
     return Request(file, record, _options(settings))
+
+
+def check_released(request: Request) -> None:
+    """Marking reads only what every student was given."""
+    parts = PurePosixPath(request.file).parts
+    if parts[:1] != (FOLDER,) or any(part[0] == "." for part in parts):
+        raise TableError(f"marking reads only the chamber's {FOLDER}/ folder; move {request.file} there")
 
 
 def _options(words: list[str]) -> Options:

@@ -13,7 +13,7 @@ from bpl_kernel.tabular.request import Options, TableError
 MAX_ROWS = 200_000
 MAX_COLUMNS = 500
 MAX_CELLS = 2_000_000
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 1 << 18
 # Commas come last, since the other separators are chosen when cells hold commas.
 _DELIMITERS = "\t;|,"
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
@@ -107,19 +107,19 @@ def _top(rows: list[Row]) -> int | None:
     return None
 
 
-def _fit(text: str, delimiter: str) -> tuple[bool, float]:
-    """Whether `delimiter` splits the first rows into columns, and how evenly."""
+def _fit(text: str, delimiter: str) -> tuple[float, ...]:
+    """Whether `delimiter` splits the first rows into columns, how evenly, and how soon."""
     rows: list[Row] = []
     try:
-        rows.extend(islice(_parsed("\n".join(text.split("\n", 1000)[:1000]), delimiter), _SAMPLE_LINES))
+        for row in islice(_parsed(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_LINES):
+            rows.append(row)
     except TableError:
-        if len(rows) < 2:
-            return False, -1
+        rows.append(Row(0, []))
     top = _top(rows)
-    widths = [len(row.cells) for row in rows[top or 0 :] if row.filled and not _is_comment(row)]
+    widths = [len(r.cells) for r in rows[top or 0 :] if (r.filled and not _is_comment(r)) or not r.line]
     if top is None or widths[0] == 1:
-        return False, float(max(widths, default=0) == 1 and delimiter == ",")
-    return True, round(sum(width >= widths[0] for width in widths) / len(widths), 1)
+        return 0, max(widths, default=0) == 1, delimiter == ","
+    return 1, round(sum(width >= widths[0] for width in widths) / len(widths), 1), -top
 
 
 def _body(rows: list[Row], head: Row, delimiter: str) -> tuple[list[Row], list[int]]:

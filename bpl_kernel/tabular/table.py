@@ -12,7 +12,6 @@ from bpl_kernel.tabular.rows import read_rows
 from bpl_kernel.tabular.text import decode
 
 MAX_BYTES = 20 << 20
-FOLDER = "data"
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Table:
     digest: str
 
 
-def file_bytes(file: Path) -> bytes:
+def _bytes(file: Path) -> bytes:
     """Read again only if it has changed."""
     try:
         status = file.stat()
@@ -61,16 +60,16 @@ def _parsed(data: bytes, options: Options) -> Table:
     return Table(columns, headings, len(rows.rows), tuple(rows.skipped), digest)
 
 
+def digest_of(file: Path) -> str:
+    """Changes with anything that could be loaded from `file`."""
+    try:
+        return hashlib.sha256(_bytes(file)).hexdigest()
+    except TableError as error:
+        return str(error)
+
+
 def read_table(folder: Path, request: Request) -> Table:
     try:
-        return _parsed(file_bytes(folder / request.file), request.options)
+        return _parsed(_bytes(folder / request.file), request.options)
     except TableError as error:
         raise TableError(f"{request.file}{', ' if str(error).startswith('line ') else ': '}{error}") from None
-
-
-def chamber_table(chamber: Path | None, request: Request) -> Table:
-    """Marking reads only what every student was given."""
-    path = Path(request.file)
-    if chamber is None or path.parts[:1] != (FOLDER,) or any(part[0] == "." for part in path.parts):
-        raise TableError(f"marking reads only the chamber's {FOLDER}/ folder, and {request.file} is not in it")
-    return read_table(chamber, request)

@@ -24,9 +24,21 @@ def notice_html(message: str, good: bool = False) -> str:
     return f'<div class="chambers-lab-notice chambers-{kind}">{sign} {escape(first)}{details}</div>'
 
 
-def asleep_html(name: str, options: Mapping[str, str]) -> str:
+def _typed(options: Mapping[str, str]) -> str:
+    return " ".join(f"{option}={text}" for option, text in options.items())
+
+
+def offer_html(exercise: str, settings: Mapping[str, str], count: int) -> str:
+    """JupyterLab's extension moves these into the answer cell. Elsewhere the student copies them."""
+    return (
+        f'<span data-exercise="{escape(exercise)}" data-count="{count}">Put this in the answer cell: '
+        f"<code>{escape(_typed(settings))}</code></span>"
+    )
+
+
+def asleep_html(name: str, options: Mapping[str, str], exercise: str) -> str:
     """The style sheet shows this in place of the controls, once the lab's kernel has gone."""
-    line = escape(" ".join(["]lab", name, *(f"{option}={text}" for option, text in options.items())]))
+    line = escape(f"]lab {name} {_typed(options)}".strip() + f" for {exercise}" * bool(exercise))
     first = "Run the cells that it uses, and then its own," if "use" in options else "Run its cell"
     return (
         f'<div class="chambers-lab-notice">This lab is asleep, because its kernel stopped or restarted. '

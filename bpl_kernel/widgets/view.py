@@ -14,7 +14,15 @@ from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.widgets.catalogue import fault
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
-from bpl_kernel.widgets.report import STYLE, asleep_html, notice_html, report_html, still, title_html
+from bpl_kernel.widgets.report import (
+    STYLE,
+    asleep_html,
+    notice_html,
+    offer_html,
+    report_html,
+    still,
+    title_html,
+)
 
 # Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has
 # come for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
@@ -35,13 +43,13 @@ def explained(error: BaseException) -> str:
 
 
 class View:
-    def __init__(self, lab: Lab, name: str = "NAME") -> None:
+    def __init__(self, lab: Lab, name: str = "NAME", exercise: str = "") -> None:
         self.lab = lab
-        self._name = name
+        self._name, self._exercise = name, exercise
         self.picture = Picture()
         self.frame = self._draw()  # first, so that a lab which cannot open leaves no widgets behind
         self._made: list[Any] = []
-        self._drawn_at = 0.0
+        self._drawn_at, self._offers = 0.0, 0
         self._timer: asyncio.TimerHandle | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
         self.boxes = {each.name: self._box(each) for each in lab.controls if isinstance(each, Slider)}
@@ -54,6 +62,13 @@ class View:
         self.words = self._make(ipywidgets.HTML)
         buttons = [self.controls[each.name] for each in lab.controls if isinstance(each, Button)]
         settings = [widget for widget in self.rows.values() if widget not in buttons]
+        self.offer = self._make(ipywidgets.HTML, "chambers-offer")
+        if exercise:
+            self.use = self._make(
+                ipywidgets.Button, "chambers-use", description="Use as my answer", button_style="primary"
+            )
+            self.use.on_click(lambda _: self._offer())
+            buttons += [self.use, self.offer]
         self._panels = self._make(ipywidgets.Box, "chambers-row", "chambers-panels")
         self._publish()
         parts = [
@@ -82,6 +97,13 @@ class View:
                 if part is not None:
                     part.close()
         self._made.clear()
+
+    def _offer(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._refresh()
+        self._offers += 1
+        self.offer.value = offer_html(self._exercise, self.lab.typed_settings(), self._offers)
 
     def _make(self, kind: Any, *classes: str, **traits: Any) -> Any:
         self._made.append(kind(_dom_classes=classes, **traits))
@@ -196,7 +218,8 @@ class View:
                 widget.value = self._position(control)
             if isinstance(control, Slider):
                 self.boxes[control.name].value = control.written(self.lab[control.name])
-        self._asleep.value = asleep_html(self._name, self.lab.reopening())
+        self.offer.value = ""
+        self._asleep.value = asleep_html(self._name, self.lab.reopening(), self._exercise)
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -9,7 +9,7 @@ export type Kinds = ReadonlyMap<string, string>;
 /** What the lines so far say about the next one. */
 export interface Context {
   started: boolean;
-  /** The kind of the exercise, within an `]exercise` cell; empty until its `kind:` line. */
+  /** The kind of the exercise, within an author's cell; empty until its `kind:` line. */
   exercise: string | null;
   body: Mode;
 }
@@ -22,9 +22,14 @@ export interface Line {
 
 const COMMAND = /^\s*\]([A-Za-z][\w-]*)(?=\s*(\S*))/;
 const FIELD = /^([A-Za-z_]+)\s*:(?=\s*(\S*))/;
-const PROGRAMS = ["value", "function", "sampler"];
-const NOTATION = ["formula", "proof", "number"];
-const PROSE_FIELDS = ["kind", "title", "points", "ask", "hint", "why", "credit", "praise", "option", "rules"];
+const PROGRAMS = ["value", "function", "sampler", "example", "plot"];
+const NOTATION = ["formula", "proof", "number", "table"];
+const PROSE_FIELDS = new Set(
+  "kind of title points ask hint why credit praise option rules solution rubric else follow rows columns"
+    .concat(" lab data variant tolerance")
+    .split(" "),
+);
+const BPL_FIELDS = new Set(["draw", "where", "must"]);
 
 export const start = (): Context => ({ started: false, exercise: null, body: "bpl" });
 
@@ -46,7 +51,8 @@ export function readLine(text: string, context: Context, kinds: Kinds): Line {
     if (name === "kind") context.exercise = field[2].toLowerCase();
     // A student answers a reading with letters, but its author writes formulas.
     const code = context.exercise === "reading" ? "latex" : modeOfAnswer(context.exercise);
-    context.body = PROSE_FIELDS.includes(name) ? "text" : code;
+    const isBpl = BPL_FIELDS.has(name) || (name === "given" && text.includes("←"));
+    context.body = PROSE_FIELDS.has(name) ? "text" : isBpl ? "bpl" : code;
     return { label: field[0].length, mode: context.body };
   }
 
@@ -57,5 +63,6 @@ export function readLine(text: string, context: Context, kinds: Kinds): Line {
   if (name === "answer") context.body = modeOfAnswer(kinds.get(command[2].toLowerCase()));
   else if (name === "math" || name === "proof") context.body = "latex";
   else if (name === "exercise") [context.exercise, context.body] = ["", "text"];
+  else if (name === "problem") [context.exercise, context.body] = ["formula", "text"];
   return { label: command[0].length, mode: "arguments" };
 }

@@ -5,10 +5,12 @@ import { NotebookPanel } from "@jupyterlab/notebook";
 import { Contents } from "@jupyterlab/services";
 import { ToolbarButton } from "@jupyterlab/ui-components";
 import { Panel, Widget } from "@lumino/widgets";
+import { AnswerFiller } from "./answers";
 import { GlyphBar } from "./bar";
 import { bplEditing, equip, typeInto } from "./editors";
 import { kindsBeside } from "./kinds";
 import { LabKeeper } from "./labs";
+import { Kinds } from "./lines";
 import { Report } from "./report";
 
 export const NOTEBOOK_CLASS = "chambers-notebook";
@@ -18,6 +20,7 @@ export class Fittings {
   private readonly bar: GlyphBar;
   private readonly buttons: ToolbarButton[] = [];
   private readonly observers: { disconnect(): void }[];
+  private kinds: Kinds = new Map();
   private editing: Extension | null = bplEditing(new Map());
 
   constructor(
@@ -35,7 +38,11 @@ export class Fittings {
       reports.forEach((other) => other.hideIfDone());
       return report.run();
     });
-    this.observers = [this.addHeader([this.bar, ...reports]), new LabKeeper(panel)];
+    this.observers = [
+      this.addHeader([this.bar, ...reports]),
+      new LabKeeper(panel),
+      new AnswerFiller(panel, () => this.kinds, save),
+    ];
 
     // Each goes to the left of the last.
     this.addButton("Glyphs", "Show or hide the glyph bar", () => this.bar.setHidden(!this.bar.isHidden));
@@ -116,6 +123,7 @@ export class Fittings {
   private readonly readKinds = (): void => {
     void kindsBeside(this.panel.context.path, this.contents).then((kinds) => {
       if (!this.editing) return;
+      this.kinds = kinds;
       this.editing = bplEditing(kinds);
       this.equipCells();
     });

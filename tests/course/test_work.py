@@ -93,7 +93,7 @@ def test_a_picture_or_a_scan_is_not_dropped_in_silence(tmp_path):
     room.answer("s1", essay="See ![image.png](attachment:1234.png)")
     lay_out(room.copies / "s1", {"scan.pdf": "%PDF", "images/mine.jpg": "JPG"})
     for text in everywhere(room)[1]:
-        assert "the picture in the answer to essay" in text
+        assert "a picture in the answer to essay" in text
         assert "not scan.pdf, images/mine.jpg" in text
         assert "tree.png" not in text
 

@@ -14,15 +14,18 @@ from bpl_kernel.course.formats.notebooks import cell_id, load_json
 from bpl_kernel.course.formats.submission import PACKED, files_under, is_clutter
 from bpl_kernel.exercises.cells import Command, command_of, tidy
 from bpl_kernel.exercises.kind import Remark
+from bpl_kernel.exercises.lesson import COMMANDS
+from bpl_kernel.tabular.request import FOLDER
 
 PRIVATE = "instructor-only"
 _SCRATCH = re.compile(r"Untitled[-\d]*|.*-Copy\d+", re.IGNORECASE)
 _IMAGE = re.compile(r"""!\[[^\]]*\]\(\s*(?:<([^>]+)>|([^)\s]+))|<img\b[^>]*\bsrc=["']([^"']+)""")
 _CODE = re.compile(r"^```.*?^```|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
-_EXERCISE_LINE = re.compile(r"^[ \t]*\]exercise\b", re.MULTILINE | re.IGNORECASE)
+_EXERCISE_LINE = re.compile(r"^[ \t]*\](exercise|problem)\b", re.MULTILINE | re.IGNORECASE)
 _ANSWER_LINE = re.compile(r"^[ \t]*\]answer[ \t]+\w", re.MULTILINE | re.IGNORECASE)
-_FIELD = re.compile(r"^[\s⍝]*(kind|ask|answer)\s*:", re.MULTILINE)
+_FIELD = re.compile(r"^[\s⍝]*(kind|ask|answer|solution)\s*:", re.MULTILINE)
+_WORKED = re.compile(r"^solution\s*:.*(\n(?:[ \t].*)?)*", re.MULTILINE | re.IGNORECASE)
 _SOLUTION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
@@ -52,11 +55,15 @@ class AuthorCell:
         return PRIVATE in self.metadata.get("tags", ()) or bool(command and command.name == "answer")
 
     @property
-    def exercise(self) -> Command | None:
-        """The exercise that it sets, if it is released."""
+    def sets(self) -> Command | None:
+        """The exercise or problem that it sets, if it is released."""
         command = self.command
-        is_set = command and command.name == "exercise" and self.kind == "code" and not self.is_private
+        is_set = command and command.name in COMMANDS and self.kind == "code" and not self.is_private
         return command if is_set else None
+
+    @property
+    def exercise(self) -> Command | None:
+        return command if (command := self.sets) and command.name == "exercise" else None
 
 
 @dataclass(frozen=True)
@@ -95,12 +102,20 @@ def contents_of(chamber: Chamber) -> Contents:
     )
 
 
+def data_files(contents: Contents) -> list[str]:
+    """The released files that an answer could load as a table."""
+    text = "\n".join(cell.source for cells in contents.lessons.values() for cell in cells)
+    released = (path for path in contents.files if path.startswith(f"{FOLDER}/"))
+    return [path for path in released if path.lower().endswith((".csv", ".tsv", ".txt")) or path in text]
+
+
 def _pictures(lessons: dict[str, list[AuthorCell]]) -> Iterator[tuple[str, str]]:
     """Each picture that a released cell shows from a file, after the cell's place."""
     for name, cells in lessons.items():
         for cell in cells:
-            if not cell.is_private and (cell.kind == "markdown" or cell.exercise):
-                for groups in _IMAGE.findall(_CODE.sub("", cell.source)):
+            if not cell.is_private and (cell.kind == "markdown" or cell.sets):
+                shown = _WORKED.sub("", cell.source) if cell.sets else cell.source
+                for groups in _IMAGE.findall(_CODE.sub("", shown)):
                     address = "".join(groups)
                     if not re.match(r"[A-Za-z][\w+.-]*:|//", address) and "<<" not in address:
                         path = unquote(re.split(r"[?#]", address)[0])
@@ -117,7 +132,7 @@ def hazards(chamber: Chamber, contents: Contents) -> Iterator[str]:
     copied = {path: _cells(chamber.folder / path) for path in contents.files if path.endswith(".ipynb")}
     for name, cells in (contents.lessons | copied).items():
         for cell in cells:
-            if name in copied and (cell.exercise or cell.is_private):
+            if name in copied and (cell.sets or cell.is_private):
                 yield f"{name} would be copied whole, with its answers; move it out of that folder"
                 break
             if not cell.is_private and (hazard := _hazard(cell)):
@@ -128,14 +143,22 @@ def hazards(chamber: Chamber, contents: Contents) -> Iterator[str]:
 
 
 def _hazard(cell: AuthorCell) -> str:
-    if cell.exercise:
-        return ""
+    if cell.sets:
+        worked = "".join(found[0] for found in _WORKED.finditer(cell.source))
+        paths = {"".join(groups) for groups in _IMAGE.findall(_CODE.sub("", worked))}
+        hidden = [p for p in sorted(paths) if cell.source.count(p) == 1 and p.startswith(SHARED_FOLDERS)]
+        return "".join(
+            f"students get {p}, which its `solution:` shows; keep it in another folder" for p in hidden[:1]
+        )
     fields, mend = set(_FIELD.findall(cell.source)), f"or tag the cell {PRIVATE}"
-    if cell.kind != "code" and (command := cell.command) and command.name == "exercise":
-        return f"it holds an ]exercise but is a {cell.kind} cell; make it a code cell"
-    if _EXERCISE_LINE.search(cell.source) and (fields or cell.kind == "code"):
-        return f"]exercise must be the first line of a code cell, or its answer ships; split the cell, {mend}"
-    if "answer" in fields and len(fields) > 1:
+    if cell.kind != "code" and (command := cell.command) and command.name in COMMANDS:
+        held = "an ]exercise" if command.name == "exercise" else "a ]problem"
+        return f"it holds {held} but is a {cell.kind} cell; make it a code cell"
+    if (line := _EXERCISE_LINE.search(cell.source)) and (fields or cell.kind == "code"):
+        return (
+            f"]{line[1]} must be the first line of a code cell, or its answer ships; split the cell, {mend}"
+        )
+    if fields & {"answer", "solution"} and len(fields) > 1:
         return f"it has an exercise's fields, so its answer would ship; start it with ]exercise ID, {mend}"
     if _ANSWER_LINE.search(cell.source if cell.kind == "code" else _CODE.sub("", cell.source)):
         return f"a trial ]answer below the first line would ship; give it a cell of its own, {mend}"

@@ -21,4 +21,4 @@ def scaffold(folder: Path) -> Path:
         folder.resolve().name.replace("_", " ").replace("-", " ").capitalize(), ensure_ascii=False
     )
     write(folder / MANIFEST, f'format = {FORMAT}\ntitle = {title}\nsummary = ""\n')
-    return next(folder.glob("*.ipynb"))
+    return min(folder.glob("*.ipynb"))

@@ -68,7 +68,7 @@ def _mismarked(contents: Contents, assignment: Assignment, copy: Path, solved: b
         result = Marking(Answers(assignment, work_in_folder(copy), worker.library), worker).result()
     yield from (note.text for note in result.notes if note.kind == "failed")
     for entry, mark in zip(assignment.entries, result.marks, strict=True):
-        if solved and mark.state not in ("right", "unmarked"):
+        if solved and entry.variants[0].model and mark.state not in ("right", "unmarked"):
             yield f"{_where(contents, entry)}: mend `answer:`, which fails in a copy. {mark.message}"
         elif not solved and mark.score:
             yield f"{_where(contents, entry)}: the untouched answer cell earns points; mend `starter:`"
@@ -79,6 +79,7 @@ def _secrets(exercise: Exercise) -> Iterator[tuple[str, str]]:
     # A formula or a proof is often derived in the lesson on purpose; code and prose would be there to copy.
     if kind.is_code or kind.by_person:
         yield "model answer", exercise.model
+    yield "worked solution", exercise.solution
     if exercise.hidden:
         for case in getattr(exercise.hidden.kind, "case", ()):
             yield "hidden case", case

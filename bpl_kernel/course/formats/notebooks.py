@@ -1,11 +1,13 @@
-"""The source of a notebook, read and written. Outputs are never looked at."""
+"""The source and pictures of a notebook, read and written. Outputs are never looked at."""
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.attachments import pictures_in
 
 MAX_CELLS = 5000
 KERNEL = {
@@ -23,6 +25,7 @@ class NotebookCell:
     source: str
     number: int = 0
     is_code: bool = True
+    pictures: Mapping[str, bytes] = field(default_factory=dict, hash=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,10 @@ def load_json(data: bytes) -> dict[str, Any]:
 
 def read_notebook(name: str, data: bytes) -> Notebook:
     cells = (
-        NotebookCell(cell_id(cell, number), cell["source"], number, cell.get("cell_type", "code") == "code")
-        for number, cell in enumerate(load_json(data)["cells"], start=1)
+        NotebookCell(
+            cell_id(cell, n), cell["source"], n, cell.get("cell_type", "code") == "code", pictures_in(cell)
+        )
+        for n, cell in enumerate(load_json(data)["cells"], start=1)
     )
     return Notebook(name, tuple(cells))
 

@@ -8,22 +8,26 @@ import io
 import json
 import lzma
 import os
+import posixpath
 import re
 import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.attachments import PICTURE, SUFFIXES, address_in, as_attachments
 from bpl_kernel.course.formats.checks import CHECKS_FILE
 from bpl_kernel.course.formats.files import check_format
-from bpl_kernel.course.formats.notebooks import Notebook, new_cell, notebook_text, read_notebook
+from bpl_kernel.course.formats.notebooks import Notebook, NotebookCell, new_cell, notebook_text, read_notebook
 from bpl_kernel.exercises.kind import short_hash
+from bpl_kernel.exercises.pictures import name_for
 
 MAX_FILE_BYTES = 50 << 20
 MAX_STUDENT_BYTES = 200 << 20
@@ -65,7 +69,9 @@ class Work:
 
     def fingerprint(self) -> str:
         texts = (text for n in self.notebooks for text in (n.name, *(cell.source for cell in n.cells)))
-        return short_hash(*texts, self.modules, self.broken)
+        cells = (cell for notebook in self.notebooks for cell in notebook.cells)
+        pictures = (name_for(data) for cell in cells for data in cell.pictures.values())
+        return short_hash(*texts, self.modules, self.broken, *pictures)
 
 
 def is_clutter(parts: Iterable[str]) -> bool:
@@ -123,6 +129,7 @@ class Gatherer:
         self._modules: list[Module] = []
         self._broken: list[Broken] = []
         self._skipped: list[str] = []
+        self._pictures: dict[str, Callable[[], IO[bytes]]] = {}
         self._bytes = self._files = 0
         self._total_limit, self._file_limit = limit, min(limit, file_limit)
 
@@ -133,11 +140,34 @@ class Gatherer:
             return ".zip/" not in stem, [part.zfill(12) for part in re.split(r"(\d+)", stem)]
 
         notebooks, modules = sorted(self._notebooks, key=order), sorted(self._modules, key=order)
-        return Work(tuple(notebooks), tuple(modules), tuple(self._broken), tuple(self._skipped))
+        shown: dict[str, bytes] = {}
+        for index, notebook in enumerate(notebooks if self._pictures else ()):
+            cells = (
+                self._with_files(cell, posixpath.dirname(notebook.name), shown) for cell in notebook.cells
+            )
+            notebooks[index] = replace(notebook, cells=tuple(cells))
+        skipped = (name for name in self._skipped if name not in shown)
+        return Work(tuple(notebooks), tuple(modules), tuple(self._broken), tuple(skipped))
 
-    def skip(self, name: str) -> None:
+    def _with_files(self, cell: NotebookCell, folder: str, shown: dict[str, bytes]) -> NotebookCell:
+        """A cell may show a picture that lies in the work as a file of its own."""
+        found = {}
+        for address in map(address_in, PICTURE.finditer(cell.source)):
+            name = posixpath.normpath(posixpath.join(folder, address))
+            if name in self._pictures and name not in shown and not self._over_limit():
+                with suppress(CourseError, *ARCHIVE_ERRORS):
+                    opener = self._pictures.pop(name)
+                    shown[name] = _read_limited(opener(), min(self._file_limit, MAX_FILE_BYTES))
+                    self._bytes += len(shown[name])
+            if name in shown:
+                found[address] = shown[name]
+        return replace(cell, pictures={**found, **cell.pictures}) if found else cell
+
+    def skip(self, name: str, opener: Callable[[], IO[bytes]] | None = None) -> None:
         if PurePosixPath(name).name not in _OURS:
             self._skipped.append(name)
+        if opener and name.lower().endswith(SUFFIXES):
+            self._pictures[name] = opener
 
     def add(
         self, name: str, opener: Callable[[], IO[bytes]], depth: int = 0, checksum: str | None = None
@@ -148,7 +178,7 @@ class Gatherer:
         is_zip = ".zip" in name.lower().rpartition("/")[2]
         try:
             if not (is_wanted(name) or name.endswith(".bpl") or _looks_like_json(opener)):
-                self.skip(name)
+                self.skip(name, opener)
                 return
             self._files += 1
             self._bytes += min(self._file_limit, MAX_FILE_BYTES)
@@ -228,7 +258,10 @@ def pack(work: Work, chamber: str) -> bytes:
     """The same sources pack to the same bytes, whatever was run."""
     files = {module.name: module.source.encode() for module in work.modules}
     for notebook in work.notebooks:
-        cells = [new_cell("code" if c.is_code else "markdown", c.id, c.source) for c in notebook.cells]
+        cells = [
+            new_cell("code" if c.is_code else "markdown", c.id, c.source) | as_attachments(c.pictures)
+            for c in notebook.cells
+        ]
         files[notebook.name] = notebook_text(cells).encode(errors="replace")
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     left_out = [*work.skipped, *(file.name for file in work.broken)]
@@ -259,9 +292,10 @@ def work_in_folder(folder: Path, list_others: bool = True, also: Iterable[str] =
     taken = {file for file in found if not is_clutter([file.name])}
     for file in sorted(taken):
         gatherer.add(file.relative_to(folder).as_posix(), partial(_open, file))
-    for file in islice(files_under(folder), MAX_FILES if list_others else 0):
+    has_pictures = any(PICTURE.search(cell.source) for n in gatherer.work().notebooks for cell in n.cells)
+    for file in islice(files_under(folder), MAX_FILES if list_others or has_pictures else 0):
         if file not in taken and not file.name.endswith(PACKED):
-            gatherer.skip(file.relative_to(folder).as_posix())
+            gatherer.skip(file.relative_to(folder).as_posix(), partial(_open, file))
     return gatherer.work()
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bpl_kernel.course.chamber.compile import compile_chamber
+from bpl_kernel.course.chamber.contents import contents_of, data_files
 from bpl_kernel.course.chamber.manifest import open_chamber
 from bpl_kernel.course.formats.checks import CHECKS_FILE, Entry, read_checks
 from bpl_kernel.course.formats.files import write
@@ -21,15 +22,16 @@ from bpl_kernel.course.marking.mark import Marked, Marking
 from bpl_kernel.course.marking.variants import Student
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.feedback import as_text
+from bpl_kernel.exercises.markup import render
 from bpl_kernel.interpreter import confinement
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
 
 _PACKAGE = Path(__file__).parents[2]
-_PARTS = ("interpreter", "notation", "exercises", "course", "lib")
+_PARTS = ("interpreter", "notation", "tabular", "controls", "exercises", "course", "lib")
 _NEEDED = (
     "basedpl", "beautifulsoup4", "lark", "latex2mathml", "markdown-it-py", "mdit-py-plugins", "mpmath",
-    "numpy", "pydantic", "python-dateutil", "scipy",
+    "numpy", "pillow", "pydantic", "python-dateutil", "scipy",
 )  # fmt: skip
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -74,6 +76,7 @@ def export(request: Export) -> list[str]:
         "bpl_kernel/__init__.py": (_PACKAGE / "__init__.py").read_bytes(),
     }
     files |= {f"lib/{file.name}": file.read_bytes() for file in chamber.folder.glob("lib/*.bpl")}
+    files |= {name: (chamber.folder / name).read_bytes() for name in data_files(contents_of(chamber))}
     for part in _PARTS:
         files |= {
             f.relative_to(_PACKAGE.parent).as_posix(): f.read_bytes() for f in files_under(_PACKAGE / part)
@@ -127,7 +130,11 @@ def _tests(entry: Entry, marked: Marked) -> Iterator[dict[str, Any]]:
     mark = marked.mark
     scored = {"score": mark.score, "max_score": mark.points}
     if mark.state == "unmarked" or entry.variants[0].check.kind.by_person:
-        yield _test(entry.id, mark, visibility="visible")
+        shown = "".join(
+            f'<p><img src="{picture.uri}" alt="A picture in the answer"></p>' for picture in mark.pictures
+        )
+        html = {"output": render(as_text(mark)) + shown, "output_format": "html"} if shown else {}
+        yield _test(entry.id, mark, visibility="visible", **html)
     elif any(variant.hidden for variant in entry.variants):
         yield _test(f"{entry.id} (more checks run at marking)", marked.visible or mark, visibility="visible")
         yield _test(entry.id, mark, visibility="after_published", **scored)

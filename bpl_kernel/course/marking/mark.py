@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bpl_kernel.course.formats.checks import Entry
-from bpl_kernel.course.marking.answers.choice import Answer, Answers, is_unanswered
+from bpl_kernel.course.marking.answers.choice import Answer, Answers, is_unanswered, is_written
+from bpl_kernel.course.marking.answers.pictures import Illustrated
 from bpl_kernel.course.marking.variants import Recompile, Seen, Student, assigned, seen
 from bpl_kernel.course.marking.wording import Change, options_in
 from bpl_kernel.course.notes import Note
@@ -64,7 +65,7 @@ def _stored(part: object) -> object:
 
 
 def _load_mark(data: dict[str, Any]) -> Mark:
-    return Mark(**data | {"pictures": tuple(map(Picture, data.get("pictures", ())))})
+    return replace(Mark(**data), pictures=tuple(map(Picture, data.get("pictures", ()))))
 
 
 def load_result(text: str) -> Result:
@@ -142,7 +143,7 @@ class Marking:
             before = self._earlier.get(entry.id)
             same = before and before.mark.answer == answer.body.strip("\n")
             question = (before and same and before.question) or present
-        change = Change(question or present, present, exercise.ask)
+        change = Change(question or present, present, exercise.asked)
         body = change.relettered(answer.body) if change.has_new_letters else answer.body
         if body is None:
             return waits("an option that it chooses has changed since")
@@ -179,19 +180,31 @@ class Marking:
     ) -> Marked:
         around = (answer.lesson.fingerprint, answer.position) if exercise.check.kind.is_code else ()
         checks = json.dumps(exercise.to_json()) if variant is None else entry.fingerprints[variant]
-        key = short_hash(self._version, checks, answer.body, body, *around)
+        earlier = self._earlier_parts(exercise)
+        body, pictures = (
+            (answer.illustrated.text, answer.illustrated.pictures) if is_written(entry) else (body, ())
+        )
+        key = short_hash(self._version, checks, answer.body, body, *around, *earlier.items())
         if (before := self._earlier.get(entry.id)) and before.key == key:
             return Marked(before.mark, variant, before.visible, key=key)
-        context = Context(self._worker, answer.lesson.surroundings, answer.position)
+        context = Context(self._worker, answer.lesson.surroundings, answer.position, earlier=earlier)
         mark, visible = mark_answer(exercise, body, context), None
+        mark = replace(mark, pictures=pictures or mark.pictures)
         if exercise.hidden and mark.state != "right":
             visible = mark_answer(exercise.for_student(), body, context)
         return Marked(mark, variant, None if visible == mark else visible, key=key)
 
+    def _earlier_parts(self, exercise: Exercise) -> dict[str, str]:
+        sources = exercise.method.sources if exercise.method else {}
+        chosen = {name: self._answers.chosen[source.id] for name, source in sources.items()}
+        return {name: a.body for name, a in chosen.items() if a and len(a.body) <= MAX_ANSWER_CHARACTERS}
+
 
 def _for_a_person(entry: Entry, answer: Answer, saw: Seen, message: str) -> Marked:
-    text = answer.body.strip("\n")[:MAX_ANSWER_CHARACTERS]
-    return Marked(Mark(entry.id, "unmarked", 0, entry.points, text, message), saw.variant)
+    shown = answer.illustrated if is_written(entry) else Illustrated(answer.body)
+    text = shown.text.strip("\n")[:MAX_ANSWER_CHARACTERS]
+    mark = Mark(entry.id, "unmarked", 0, entry.points, text, message, pictures=shown.pictures)
+    return Marked(mark, saw.variant)
 
 
 def _as_seen(marked: Marked, question: str) -> Marked:

@@ -46,17 +46,18 @@ def signature(entry: Entry, owner: str, values: dict[str, str]) -> str:
 
 
 def _pick(entry: Entry, student: str, count: int) -> int:
-    seed = hashlib.sha256(f"{entry.id}\0{tag_of(student)}".encode(errors="replace")).digest()
+    name = part.problem if (part := entry.variants[0].part) else entry.id
+    seed = hashlib.sha256(f"{name}\0{tag_of(student)}".encode(errors="replace")).digest()
     return int.from_bytes(seed[:8]) % count if student else 0
 
 
 def assigned(assignment: Assignment, entry: Entry, student: str) -> int:
     """The same for a student on every machine; the first for a copy that everyone shares.
 
-    Parts of one problem list the same values, and each follows the first part that does.
+    A problem's parts share one. Other exercises that list the same values each follow the first that does.
     """
     choices = list(range(len(entry.variants)))
-    for earlier in assignment.entries if len(choices) > 1 else ():
+    for earlier in assignment.entries if len(choices) > 1 and not entry.variants[0].part else ():
         if earlier.id == entry.id:
             break
         names = sorted(entry.values[0].keys() & earlier.values[0].keys())

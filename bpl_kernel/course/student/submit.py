@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from bpl_kernel.course.errors import CourseError
@@ -10,8 +9,9 @@ from bpl_kernel.course.formats import submission
 from bpl_kernel.course.formats.checks import CHECKS_FILE, Assignment, read_checks
 from bpl_kernel.course.formats.files import write
 from bpl_kernel.course.formats.submission import PACKED, Work, work_in_folder
-from bpl_kernel.course.marking.answers.choice import Answers
+from bpl_kernel.course.marking.answers.choice import Answers, is_written
 from bpl_kernel.course.marking.answers.modules import is_released
+from bpl_kernel.course.marking.answers.pictures import with_only
 from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.course.student import client
 from bpl_kernel.exercises.markup import code
@@ -28,8 +28,10 @@ def _packed(work: Work, answers: Answers) -> bytes:
         mend = " File ▸ Revert Notebook to Checkpoint may bring it back." * ("JSON" in answers.unreadable)
         raise CourseError(f"nothing was packed, because {answers.unreadable}.{mend}")
     own = tuple(module for module in work.modules if not is_released(module, answers.assignment))
+    written = (answers.chosen[entry.id] for entry in answers.assignment.entries if is_written(entry))
+    notebooks = with_only(work.notebooks, ((answer.body, answer.pictures) for answer in written if answer))
     return submission.pack(
-        replace(work, modules=own, skipped=tuple(answers.left_out)), answers.assignment.name
+        Work(notebooks, own, work.broken, tuple(answers.left_out)), answers.assignment.name
     )
 
 

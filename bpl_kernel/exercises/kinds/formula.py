@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Remark, Verdict, short_hash
+from bpl_kernel.exercises.kind import (
+    AnswerKey,
+    Context,
+    ExerciseError,
+    Kind,
+    Language,
+    Remark,
+    Verdict,
+    short_hash,
+)
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.comparing.answers import answer_in
@@ -28,6 +37,9 @@ _PROVISIONAL = (
 
 
 class Formula(Kind):
+    language: ClassVar[Language] = "notation"
+    follows: ClassVar[bool] = True
+
     given: str = ""
     symbols: str = ""
     using: str = ""
@@ -85,6 +97,16 @@ class Formula(Kind):
         if isinstance(key, str) and not context.model:
             return _mark_format_1(self, key, answer)
         return _mark(self, "" if context.model else key["points"], context.model, answer)
+
+    def against(self, model: str, answer: str, context: Context) -> Verdict:
+        with _as_authors_slip():
+            return _mark(self, "", model, answer)
+
+    def quoted(self, answer: str, cell: str) -> str:
+        if cell:
+            raise ExerciseError("a formula has no cells; leave out the square brackets")
+        with _as_authors_slip():
+            return to_latex(answer_in(answer, self.setting).formula)
 
     def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         if isinstance(key, str):

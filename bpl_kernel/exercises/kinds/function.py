@@ -11,6 +11,7 @@ from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark,
 from bpl_kernel.exercises.kinds.value import NOT_EXACT
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.program import NOT_A_VALUE, ProgramKind, Run, check_inputs, must_run
+from bpl_kernel.exercises.tolerance import Margin, Tolerance
 from bpl_kernel.interpreter.syntax import check_nesting, statements
 from bpl_kernel.interpreter.values import Array, Value, from_json, literal, to_json
 from bpl_kernel.interpreter.worker import Outcome, Step
@@ -31,7 +32,7 @@ class Function(ProgramKind):
     random: str = ""
     case: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
-    tolerance: float | None = Field(None, gt=0)
+    tolerance: Tolerance = Margin()
     exact: bool = False
     fixed: str = ""
     drawn: tuple[str, ...] = ()

@@ -3,23 +3,31 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
+from typing import ClassVar
 
-from pydantic import Field
-
-from bpl_kernel.exercises.hashed import Real, decade, fits, hash_number
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict
+from bpl_kernel.exercises.hashed import Real, decade, fits, hash_number, hash_share
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Language, Verdict
 from bpl_kernel.exercises.markup import code
+from bpl_kernel.exercises.tolerance import Margin, Tolerance
 from bpl_kernel.notation import NotationError, read_number
+from bpl_kernel.notation.comparing.answers import answer_in
 from bpl_kernel.notation.errors import Ambiguous, NotComputable
 from bpl_kernel.notation.numbers import Offered, offered_number
+from bpl_kernel.notation.setting import Setting
+from bpl_kernel.notation.writing.latex import to_latex
 
 
 class Number(Kind):
-    tolerance: Decimal = Field(Decimal(0), ge=0)
+    language: ClassVar[Language] = "notation"
+    follows: ClassVar[bool] = True
+
+    tolerance: Tolerance = Margin()
 
     def instructions(self) -> str:
         if self.tolerance:
-            return f"Type a number, to within {self.tolerance:f}."
+            return (
+                f"Type a number, to within {self.tolerance}{' of its size' * self.tolerance.is_percentage}."
+            )
         return "Type an exact number: a fraction such as `5/8`, a decimal, a percentage or some arithmetic."
 
     def make_key(self, answer: str, context: Context) -> AnswerKey:
@@ -28,7 +36,10 @@ class Number(Kind):
         except NotationError as error:
             raise ExerciseError(f"it is not a number: {error}") from None
         unit = Fraction(10) ** decade(number) if isinstance(number, Fraction) or math.isfinite(number) else 0
-        tolerance = Fraction(self.tolerance or (unit / 10**12 if isinstance(number, float) else 0))
+        if share := self.tolerance.share:
+            shares = {"right": share, "near": max(share, min(3 * share, Fraction(1, 2)))}
+            return {name: hash_share(number, each, context.salt) for name, each in shares.items()}
+        tolerance = Fraction(self.tolerance.amount or (unit / 10**12 if isinstance(number, float) else 0))
         near = max(3 * tolerance, Fraction(unit) / 20)
         return {
             "right": hash_number(number, tolerance, context.salt),
@@ -60,6 +71,21 @@ class Number(Kind):
             return Verdict(1, working, read, read)
         return Verdict(0, working, read, read, advice=self._advice(offered, key, context.salt))
 
+    def quoted(self, answer: str, cell: str) -> str:
+        if cell:
+            raise ExerciseError("a number has no cells; leave out the square brackets")
+        try:
+            offered = offered_number(answer)
+            if offered.disagreeing:
+                raise ExerciseError("it gives two values")
+            if isinstance(value := offered.value, float):
+                return to_latex(answer_in(answer, Setting()).formula)
+            return (
+                str(value) if 10**9 % value.denominator or value.denominator == 1 else f"{_decimal(value):f}"
+            )
+        except (NotationError, ValueError) as error:
+            raise ExerciseError(f"it is not a number: {error}") from None
+
     def _advice(self, offered: Offered, key: AnswerKey, salt: str) -> str:
         number = offered.value
         if fits(number / 100, key["right"], salt) or fits(number * 100, key["right"], salt):
@@ -69,7 +95,7 @@ class Number(Kind):
         if not fits(number, key["near"], salt) or not (self.tolerance or offered.rounded):
             return ""
         if self.tolerance:
-            return f"That is close, but it is wanted to within {self.tolerance:f}."
+            return f"That is close, but it is wanted to within {self.tolerance}."
         return "That is close, but it is wanted exactly. If you rounded it, give it as it was before."
 
 
@@ -82,4 +108,8 @@ def _written(number: Real) -> str:
         if not about and number.denominator > 1000:
             return decimal
         return str(number) if number.denominator == 1 else f"{number} ({about}{decimal})"
-    return f"about {Decimal(number.numerator) / Decimal(number.denominator):.10g}"
+    return f"about {_decimal(number):.10g}"
+
+
+def _decimal(number: int | Fraction) -> Decimal:
+    return Decimal(number.numerator) / Decimal(number.denominator)

@@ -1,9 +1,9 @@
 """A proof, checked line by line. Any valid route earns full marks."""
 
 from functools import lru_cache
-from typing import Self
+from typing import ClassVar, Self
 
-from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Verdict, short_hash
+from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, Language, Verdict, short_hash
 from bpl_kernel.exercises.proof_table import as_mathml, typeset
 from bpl_kernel.notation import NotationError, ProofCheck
 from bpl_kernel.notation.fields import items, kinds_in
@@ -22,6 +22,8 @@ _LEAP = "Every step is true, but this goes straight from the question to the ans
 
 
 class Proof(Kind):
+    language: ClassVar[Language] = "notation"
+
     claim: str
     given: str = ""
     symbols: str = ""

@@ -7,12 +7,11 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, TypeAlias
 
-from pydantic import Field
-
 from bpl_kernel.exercises import agreement
-from bpl_kernel.exercises.hashed import decade, fits, hash_number
+from bpl_kernel.exercises.hashed import decade, fits, hash_number, hash_share
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict, short_hash
 from bpl_kernel.exercises.program import ProgramKind, must_run
+from bpl_kernel.exercises.tolerance import Margin, Tolerance
 from bpl_kernel.interpreter.values import Number, from_json, to_json
 
 Hashed: TypeAlias = list[str] | dict[str, list[str]]
@@ -25,11 +24,11 @@ NOT_EXACT = (
 
 
 class Value(ProgramKind):
-    tolerance: float | None = Field(None, gt=0)
+    tolerance: Tolerance = Margin()
     exact: bool = False
 
     def instructions(self) -> str:
-        within = f", to within {self.tolerance:g}" if self.tolerance else ", in exact numbers" * self.exact
+        within = f", to within {self.tolerance}" if self.tolerance else ", in exact numbers" * self.exact
         return f"Answer in BPL. The value of your last line is marked{within}.{self.rules()}"
 
     def make_key(self, answer: str, context: Context) -> AnswerKey:
@@ -64,7 +63,7 @@ class Value(ProgramKind):
     def _rounding_errors(self, answer: str, context: Context) -> list[bool]:
         value = self.run(answer, (), context).own.value
         assert value is not None
-        is_suspect = not self.tolerance and agreement.has_small_floats(value)
+        is_suspect = not self.tolerance.around(0) and agreement.has_small_floats(value)
         rough = self.in_single_precision(answer, (), context).own.value if is_suspect else None
         return agreement.rounding_errors(value, rough)
 
@@ -73,6 +72,9 @@ class Value(ProgramKind):
             return [short_hash(salt, agreement.meaning(leaf))]
         if isinstance(leaf, float) and not math.isfinite(leaf):
             return hash_number(leaf, Fraction(0), salt)
+        if self.tolerance.share and not is_rounding_error and leaf and not isinstance(leaf, complex):
+            no_imaginary_part = hash_number(0, agreement.allowance(0), f"{salt}j")
+            return {"real": hash_share(leaf, self.tolerance.share, salt), "imag": no_imaginary_part}
         if isinstance(leaf, float) and is_rounding_error:
             leaf, gap = 0.0, max(agreement.allowance(0), Fraction(10) ** (decade(leaf) + 3))
         else:

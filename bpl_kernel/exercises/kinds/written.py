@@ -9,7 +9,7 @@ class Written(Kind):
     by_person: ClassVar[bool] = True
 
     def instructions(self) -> str:
-        return "Answer in your own words. A person will mark this one."
+        return "Answer in your own words; you can paste in a picture too. A person will mark this one."
 
     def make_key(self, answer: str, context: Context) -> AnswerKey:
         return None

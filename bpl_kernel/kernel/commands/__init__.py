@@ -10,7 +10,7 @@ from types import ModuleType
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
 
-WITH_BODY = ("answer", "exercise", "math", "proof")
+WITH_BODY = ("answer", "exercise", "math", "problem", "proof")
 
 
 @cache

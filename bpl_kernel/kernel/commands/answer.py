@@ -12,6 +12,7 @@ from bpl_kernel.exercises.kind import Context
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call
+from bpl_kernel.kernel.pictures import as_marked
 from bpl_kernel.kernel.session import session_in
 
 
@@ -24,7 +25,7 @@ def run(call: Call) -> None:
         for answer in answers.cells[entry.id.lower()]
         if (answer.lesson.name, answer.cell.id) == (screen.notebook.name, screen.running)
     ]
-    this = next((answer for answer in cells if answer.body == call.body), cells[-1])
+    this = next((answer for answer in cells if answer.body.startswith(call.body)), cells[-1])
     marked, notes = Marking(answers, session.worker).mark(entry, this)
     mark, counted = marked.mark, answers.chosen[entry.id]
     notes += (note for note in answers.notes() if note.exercise == entry.id)
@@ -38,6 +39,8 @@ def run(call: Call) -> None:
     if mark.program:
         footer += _define(mark.program, call)
     call.display(feedback.as_bundle(mark, footer))
+    for picture in mark.pictures:
+        call.display(as_marked(picture))
 
 
 def _define(program: str, call: Call) -> str:
@@ -56,6 +59,9 @@ def _footer(exercise: Exercise, mark: Mark) -> str:
         return "More checks run at marking, on other inputs." if exercise.checks_more else ""
     what = "Edit what is" if exercise.starter else "Type your answer"
     start = f"{what} below the first line, and run the cell again. " if mark.state == "blank" else ""
+    if exercise.follows and mark.state in ("wrong", "partly"):
+        letters = " and ".join(f"({letter})" for letter in exercise.follows)
+        start = f"Here the right answer to {letters} is used. If yours differs, marking also tries yours. "
     stuck = exercise.hints and mark.state != "unmarked"
     return start + (f"For a hint, run `]hint {exercise.id}` in a new cell." if stuck else "")
 

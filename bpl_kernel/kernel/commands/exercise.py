@@ -1,18 +1,23 @@
 """`]exercise ID` is an author's cell. Running it shows the question and tries every answer in it.
 
 Below the first line come fields such as `kind:`, `ask:`, `answer:`, `hint:`, `wrong:` and `why:`.
-`chambers new DIR` writes an example of each kind.
+Tab completes a field's name. `chambers new DIR` writes an example of each kind.
 """
 
+from collections.abc import Sequence
+
 from bpl_kernel.course.formats.checks import Entry
+from bpl_kernel.course.formats.notebooks import NotebookCell
 from bpl_kernel.exercises import feedback
-from bpl_kernel.exercises.cells import Command, command_of, load_request
+from bpl_kernel.exercises.cells import Command, command_of
 from bpl_kernel.exercises.checker import mark_answer
-from bpl_kernel.exercises.compiling import compile_exercise, faults, remarks
-from bpl_kernel.exercises.draft import read_drafts
-from bpl_kernel.exercises.kind import Context, ExerciseError
+from bpl_kernel.exercises.compiling import compile_variants
+from bpl_kernel.exercises.kind import Context
+from bpl_kernel.exercises.lesson import COMMANDS, problem_named, read_lesson
 from bpl_kernel.exercises.markup import code
+from bpl_kernel.kernel.authoring import run_as_student
 from bpl_kernel.kernel.call import Call, CommandError
+from bpl_kernel.kernel.pictures import as_marked
 from bpl_kernel.kernel.session import session_in
 
 
@@ -22,28 +27,44 @@ def run(call: Call) -> None:
     lesson = session.answers(screen).lessons[screen.notebook.name]
     position = [cell.id for cell in lesson.cells].index(screen.running)
     context = Context(session.worker, lesson.surroundings, position)
-    try:
-        drafts = read_drafts(Command("exercise", call.arguments, call.body))
-        exercises = [compile_exercise(draft, context) for draft in drafts]
-        for number, (draft, exercise) in enumerate(zip(drafts, exercises, strict=True), start=1):
-            for fault in faults(draft, exercise, context):
-                raise ExerciseError(f"variant {number}: {fault}" if len(drafts) > 1 else fault)
-    except ExerciseError as error:
-        raise CommandError(str(error)) from None
-    draft, exercise = drafts[0], exercises[0]
+    command = Command("exercise", call.arguments, call.body)
+    read = read_lesson(_above(lesson.cells[:position], command) | {position: command}, session.worker)
+    if position not in read.exercises:
+        raise CommandError(
+            read.faults.get(position, "its `]problem` cell has a fault; run that cell to see it")
+        )
+    drafts = read.exercises[position]
+    compiled = compile_variants(drafts, context, prove=True)
+    for variant, fault in compiled.faults:
+        raise CommandError(f"{variant}: {fault}" if variant else fault)
+    draft, exercise = drafts[0], compiled.exercises[0]
     session.tried[exercise.id.lower()] = Entry(lesson.name, (exercise.for_student(),))
-    kind = exercise.check.kind
     also = f" All {len(drafts)} variants work; this is the first." if len(drafts) > 1 else ""
-    call.markdown(f"{exercise.statement}\n\n*A student sees the text above.{also} Each answer gets:*")
-    for remark in remarks(draft, exercise, context):
+    call.markdown(f"{exercise.heading}\n\n{exercise.question}")
+    call.markdown(f"*A student sees the text above.{also} Each answer gets:*")
+    for remark in compiled.remarks:
         call.markdown(f"**{remark.label}:** {remark.text}")
-    for answer in (exercise.model, *(wrong.answer for wrong in draft.wrongs)):
+    for answer in filter(None, (exercise.model, *(wrong.answer for wrong in draft.wrongs))):
         mark = mark_answer(exercise, answer, context)
         call.display(feedback.as_bundle(mark, f"Answer: {code(answer)}"))
-    if kind.is_code:
-        # Later cells see what they would in a student's copy with this exercise answered.
-        for source in (*kind.preamble(), exercise.model):
-            if command := command_of(source):
-                call.workspace.load(*load_request(command.arguments))
-            else:
-                call.workspace.run(source, lambda _: None, exercise.id)
+        for picture in mark.pictures:
+            call.display(as_marked(picture))
+    if exercise.rubric:
+        call.markdown("\n".join(["**Rubric**\n", *(f"- {c.points:+g}: {c.text}" for c in exercise.rubric)]))
+    if exercise.solution:
+        call.markdown(f"**Worked solution**\n\n{exercise.solution}")
+    kind = exercise.check.kind
+    run_as_student([*kind.preamble(), *[exercise.model] * kind.is_code], exercise.id, call)
+
+
+def _above(cells: Sequence[NotebookCell], command: Command) -> dict[int, Command]:
+    """Its problem and earlier parts. A cell that was run again before it was saved may stand twice."""
+    problem = problem_named(command)
+    found: dict[tuple[str, ...], tuple[int, Command]] = {}
+    for position, cell in enumerate(cells if problem else ()):
+        other = command_of(cell.source) if cell.is_code else None
+        if other and other.name in COMMANDS and problem_named(other) == problem:
+            name = (other.name, *other.arguments)
+            found[name] = found.get(name, (position,))[0], other
+    found.pop((command.name, *command.arguments), None)
+    return dict(found.values())

@@ -2,6 +2,7 @@
 
 `]lab kl p=0.5,0.5 q=0.9,0.1` opens one at chosen settings. `seed=N` picks its random draws, and `use=NAME`
 plots your own function against the truth. Labs in a `labs` folder beside the notebook are found too.
+A line that ends `for EXERCISE` adds a button, which makes the settings your answer to that exercise.
 """
 
 import gc
@@ -29,10 +30,13 @@ def run(call: Call) -> None:
     if any(line.strip() and not line.lstrip().startswith("⍝") for line in call.body.splitlines()):
         raise CommandError("]lab takes its options on its own line. Put any BPL in another cell.")
     name, *words = call.arguments
+    exercise = ""
+    if words[-2:-1] == ["for"]:
+        *words, _, exercise = words
     cell = call.cell_id or call.arguments
     _close(cell)
     try:
-        view = View(open_lab(name, call.workspace, _options(words), call.folder), name)
+        view = View(open_lab(name, call.workspace, _options(words), call.folder), name, exercise)
     except BplError:
         raise
     except Exception as error:

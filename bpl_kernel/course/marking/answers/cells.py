@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from bpl_kernel.course.formats.notebooks import Notebook, NotebookCell
 from bpl_kernel.exercises.cells import Command, command_of, tidy
 
-HEADING = re.compile(r"^(?=\*\*Exercise(?::[^\n]*)?\*\* \([\d.]+ points?\))", re.MULTILINE)
+HEADING = re.compile(
+    r"^(?=\*\*(?:Exercise|Problem|Part \([a-z]\))(?::[^\n]*)?\*\* \([\d.]+ points?\))", re.MULTILINE
+)
 _ANSWER_LINE = re.compile(r"^(?=[ \t]*\]answer[ \t]+\w)", re.MULTILINE | re.IGNORECASE)
 _SAME_LINE = re.compile(r"\s*(\]answer[ \t]+[^\s⍝]++(?:[ \t]+for=\S*)?+)[ \t]+(\S[^\n]*)\s*", re.IGNORECASE)
 _FENCE = re.compile(r"\A\s*```\w*\n(.*?)\n?```\s*\Z", re.DOTALL)
@@ -21,7 +23,7 @@ def answer_in(cell: NotebookCell) -> Command | None:
 def separated(notebook: Notebook) -> Notebook:
     """`notebook` with each answer as a code cell and each question as a text cell."""
     cells = (
-        NotebookCell(cell.id, source, cell.number, is_code)
+        NotebookCell(cell.id, source, cell.number, is_code, cell.pictures)
         for cell in notebook.cells
         for source, is_code in _parts(tidy(_unmangled(cell.source)), cell.is_code)
     )
@@ -34,10 +36,10 @@ def runnable_parts(source: str) -> list[str]:
 
 
 def _parts(source: str, is_code: bool) -> Iterator[tuple[str, bool]]:
-    if is_code and (command := command_of(source)) and command.name == "exercise":
+    if is_code and (command := command_of(source)) and command.name in ("exercise", "problem"):
         yield source, True
         return
-    if "**Exercise" not in source and "]answer" not in source.lower():
+    if not HEADING.search(source) and "]answer" not in source.lower():
         yield from [(source, is_code)] * bool(source.strip())
         return
     for piece in _ANSWER_LINE.split(source if is_code else _FENCE.sub(r"\1", source)):

@@ -1,17 +1,18 @@
 """Chooses the answer to each exercise from a student's work, and says what it passed over."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from bpl_kernel.course.formats.attachments import PICTURE, readdressed
 from bpl_kernel.course.formats.checks import SHARED_FOLDERS, Assignment, Entry, text_hash
 from bpl_kernel.course.formats.notebooks import Notebook, NotebookCell
 from bpl_kernel.course.formats.submission import UPDATED, Work
 from bpl_kernel.course.marking.answers.cells import HEADING, answer_in, separated
 from bpl_kernel.course.marking.answers.modules import OwnModules
+from bpl_kernel.course.marking.answers.pictures import Illustrated, hashes, illustrated
 from bpl_kernel.course.marking.answers.questions import Question, questions_in
 from bpl_kernel.course.notes import Note, some
 from bpl_kernel.exercises.cells import command_of
@@ -22,8 +23,6 @@ from bpl_kernel.exercises.kind import short_hash
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.syntax import check_nesting, statements
-
-_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\(|<img\b")
 
 
 class Lesson:
@@ -44,13 +43,21 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Answer:
-    """`position` indexes the lesson's cells. `owner` is whom the first line says that it was built for."""
+    """`position` indexes the lesson's cells. `owner` is whom the first line says that it was built for.
+
+    `pictures` are those that a written answer's `body` shows, as they were sent.
+    """
 
     lesson: Lesson
     position: int
     body: str
     owner: str
     question: Question | None
+    pictures: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def illustrated(self) -> Illustrated:
+        return illustrated(self.body, self.pictures)
 
     @property
     def cell(self) -> NotebookCell:
@@ -66,6 +73,11 @@ def is_unanswered(entry: Entry, answer: Answer) -> bool:
     if stamp and stamp.starter == text_hash(answer.body):
         return True
     return any(is_blank(variant, answer.body) for variant in entry.variants)
+
+
+def is_written(entry: Entry) -> bool:
+    kind = entry.variants[0].check.kind
+    return kind.by_person and not kind.is_code
 
 
 class Answers:
@@ -84,6 +96,8 @@ class Answers:
                     name = command.arguments[0].lower()
                     owner = next((a[4:] for a in command.arguments[1:] if a.startswith("for=")), "")
                     answer = Answer(lesson, position, command.body, owner, lesson.questions.get(name))
+                    if name in assignment.by_id and is_written(assignment.by_id[name]):
+                        answer = self._with_pictures(assignment.by_id[name], answer)
                     self.cells.setdefault(name, []).append(answer)
         self._notes: list[Note] = []
         self.chosen = {entry.id: self._choose(entry) for entry in assignment.entries}
@@ -92,19 +106,42 @@ class Answers:
         """The chosen answer, or else the blank cell that would have been."""
         return self.chosen[entry.id] or _foremost(entry, self.cells.get(entry.id.lower(), []))
 
+    def _with_pictures(self, entry: Entry, answer: Answer) -> Answer:
+        """Only a text cell can hold a picture, so those below the answer are part of it, up to the last."""
+        texts, pictures = [answer.body], dict(answer.cell.pictures)
+        for below in self._text_below(entry, answer):
+            # Front ends give pasted pictures the same name in every cell.
+            text = below.body
+            for address, data in below.cell.pictures.items():
+                if pictures.setdefault(address, data) != data:
+                    pictures[renamed := f"cell-{below.cell.number}-{len(pictures)}"] = data
+                    text = readdressed(text, address, renamed)
+            texts.append(text)
+        while len(texts) > 1 and not PICTURE.search(texts[-1]):
+            texts.pop()
+        if len(texts) > 1 and is_unanswered(entry, answer):
+            texts.pop(0)
+        return replace(answer, body="\n\n".join(texts), pictures=pictures)
+
+    def _text_below(self, entry: Entry, answer: Answer) -> Iterator[Answer]:
+        below = self._below(entry, answer)
+        while below and not below.cell.is_code:
+            yield below
+            below = self._below(entry, below)
+
     def _choose(self, entry: Entry) -> Answer | None:
         cells = self.cells.get(entry.id.lower(), [])
         filled = [answer for answer in cells if not is_unanswered(entry, answer)]
         if chosen := _foremost(entry, filled):
             self._notes += _passed_over(entry, chosen, filled, cells)
-            below = self._below(entry, chosen) if entry.variants[0].check.kind.by_person else None
-            if below and not below.cell.is_code:
+            apart = (cell for cell in self._text_below(entry, chosen) if not _is_within(cell, chosen))
+            if below := next(apart, None):
                 text = f"the text below the answer to {entry.id} is not part of it ({below.where})"
                 self._notes.append(Note("left out", text, entry.id))
         elif chosen := _foremost(entry, [below for cell in cells if (below := self._below(entry, cell))]):
             text = f"the answer cell for {entry.id} is empty, so the cell below it is marked ({chosen.where})"
             self._notes.append(Note("misplaced", text, entry.id))
-        if chosen and _PICTURE.search(chosen.body):
+        if chosen and not is_written(entry) and PICTURE.search(chosen.body):
             text = f"the picture in the answer to {entry.id} does not reach the marker; only its text does"
             self._notes.append(Note("left out", text, entry.id))
         return chosen
@@ -116,7 +153,7 @@ class Answers:
             return None
         cell = below.cell
         if (
-            not (cell.is_code or entry.variants[0].check.kind.by_person)
+            not (cell.is_code or is_written(entry))
             or command_of(cell.source)
             or HEADING.match(cell.source)
             or not lesson.isdisjoint((text_hash(cell.id), text_hash(cell.source)))
@@ -156,7 +193,7 @@ class Answers:
         return any("/".join(parts[start:]) in self.assignment.files for start in range(len(parts[:20])))
 
     def notes(self) -> list[Note]:
-        notes = [*self._notes, *self._modules.notes(), *self._strays()]
+        notes = [*self._notes, *self._unseen_pictures(), *self._modules.notes(), *self._strays()]
         if broken := [f"{file.name} ({file.cause})" for file in self._work.broken]:
             notes.append(Note("left out", f"left out, as it cannot be read: {some(broken)}"))
         if self._absent:
@@ -165,6 +202,14 @@ class Answers:
             text = f"only the chamber's notebooks and modules reach the marker, not {some(self.left_out)}"
             notes.append(Note("left out", text))
         return notes
+
+    def _unseen_pictures(self) -> Iterator[Note]:
+        for entry in filter(is_written, self.assignment.entries):
+            if (answer := self.chosen[entry.id]) and (problems := answer.illustrated.problems):
+                text = (
+                    f"a picture in the answer to {entry.id} does not reach the marker ({some(problems, 3)})"
+                )
+                yield Note("left out", text, entry.id)
 
     def _strays(self) -> Iterator[Note]:
         """Answer cells whose first line looks like a slip for an exercise that has no cell."""
@@ -175,7 +220,7 @@ class Answers:
 
     def fingerprints(self) -> dict[str, str]:
         """For each exercise answered, a hash of the answer, its question and the statements that it uses."""
-        hashes = {
+        found = {
             name: short_hash(*filter(None, (answer.body.strip() for answer in cells)))
             for name, cells in self.cells.items()
             if name not in self.assignment.by_id
@@ -183,10 +228,13 @@ class Answers:
         for entry in self.assignment.entries:
             if answer := self.chosen[entry.id]:
                 question = answer.question and (answer.question.text.split(), answer.question.stamp)
-                hashes[entry.id] = short_hash(
-                    answer.body.strip(), answer.owner, question, *_uses(entry, answer)
-                )
-        return hashes
+                used = [*_uses(entry, answer), *hashes(answer.pictures)]
+                found[entry.id] = short_hash(answer.body.strip(), answer.owner, question, *used)
+        return found
+
+
+def _is_within(below: Answer, answer: Answer) -> bool:
+    return bool(PICTURE.search(below.body)) or below.body in answer.body.partition("\n\n")[2]
 
 
 def _foremost(entry: Entry, answers: list[Answer]) -> Answer | None:
@@ -230,4 +278,4 @@ def _uses(entry: Entry, answer: Answer) -> Iterator[object]:
     names = {name for part in statements(source) for name in part.reads | part.reads_when_called}
     names |= {SEED for part in statements(source) if draws(part)}
     for helper in answer.lesson.surroundings.needed(names, answer.position, frozenset()):
-        yield helper.load or helper.cell.source[helper.statement.start : helper.statement.end]
+        yield helper.load or helper.data or helper.cell.source[helper.statement.start : helper.statement.end]

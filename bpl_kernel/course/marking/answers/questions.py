@@ -16,6 +16,7 @@ class Stamp:
     """What `build` adds to a question, as a comment that the notebook does not show.
 
     `starter` is a `text_hash`. `signature` shows that the `owner` and `values` are as they were built.
+    A problem's stem has a stamp with no `exercise`, and its parts name the same `problem`.
     """
 
     exercise: str
@@ -23,6 +24,7 @@ class Stamp:
     owner: str = ""
     signature: str = ""
     values: dict[str, str] = field(default_factory=dict)
+    problem: str = ""
 
     def comment(self) -> str:
         fields = {name: text for name, text in vars(self).items() if text and name != "values"}
@@ -43,12 +45,17 @@ def questions_in(notebook: Notebook) -> dict[str, Question]:
     """A separated notebook's questions, by the exercise that the stamp or else the next answer cell names."""
     stamped: dict[str, Question] = {}
     placed: dict[str, Question] = {}
+    stems: dict[str, str] = {}
     text, given = "", ""
     for cell in notebook.cells:
         if not cell.is_code and HEADING.match(cell.source):
             text, given = cell.source, ""
             if stamp := _stamp_in(text):
-                stamped.setdefault(stamp.exercise.lower(), Question(_STAMP.sub("", text), "", stamp))
+                heading, _, body = _STAMP.sub("", text).partition("\n\n")
+                if not stamp.exercise:
+                    stems.setdefault(stamp.problem, body)
+                whole = "\n\n".join(filter(None, [heading, stems.get(stamp.problem), body]))
+                stamped.setdefault(stamp.exercise.lower(), Question(whole, "", stamp))
                 text = ""
         elif command := answer_in(cell):
             if text:
@@ -67,4 +74,4 @@ def _stamp_in(text: str) -> Stamp | None:
     exercise, starter, owner, signature = (
         fields.get(name, "") for name in ("exercise", "starter", "owner", "signature")
     )
-    return Stamp(exercise, starter, owner, signature, values)
+    return Stamp(exercise, starter, owner, signature, values, fields.get("problem", ""))

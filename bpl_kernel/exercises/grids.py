@@ -1,0 +1,131 @@
+"""Splits a list, matrix or interval, however it is typed, into rows of cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+Grid: TypeAlias = list[list[str]]
+_WRAPPING = re.compile(
+    r"\$|(?<!\\)\\[\[\]()]|\\(left|right|[bB]igg?[lr]?)\b|\\hline|(?<!\\)\\[,; ]|\\q?quad"
+    r"|^```\w*$|^(?=.*---)[-|: ]+$",
+    re.MULTILINE,
+)
+_LABEL = re.compile(r"[^=\n]{1,40}[=∈]\s*(?=\S)|(np\.)?(array|matrix)(?=\()|c(?=\()")
+_INTERVAL = re.compile(r"(?:from |between )?([^,;\n]+?)\s*(±|\\pm\b|\+/-| to | and )\s*([^,;\n]+)")
+_ROWS = r"\n|;|\\\\|⋄"
+_RULED = r"&|\t"
+# In order: the first that gives the wanted shape is what was meant. The third lets `0,5` be one cell.
+_BETWEEN_CELLS = (",", r",\s", r"(?!)", r"(?<![-+*/^=,\s])\s+(?![-+]\s|[*/^=%\s])")
+
+
+def _outside_brackets(text: str) -> str:
+    """`text` at the same length, with whatever is inside brackets blanked."""
+    depth, kept = 0, []
+    for character in text:
+        depth -= character in ")]}"
+        kept.append(character if depth <= 0 else "_")
+        depth += character in "([{"
+    return "".join(kept)
+
+
+def split(text: str, separator: str) -> list[str]:
+    edges = [0, *(at for found in re.finditer(separator, _outside_brackets(text)) for at in found.span())]
+    return [text[a:b].strip() for a, b in zip(edges[::2], [*edges[1::2], len(text)], strict=True)]
+
+
+def _is_bracketed(text: str) -> bool:
+    return bool(re.fullmatch(r"[(\[{]_*[)\]}]", _outside_brackets(text)))
+
+
+def _bare(text: str) -> str:
+    """Without LaTeX's trimmings, a closing full stop, or a name before its brackets."""
+    text = re.sub(r"\\begin\{(array\}\{[^}]*|\w+)\}", "[", _WRAPPING.sub("", text))
+    text = re.sub(r"\\end\{\w+\}", "]", text).replace(r"\{", "{").replace(r"\}", "}")
+    text = text.strip().removesuffix(".").replace("，", ",")
+    while (label := _LABEL.match(text)) and _is_bracketed(rest := text[label.end() :]):
+        text = rest
+    return re.sub(r"\]\s*\[", "],[", text)
+
+
+def ends_of(text: str) -> str:
+    """The brackets round the whole of `text`, if it has them."""
+    text = _bare(text)
+    return text[0] + text[-1] if _is_bracketed(text) else ""
+
+
+def plain_label(label: str) -> str:
+    return label.replace("$", "").strip()
+
+
+def _same(text: str, label: str) -> bool:
+    return "".join(text.casefold().split()) == "".join(_WRAPPING.sub("", label).casefold().split())
+
+
+def _unlabelled(lines: list[str], labels: Sequence[str]) -> list[str]:
+    """If every line starts with one of `labels`, they are put in that order; one left out is blank."""
+    found: dict[str, str] = {}
+    for line in lines:
+        marks = re.finditer(r"[:=|&\t,]", line)
+        pairs = [
+            (label, line[m.end() :]) for m in marks for label in labels if _same(line[: m.start()], label)
+        ]
+        if not pairs or pairs[-1][0] in found:
+            return lines
+        found[pairs[-1][0]] = pairs[-1][1].strip()
+    return [found.get(label, "") for label in labels] if found else lines
+
+
+def _lines(text: str, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
+    text = _bare(text)
+    while _is_bracketed(text):
+        text = text[1:-1].strip()
+    lines = [line.removesuffix(",").strip() for line in split(text, _ROWS)]
+    lines = ["&".join(split(line.strip("|"), r"\|")) if line[0] == "|" else line for line in lines if line]
+    if columns and lines:
+        first = split(lines[0], rf"{_RULED}|,")[-len(columns) :]
+        lines = lines[len(first) == len(columns) and all(map(_same, first, columns)) :]
+    pieces = [piece for line in lines for piece in split(line, ",")]
+    if len(pieces) > 1 and all(_is_bracketed(piece) and _has_cells(piece) for piece in pieces):
+        lines = pieces
+    labels = rows if len(rows) > 1 else columns
+    if len(rows) == 1 and len(lines) == 1:
+        lines = _unlabelled(lines, rows)
+    return (
+        _unlabelled(lines, labels)
+        if len(rows) > 1 or _unlabelled(pieces, labels) is pieces
+        else _unlabelled(pieces, labels)
+    )
+
+
+def _has_cells(bracketed: str) -> bool:
+    return bracketed[0] == "[" or len(split(bracketed[1:-1], ",")) > 1
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    inner = line[1:-1].strip() if _is_bracketed(line) and _has_cells(line) else line
+    return ruled if len(ruled := split(inner, _RULED)) > 1 else split(inner, separator)
+
+
+def readings(text: str, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> Iterator[Grid]:
+    """The ways of splitting `text`, with the plainest first."""
+    lines = _lines(text, rows, columns)
+    yield from ([_cells(line, separator) for line in lines] for separator in _BETWEEN_CELLS[:3])
+    if len(lines) == 1 and (interval := _INTERVAL.fullmatch(lines[0])):
+        a, word, b = interval.groups()
+        yield [[a, b]] if word[0] == " " else [[f"({a}) - ({b})", f"({a}) + ({b})"]]
+    yield [_cells(line, _BETWEEN_CELLS[3]) for line in lines]
+
+
+def fitted(
+    text: str, shape: tuple[int, int], rows: Sequence[str], columns: Sequence[str]
+) -> list[str] | None:
+    """The cells in row order, or None if `text` has not that shape. A list may run across or down."""
+    height, width = shape
+    grids = list(readings(text, rows, columns))
+    for grid in grids:
+        grid = [[""] * width if row == [""] and min(shape) > 1 else row for row in grid]
+        widths = list(map(len, grid))
+        if widths in ([width] * height, [height * width]) or (1 in shape and widths == [1] * max(shape)):
+            return [cell for row in grid for cell in row]
+    wrapped = [cell for row in grids[0] for cell in row]
+    return wrapped if 1 in shape and len(wrapped) == max(shape) else None
