@@ -55,7 +55,7 @@ class Part:
 
     @property
     def statement(self) -> str:
-        return f"{_heading('Problem', self.title, self.points)}\n\n{self.stem}"
+        return f"### {_heading('Problem', self.title, self.points)}\n\n{self.stem}"
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _same(text: str, label: str) -> bool:
 
 
 def _unlabelled(lines: list[str], labels: Sequence[str]) -> list[str]:
-    """If every line starts with one of `labels`, they are put in that order; one left out is blank."""
+    """What follows each of `labels`, which is blank for one left out; nothing if a line has no label."""
     found: dict[str, str] = {}
     for line in lines:
         marks = re.finditer(r"[:=|&\t,]", line)
@@ -70,9 +70,9 @@ def _unlabelled(lines: list[str], labels: Sequence[str]) -> list[str]:
             (label, line[m.end() :]) for m in marks for label in labels if _same(line[: m.start()], label)
         ]
         if not pairs or pairs[-1][0] in found:
-            return lines
+            return []
         found[pairs[-1][0]] = pairs[-1][1].strip()
-    return [found.get(label, "") for label in labels] if found else lines
+    return [found.get(label, "") for label in labels] if found else []
 
 
 def _lines(text: str, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
@@ -87,14 +87,11 @@ def _lines(text: str, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
     pieces = [piece for line in lines for piece in split(line, ",")]
     if len(pieces) > 1 and all(_is_bracketed(piece) and _has_cells(piece) for piece in pieces):
         lines = pieces
-    labels = rows if len(rows) > 1 else columns
-    if len(rows) == 1 and len(lines) == 1:
-        lines = _unlabelled(lines, rows)
-    return (
-        _unlabelled(lines, labels)
-        if len(rows) > 1 or _unlabelled(pieces, labels) is pieces
-        else _unlabelled(pieces, labels)
-    )
+    if len(rows) == 1:
+        lines = _unlabelled(lines, rows) or lines
+    if len(rows) > 1:
+        return _unlabelled(lines, rows) or _unlabelled(pieces, rows) or lines
+    return _unlabelled(pieces, columns) or lines
 
 
 def _has_cells(bracketed: str) -> bool:

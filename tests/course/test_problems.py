@@ -16,10 +16,8 @@ from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.student.check import check
 
 STEM = "]problem illness\nask: It affects <<k>>% of people.\ndraw: k←1+¿9"
-POSITIVE = "]exercise positive\nof: illness\nkind: number\nask: Positive?\nanswer: 0.9*<<k>>/100 + 0.1*(1 - <<k>>/100)"
-POSTERIOR = (
-    "]exercise posterior\nof: illness\nkind: number\nask: Sick?\nanswer: (0.9*<<k>>/100) / <<positive>>"
-)
+POSITIVE = "]exercise positive\nof: illness\nkind: number\nask: Positive?\nanswer: 0.1 + 0.008*<<k>>"
+POSTERIOR = "]exercise posterior\nof: illness\nkind: number\nask: Sick?\nanswer: 0.009*<<k>>/<<positive>>"
 MEAN = "]exercise mean\nkind: value\ndata: csv data/t.csv as t\nask: Mean?\nanswer: (+/t.x)÷≢t.x"
 
 
@@ -88,16 +86,14 @@ def test_a_student_sees_one_problem_with_lettered_parts(tmp_path):
     room.answer("s1", a="3", b="3 6")
     cells = ["".join(cell["source"]) for cell in json.loads(room.notebook("s1").read_bytes())["cells"]]
     assert [cell.partition("\n")[0] for cell in cells] == [
-        "**Problem: Sums** (3 points)", "x←1 2", "**Part (a)** (1 point)", "]answer a",
+        "### **Problem: Sums** (3 points)", "x←1 2", "**Part (a)** (1 point)", "]answer a",
         "**Part (b)** (2 points)", "y←3", "]answer b",
     ]  # fmt: skip
     assert room.grade()["s1"] | {"score": "3", "notes": ""} == room.grade()["s1"]
 
 
 def test_draws_are_the_same_each_time_obey_where_and_are_spelled_to_suit(tmp_path):
-    stem = (
-        "]problem p\nask: Take <<x>>, <<q>> and <<v>>.\ndraw: x←-1+¿30 ⋄ q←(1+¿3)ₓ÷7ₓ ⋄ v←x,2\nwhere: 0=2|x"
-    )
+    stem = "]problem p\nask: Take <<x>>, <<q>> and 2.\ndraw: x←-1+¿30 ⋄ q←(1+¿3)ₓ÷7ₓ ⋄ v←x,2\nwhere: 0=2|x"
     room = Classroom(
         tmp_path, stem, part("a", "number", "<<x>>^2 + 1/<<q>>"), part("b", "value", "<<q>>×+/<<v>>")
     )
@@ -127,9 +123,7 @@ def test_a_wrong_answer_waits_for_a_person_if_the_stems_numbers_were_corrected(t
 
 
 def test_a_solution_and_a_rubric_reach_only_the_solved_copy(tmp_path):
-    essay = (
-        "]exercise why\nkind: written\nask: Why?\nrubric: 1.5 :: Names the zebra\nsolution: It is a quagga."
-    )
+    essay = "]exercise why\nkind: written\nask: Why?\nrubric: 1.5 :: A zebra\nsolution: It is a quagga."
     room = Classroom(tmp_path, essay)
     assignment = verify(room.chamber, lambda _: None, run=False)
     plain, solved = (
@@ -143,7 +137,7 @@ def test_a_solution_and_a_rubric_reach_only_the_solved_copy(tmp_path):
     ("cells", "mend"),
     [
         ([STEM], r"cell 1 \(problem illness\): it has no parts"),
-        ([STEM, POSITIVE.replace("illness", "ilness")], r"cell 2 \(exercise positive\).*did you mean illness"),
+        ([STEM, POSITIVE.replace("illness", "ilness")], r"cell 2 \(exercise positive\).*mean illness"),
         ([STEM, POSTERIOR, POSITIVE], "<<positive>> has no value"),
         ([STEM, POSITIVE + "\ndraw: n←¿3"], "move `draw:` to `]problem illness`"),
         ([STEM, POSITIVE, POSTERIOR + "\nhint: Use <<positive>>."], "give that part's answer away"),
@@ -151,14 +145,14 @@ def test_a_solution_and_a_rubric_reach_only_the_solved_copy(tmp_path):
         ([STEM + "\nwher: k>5", POSITIVE], "did you mean `where:`"),
         ([STEM + "+zz", POSITIVE], "mend `draw:`.*zz"),
         (["]problem p\nask: <<k>>\ndraw: k←¿3", part("a", "number", "1/<<k>>")], "drawn with k=0"),
-        (["]problem p\nask: ?", part("a", "value", "1"), part("b", "number", "<<a>>")], "only the answer to a"),
+        (["]problem p\nask: ?", part("a", "value", "1"), part("b", "number", "<<a>>")], "only the answer"),
         ([MEAN], "data/t.csv: it cannot be read"),
         ([MEAN.replace("data/t", "../t")], "only the chamber's data/ folder"),
         (["]exercise e\nkind: written\npoints: 3\nask: ?\nrubric: 1 :: Why"], "add up to 1 of its 3"),
         (["]exercise e\nkind: lab\nlab: bayes\nask: ?\nmust: fpr<0.5\nanswer: fpr=0"], "as it opens"),
         (["]exercise e\nkind: plot\nask: ?\nanswer: 1 2 3"], "should be a plot"),
         (["# Stem\n]problem p\nask: ?"], "]problem must be the first line"),
-        (["# The sum is twelve here.", "]exercise e\nkind: number\nask: ?\nanswer: 12\nsolution: The sum is twelve"],
+        (["# It is twelve now.", "]exercise e\nkind: number\nask: ?\nanswer: 12\nsolution: It is twelve now"],
          "worked solution stands in"),
     ],
 )  # fmt: skip
@@ -168,7 +162,7 @@ def test_an_authors_mistake_names_the_cell_and_the_mend(tmp_path, cells, mend):
 
 
 def test_a_mistake_that_only_some_draws_hide_is_a_warning(tmp_path):
-    cell = "]exercise e\nkind: number\nask: <<n>>²?\nanswer: <<n>>^2\nwrong: 2*<<n>>\nwhy: Doubled.\ndraw: n←1+¿5"
+    cell = "]exercise e\nkind: number\nask: <<n>>²\nanswer: <<n>>^2\nwrong: 2*<<n>>\nwhy: No.\ndraw: n←1+¿5"
     said = []
     verify(Classroom(tmp_path, cell).chamber, said.append, run=False)
     assert any("drawn with n=2" in line and "1 of 5 draws" in line for line in said)

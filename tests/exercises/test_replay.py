@@ -78,7 +78,10 @@ def test_what_does_not_touch_the_generator_is_not_run(mark):
 
 @pytest.mark.parametrize(
     ("cell", "why"),
-    [("x←2 ⍝" + "." * 20_000, "more than 20,000"), ("]data digits as x", "only for the chamber's own CSV files")],
+    [
+        ("x←2 ⍝" + "." * 20_000, "more than 20,000"),
+        ("]data digits as x", "only for the chamber's own CSV files"),
+    ],
     ids=["long", "data"],
 )
 def test_a_cell_that_is_left_out_is_named(mark, cell, why):

@@ -45,7 +45,7 @@ def test_a_list_may_run_across_or_down(mark, answer):
 def test_each_cell_earns_its_share_and_a_wrong_one_is_named(mark):
     marked = mark(LABELLED, "X=0: 0.1, 0.2\nX=1: 30, ?")
     assert (marked.state, marked.score) == ("partly", 0.5)
-    assert "Row $X=1$, column rain: That is out by a factor of 100" in marked.message
+    assert "In row $X=1$, column rain: That is out by a factor of 100" in marked.message
     assert "column dry: It is not filled in" in marked.message
     assert "0.4" not in marked.message
 

@@ -53,7 +53,7 @@ class Lab(ConditionKind):
         controls = {name: _control(name, stored) for name, stored in self.controls.items()}
         answer = re.sub(r"^\s*\]lab\s+\S+|\bfor\s+\S+\s*$", "", answer)
         if stray := _OPTION.sub("", answer).replace(",", " ").replace(";", " ").replace("⋄", " ").split():
-            raise LabError(f"Write each setting as name=value. This is not one: {stray[0][:40]}")
+            raise LabError(f"Write each setting as name=value, not as {stray[0][:40]}")
         typed = [(name.lower(), text) for name, text in _OPTION.findall(answer)]
         values: dict[str, Any] = {name: control.default for name, control in controls.items()}
         names = {name.lower(): name for name in controls}
@@ -89,7 +89,7 @@ class Lab(ConditionKind):
 
     def faults(self, answer: str, context: Context) -> Iterator[str]:
         if self.judged(self._assignments(""), "", context).credit:
-            yield "the lab meets every `must:` as it opens; open it elsewhere, as in `lab: NAME control=value`"
+            yield "the lab meets every `must:` as it opens; open it elsewhere, as in `lab: NAME p=0.2`"
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         try:

@@ -95,15 +95,17 @@ class Table(Kind):
         (height, width), (rows, columns) = self.shape, self._labels
         what = "numbers or formulas" if self.is_symbolic else "numbers"
         if self.starter():
-            layout = f"Replace each `?`. The cells are {what}."
+            layout = f"Put {what} in place of the `?` marks"
         elif 1 in self.shape:
-            layout = f"Type {height * width} {what} in order, with commas between them."
+            layout = f"Type {height * width} {what} in order, with commas between them"
         else:
-            layout = f"Type {height} lines of {width} {what}, with commas between them."
-        within = f"to within {self.tolerance}" if self.tolerance else "exactly"
+            layout = f"Type {height} lines of {width} {what}, with commas between them"
+        within = (
+            f"to within {self.tolerance}" if self.tolerance else "exactly, as a fraction or some arithmetic"
+        )
         ends = " Use a square bracket at an end that is included, and a round one at an end that is not."
         grid = f"{self._drawn(['?'] * (height * width))}\n\n" if rows or columns else ""
-        return f"{grid}{layout} Give numbers {within}.{ends * self.has_ends}"
+        return f"{grid}{layout}. Give each number {within}.{ends * self.has_ends}"
 
     def starter(self) -> str:
         (height, width), (rows, columns) = self.shape, self._labels
@@ -192,14 +194,15 @@ class Table(Kind):
     def _report(self, cells: list[str], verdicts: list[Verdict]) -> str:
         signs = ["✓" if verdict.credit else "✎" if verdict.undecided else "✗" for verdict in verdicts]
         shown = [f"{sign} {code(cell[:30] or '?')}" for sign, cell in zip(signs, cells, strict=True)]
-        wrong = [pair for pair in zip(self._places(), verdicts, strict=True) if not pair[1].credit]
-        lines = []
-        for place, verdict in wrong[:MAX_NAMED]:
-            why = verdict.advice or verdict.message.strip().partition("\n")[0] or "Not right."
-            lines.append(
-                f"- {place[0].upper() + place[1:] if place.startswith(('row ', 'item ')) else place}: {why}"
-            )
-        lines += [f"- And {len(wrong) - MAX_NAMED} more."] * (len(wrong) > MAX_NAMED)
+        places: dict[str, list[str]] = {}
+        for place, verdict in zip(self._places(), verdicts, strict=True):
+            if not verdict.credit:
+                why = verdict.advice or verdict.message.strip().partition("\n")[0] or "Not right."
+                places.setdefault(why, []).append(place)
+        lines = [
+            f"- In {'; '.join(named[:MAX_NAMED])}{' and more' * (len(named) > MAX_NAMED)}: {why}"
+            for why, named in list(places.items())[:MAX_NAMED]
+        ]
         right = f"{signs.count('✓')} of {len(cells)} cells {'is' if signs.count('✓') == 1 else 'are'} right."
         return "\n\n".join([right, self._drawn(shown), "\n".join(lines)])
 

@@ -61,7 +61,7 @@ def _footer(exercise: Exercise, mark: Mark) -> str:
     start = f"{what} below the first line, and run the cell again. " if mark.state == "blank" else ""
     if exercise.follows and mark.state in ("wrong", "partly"):
         letters = " and ".join(f"({letter})" for letter in exercise.follows)
-        start = f"Here the right answer to {letters} is used. If yours differs, marking also tries yours. "
+        start = f"At marking, a right method on your own answer to {letters} earns credit too. "
     stuck = exercise.hints and mark.state != "unmarked"
     return start + (f"For a hint, run `]hint {exercise.id}` in a new cell." if stuck else "")
 

@@ -11,9 +11,9 @@
 | `]data flo FOLDER` | your `.flo` files and their pictures, or Sintel or Middlebury unpacked; `shrink=1` |
 
 In a CSV file the first row names the columns. A missing number becomes `$n`, and missing text `""`.
-If the file can be read in two ways you are told the line, and `decimal=`, `text=` or `missing=` settles it.
+If it can be read in two ways you are told the line, and `decimal=`, `text=` or `missing=` settles it.
 
-Any other record has parts such as `train` and `test`. Each holds inputs `x`, with the axes example, row, column
+Other records have parts such as `train` and `test`. Each holds inputs `x`, with the axes example, row, column
 and channel, and targets `y`. With a folder, `limit=N` takes only the first N examples of each part.
 """
 

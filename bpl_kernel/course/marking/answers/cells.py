@@ -7,7 +7,8 @@ from bpl_kernel.course.formats.notebooks import Notebook, NotebookCell
 from bpl_kernel.exercises.cells import Command, command_of, tidy
 
 HEADING = re.compile(
-    r"^(?=\*\*(?:Exercise|Problem|Part \([a-z]\))(?::[^\n]*)?\*\* \([\d.]+ points?\))", re.MULTILINE
+    r"^(?=(?:\*\*Exercise|### \*\*Problem|\*\*Part \([a-z]\))(?::[^\n]*)?\*\* \([\d.]+ points?\))",
+    re.MULTILINE,
 )
 _ANSWER_LINE = re.compile(r"^(?=[ \t]*\]answer[ \t]+\w)", re.MULTILINE | re.IGNORECASE)
 _SAME_LINE = re.compile(r"\s*(\]answer[ \t]+[^\s⍝]++(?:[ \t]+for=\S*)?+)[ \t]+(\S[^\n]*)\s*", re.IGNORECASE)
