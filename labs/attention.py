@@ -26,6 +26,9 @@ class Attention(Lab):
     )
     use = Use("f S", "the softmax of each row of the matrix S", across=("sentence", "mask"))
 
+    def also_try(self) -> None:
+        self.yours([[0.5, 0.5], [0.5, 0.5]], S=np.array([[1000.0, 1000], [0, 0]]))
+
     def frame(self) -> Frame:
         words, t = SENTENCES[self["sentence"]].split(), self["reader"]
         found = self.run(WEIGHTS, words=words, strength=self["strength"], masked=int(self["mask"]))

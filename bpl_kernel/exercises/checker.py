@@ -11,6 +11,7 @@ from bpl_kernel.exercises.loading import table_for
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.exercises.program import RAN_CLEANLY, ProgramKind
+from bpl_kernel.exercises.regrouping import regrouping
 from bpl_kernel.exercises.slips import slip
 from bpl_kernel.interpreter.errors import BplError
 
@@ -36,6 +37,7 @@ class Mark:
     html: str = ""
     program: str = ""
     pictures: tuple[Picture, ...] = ()
+    provisional: bool = False
 
 
 def state_of(credit: float) -> State:
@@ -82,6 +84,7 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
         verdict.html,
         context.memo.get(RAN_CLEANLY, ""),
         verdict.pictures,
+        verdict.provisional,
     )
 
 
@@ -108,11 +111,7 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     mistake = None
     if verdict.credit < 1:
         mistake = next((m for m in exercise.mistakes if kind.matches(m.key, answer, context)), None)
-        lead = (
-            mistake.why
-            if mistake
-            else verdict.advice or (slip(answer, verdict.message) if kind.is_code else "")
-        )
+        lead = mistake.why if mistake else _advice(exercise, answer, verdict, context)
         verdict = replace(verdict, message=f"{lead}\n\n{verdict.message}")
     if mistake and mistake.credit == 1:
         return Verdict(1, mistake.why or exercise.praise, verdict.read, verdict.meaning)
@@ -127,6 +126,21 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
     if verdict.credit == 1:
         return replace(verdict, message=f"{exercise.praise}\n\n{verdict.message}")
     return verdict
+
+
+def _advice(exercise: Exercise, answer: str, verdict: Verdict, context: Context) -> str:
+    kind = exercise.check.kind
+    if not kind.is_code:
+        return verdict.advice
+
+    def is_right(other: str) -> bool:
+        return kind.mark(exercise.check.key, other, replace(context, memo={})).credit == 1
+
+    # That costs many runs, and helps only a student who can still mend the answer.
+    is_worth_trying = not exercise.model and RAN_CLEANLY in context.memo and not verdict.credit
+    return (
+        (is_worth_trying and regrouping(answer, is_right)) or verdict.advice or slip(answer, verdict.message)
+    )
 
 
 def _plain(answer: str) -> str:

@@ -20,6 +20,11 @@ def draws(statement: Statement) -> bool:
     return SEED in statement.glyphs or "sample" in statement.reads | statement.reads_when_called
 
 
+def is_passive(statement: Statement, text: str) -> bool:
+    """Whether it only gives a name to a function, or to another name, and so calls nothing."""
+    return bool(statement.defines and _ONLY_NAMES.fullmatch(text))
+
+
 def is_state(name: str) -> bool:
     return name == SEED or name.startswith(_GENERATOR)
 
@@ -40,11 +45,11 @@ class Effects:
             self._generators += 1
             made.add(f"{_GENERATOR}{self._generators}")
         own = statement.updates_when_called | ({SEED} if draws(statement) else set())
-        is_passive = bool(statement.defines and _ONLY_NAMES.fullmatch(text))
-        changed = set() if is_passive else self._changed_by(reads) | own
+        passive = is_passive(statement, text)
+        changed = set() if passive else self._changed_by(reads) | own
         if not self._seeded:
             changed.discard(SEED)
-        keeps = is_passive or made or _A_LIST.fullmatch(text)
+        keeps = passive or made or _A_LIST.fullmatch(text)
         for name in statement.defines:
             if keeps:
                 # A generator is held as it is now; a dfn's names are looked up when it is called.
@@ -59,7 +64,7 @@ class Effects:
         return replace(
             statement,
             defines=statement.defines | changed | made,
-            reads=(statement.reads if is_passive else reads) | changed,
+            reads=(statement.reads if passive else reads) | changed,
             reads_when_called=statement.reads_when_called | states,
         )
 

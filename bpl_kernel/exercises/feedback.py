@@ -19,6 +19,7 @@ def points(number: float, places: int = 2) -> str:
 
 def headline(mark: Mark) -> str:
     sign, word, _ = STATES[mark.state]
+    word += " so far" * mark.provisional
     earned = "it is worth" if mark.state == "unmarked" else f"{points(mark.score)} of"
     return f"{sign} {word}: {earned} {points(mark.points)} point{'s' * (mark.points != 1)}"
 

@@ -28,6 +28,7 @@ class Verdict:
 
     `advice` is Markdown that guesses at the mistake. It leads the message, unless the author has named one.
     An `undecided` answer is neither right nor wrong as far as can be told, and waits for a person.
+    A `provisional` one is right as far as a student's copy can tell.
     """
 
     credit: float
@@ -38,6 +39,7 @@ class Verdict:
     advice: str = ""
     undecided: bool = False
     pictures: tuple[Picture, ...] = ()
+    provisional: bool = False
 
 
 @dataclass(frozen=True)

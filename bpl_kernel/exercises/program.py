@@ -1,5 +1,6 @@
 """What the kinds answered in BPL share: running an answer, with its helpers, in the confined worker."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -7,7 +8,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from bpl_kernel.exercises.cells import load_request
-from bpl_kernel.exercises.effects import SEED, draws, is_state
+from bpl_kernel.exercises.effects import SEED, draws, is_passive, is_state
 from bpl_kernel.exercises.helpers import Helper, Surroundings
 from bpl_kernel.exercises.kind import Context, ExerciseError, Kind, Language, Verdict, short_hash
 from bpl_kernel.exercises.loading import Loading, holding
@@ -27,7 +28,7 @@ class Run:
     """The answer's own outcome and each probe's; or a `failure`, in Markdown, that came before them all.
 
     `note` says what went amiss in the notebook's other cells. `unused` is a word of `uses` that it lacks,
-    and `warning` is about its indices.
+    `warning` is about its indices, and `borrowed` about a value that its function takes from the notebook.
     """
 
     own: Outcome = Outcome()  # noqa: RUF009
@@ -36,14 +37,16 @@ class Run:
     note: str = ""
     unused: str = ""
     warning: str = ""
+    borrowed: str = ""
 
     def concluded(self, verdict: Verdict) -> Verdict:
         """`verdict` on this run's results, with what the results do not show."""
         if self.unused and verdict.credit:
             message = f"The result is right, but the exercise asks for BPL that uses {code(self.unused)}."
             verdict = Verdict(0, message, verdict.read, f"without {self.unused}")
-        elif self.warning and verdict.credit < 1:
-            verdict = replace(verdict, advice=verdict.advice or f"Check your indices: {self.warning}")
+        elif (self.borrowed or self.warning) and verdict.credit < 1:
+            advice = verdict.advice or self.borrowed or f"Check your indices: {self.warning}"
+            verdict = replace(verdict, advice=advice)
         return replace(verdict, message=verdict.message + self.note)
 
     def verdict(self) -> Verdict:
@@ -130,7 +133,9 @@ class ProgramKind(Kind):
         run = self._with_helpers(helpers, own, probes, context)
         unused = next((word for word in self.uses.split() if word not in used), "")
         warning = next((each for each in context.worker.warnings() if not is_meant(each, answer)), "")
-        return replace(run, unused=unused, warning=warning)
+        return replace(
+            run, unused=unused, warning=warning, borrowed=_borrowed(helpers, parts, probes) * bool(name)
+        )
 
     def _plan(self, helpers: list[Helper], context: Context) -> list[Step | Helper]:
         """The helpers in order, with the exercise's own opening first and again where the notebook has it."""
@@ -204,6 +209,30 @@ class ProgramKind(Kind):
 
 def _left_out(helper: Helper, why: str) -> str:
     return f"\n\nYour answer seems to need {helper.cell.name}, which was left out: {why}."
+
+
+def _borrowed(helpers: Sequence[Helper], parts: Sequence[Statement], probes: Sequence[str]) -> str:
+    """Where a function reads the notebook's index, or its value of one of the check's inputs."""
+    inputs = set(re.findall(r"(\w+)←", probes[0])) if probes else set()
+    own = _reads(parts)
+    for helper in reversed(helpers):
+        text = helper.cell.source[helper.statement.start : helper.statement.end]
+        if helper.load or helper.data or is_passive(helper.statement, text):
+            continue
+        if "•index" in text and (names := sorted(helper.statement.defines & own)):
+            mend = "Make it inside the function, from the shape of an argument."
+            return f"The index {code(names[0])} is that of {helper.cell.name}, whose length is fixed. {mend}"
+        for name in sorted(helper.statement.defines & inputs):
+            user = next(
+                (min(h.statement.defines) for h in helpers if name in h.statement.reads_when_called), ""
+            )
+            who = "Your function" if name in own else code(user) if user else ""
+            if who:
+                mend = "Inside braces, the arguments are `⍺` and `⍵`, whatever they are called outside."
+                return (
+                    f"{who} uses the {code(name)} of {helper.cell.name}, not the one it is tried with. {mend}"
+                )
+    return ""
 
 
 def _used(parts: Sequence[Statement]) -> set[str]:

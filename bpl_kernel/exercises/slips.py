@@ -30,12 +30,17 @@ _SLIPS = {
     r"[−–]": "That dash came from pasted text. Subtract with `-`, and write a negative number as `¯2`.",
     r"¯[^\d.∞]": "`¯` belongs only in a written number, as in `¯2`. To negate `t`, write `-t`.",
     r"\d ?x ?\d": "Multiply with `×` (`` `times ``), not the letter x.",
+    r"(?<![\w.•])(max|min)\([^()]*,": "The larger of two is `a⌈b`, and the smaller `a⌊b`.",
+    rf"(^|[-+×÷←{{(⋄])\s*[∇∂]{_NAME}": "∇f on paper is `f∂` in BPL, with `∂` after the name.",
+    r"\|[\w⍵⍺][^|\n⋄]*\|\s*([-+×÷)}⋄]|$)": "A size takes one bar, as in `|x`. In `a|b`, it is a remainder.",
+    rf"\.\[{_NAME}, ?{_NAME}\]": "Indices are separated by spaces, as in `m.[i j]`; a comma joins lists.",
+    r"\.\[[^\];\n]* [-+×] ": "Inside square brackets a space starts a new item, so write `i+1` without any.",
     **{
         rf"(?<![\w.•]){word}\(": f"BPL has no `{word}`: write `{glyphs}`."
         for word, glyphs in _SPELLED_OUT.items()
     },
     r"[\w⍵⍺)]\s*/\s*[\w⍵⍺(≢+√]": "`/` folds. To divide, write `a÷b` (`` `divide ``).",
-    r"[\w⍵⍺)]\s*\*\s*(?!2\b)[\w⍵⍺(]|[\w⍵⍺)] \* 2": (
+    r"[\w⍵⍺)](\*| \* )(?!2\b)[\w⍵⍺(]|[\w⍵⍺)] \* 2": (
         "`*` is a power. For a product, write `a×b` (`` `times ``)."
     ),
     r"\d\s+-\d|(?:^|←)\s*-\d[\d.]*\s+\d": (
@@ -72,8 +77,8 @@ def slip(source: str, error: str = "") -> str:
         _look_alike(text, error)
         or _unpaired(source, error)
         or next(pointers, "")
-        or _undefined(error)
-        or grouping(source, lambda _: True)
+        or _undefined(text, error)
+        or grouping(source, lambda name: not re.search(rf"\b{name}\b[\w ]*\]?←(?!\{{)", text))
     )
 
 
@@ -93,9 +98,11 @@ def _unpaired(source: str, error: str) -> str:
     return f"A `{opened[-1]}` is never closed: add its `{_CLOSERS[opened[-1]]}`." if opened else ""
 
 
-def _undefined(error: str) -> str:
+def _undefined(text: str, error: str) -> str:
     if not (found := re.search(rf"undefined name: ({_NAME})", error)):
         return ""
+    if f"⍠{found[1]}" in text:
+        return f'An axis is named in quotes, as in `⍠"{found[1]}"`, or by an index made with `•index`.'
     return (
         f"Check the spelling of `{found[1]}`, or define it first. "
         "Each notebook has its own names, and a restart forgets them."

@@ -186,9 +186,9 @@ class Worker:
                 for name in self._modules
             ]
             for columns, holder in self._tables.items():
-                file = folders[0] / f"{holder}.csv"
-                file.write_text(columns.text, encoding="utf-8")
-                loads.append(f"{holder}←{columns.reader}•nget {quoted(str(file))} ⋄ ⍬")
+                file = folders[0] / holder
+                file.write_bytes(columns.data)
+                loads.append(f'{holder}←{columns.reader}(["binary":1] •nget {quoted(str(file))}) ⋄ ⍬')
             try:
                 outcomes = self._exchange(['•prefs ["threads":1] ⋄ ⍬', *loads], START_SECONDS)
             except LimitError as error:

@@ -179,14 +179,19 @@ class Workspace:
         bpl._eval(None, values)
 
     def assign_columns(self, record: str, columns: Columns) -> None:
+        import numpy as np
+
         self.runs += 1
         try:
             with Scope.plain_settings():
-                bpl._eval(f"{record}←{columns.reader}_chambers_text", {"_chambers_text": columns.text})
+                bpl._eval(
+                    f"{record}←{columns.reader}_chambers_data",
+                    {"_chambers_data": np.frombuffer(columns.data, np.uint8)},
+                )
         except basedpl.BplError as error:
             raise error_of(error, self._origins) from None
         finally:
-            bpl._eval('•ex "_chambers_text"', {})
+            bpl._eval('•ex "_chambers_data"', {})
 
     def load(self, module: str, names: Iterable[str] = (), record: str | None = None) -> list[str]:
         """Define a module's public names, or only `names`, or one `record` that holds them all."""

@@ -156,7 +156,7 @@ def _explained(sheet: Sheet, lines: Sequence[Line], unusable: Mapping[str, Notat
     assert problem
     why = f"{problem.problem} {problem.suggestion}".strip()
     if not sheet.space.name and needs_space(failed.statement, sheet.planner.drawn):
-        why = "To be worked out, this needs its distributions. A finite space can be named, as in ]math die."
+        why = "To be worked out, this needs its distributions. A finite space can be named after ]math."
     return Explanation(to_display(tree), spoken(tree), code, tuple(values), why)
 
 

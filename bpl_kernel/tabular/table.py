@@ -54,9 +54,11 @@ def _read(file: Path, changed: int, size: int) -> bytes:
 def _parsed(data: bytes, options: Options) -> Table:
     rows = read_rows(decode(data), options)
     found = read_columns(rows, options)
-    columns = columns_of({c.name: c.cells for c in found}, [c.name for c in found if c.is_numeric])
+    columns = columns_of(
+        {c.name: [float(x or "nan") for x in c.cells] if c.is_numeric else c.cells for c in found}
+    )
     headings = tuple(Heading(column.name, column.is_numeric, column.cells.count("")) for column in found)
-    digest = hashlib.sha256((columns.reader + columns.text).encode()).hexdigest()[:12]
+    digest = hashlib.sha256(columns.data).hexdigest()[:12]
     return Table(columns, headings, len(rows.rows), tuple(rows.skipped), digest)
 
 

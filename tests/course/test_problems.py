@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zipfile
 from fractions import Fraction
 
 import pytest
@@ -13,6 +14,7 @@ from bpl_kernel.course.chamber.build import student_files
 from bpl_kernel.course.chamber.compile import compile_chamber
 from bpl_kernel.course.chamber.verify import verify
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.lms import Export, export
 from bpl_kernel.course.student.check import check
 
 STEM = "]problem illness\nask: It affects <<k>>% of people.\ndraw: k←1+¿9"
@@ -197,3 +199,21 @@ def test_marking_a_graded_lab_imports_no_matplotlib(tmp_path):
     arguments = ["grade", room.chamber.folder, room.copies, "--out", room.marks]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     assert "s1,graded,1," in (room.marks / "grades.csv").read_text()
+
+
+def test_gradescope_marks_parts_data_labs_and_plots_from_its_own_zip(tmp_path):
+    others = [
+        "]exercise e\nkind: lab\nlab: bayes\nask: ?\nmust: fpr=0\nanswer: fpr=0",
+        "]exercise g\nkind: plot\nask: ?\nanswer: •plot 1 2",
+    ]
+    parts = part("a", "number", "2"), part("b", "number", "3*<<a>>")
+    room = Classroom(tmp_path, "]problem p\nask: ?", *parts, MEAN, *others)
+    lay_out(room.chamber.folder, {"data/t.csv": "x\n1\n5\n"})
+    room.answer("s1", a="3", b="9", mean="(+/t.x)÷2", e="fpr=0", g="•plot t.x")
+    export("gradescope", Export(str(room.chamber.folder), tmp_path / "a.zip"))
+    zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "source")
+    lay_out(tmp_path, {"submission/work.zip": room.packed("s1")})
+    command = [sys.executable, "-m", "bpl_kernel.course.lms.gradescope", tmp_path]
+    subprocess.run(command, cwd=tmp_path / "source", check=True)
+    results = json.loads((tmp_path / "results/results.json").read_bytes())
+    assert results["score"] == 3 and '<img src="data:image/svg+xml' in results["tests"][4]["output"]

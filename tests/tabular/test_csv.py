@@ -91,6 +91,17 @@ def test_codes_stay_text_and_truths_become_numbers(read):
     }
 
 
+def test_numbers_of_every_size_and_many_different_words_arrive_exactly(read):
+    numbers = [5e-324, -2.2250738585072014e-308, 1.7976931348623157e308, 0.1, -1 / 3, 0, *range(300)]
+    found = read("x,w\n" + "".join(f"{x!r},w{n}𝜃\n" for n, x in enumerate(numbers)))
+    assert found == {"x": numbers, "w": [f"w{n}𝜃" for n in range(len(numbers))]}
+
+
+def test_one_row_and_an_empty_column_keep_their_form(read):
+    assert read("a\nx") == {"a": ["x"]}
+    assert read("a,b,c\n7,,") == {"a": [7], "b": [None], "c": [None]}
+
+
 def test_fifty_thousand_rows_work_and_the_limit_is_named(read):
     assert sum(read("x,y\n" + "".join(f"{n},1\n" for n in range(50_000)))["x"]) == 49_999 * 25_000
     with pytest.raises(TableError, match="limit of 200,000 rows"):

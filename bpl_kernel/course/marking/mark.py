@@ -17,6 +17,8 @@ from bpl_kernel.exercises.kind import Context, short_hash
 from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.interpreter.worker import Worker, WorkerLostError
 
+_RARE = ("pictures", "provisional")
+
 
 @dataclass(frozen=True)
 class Marked:
@@ -59,9 +61,7 @@ class Result:
 def _stored(part: object) -> object:
     if isinstance(part, Picture):
         return part.name
-    return {
-        name: value for name, value in vars(part).items() if value != "" and (value or name != "pictures")
-    }
+    return {name: value for name, value in vars(part).items() if value != "" and (value or name not in _RARE)}
 
 
 def _load_mark(data: dict[str, Any]) -> Mark:

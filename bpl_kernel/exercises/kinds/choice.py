@@ -12,6 +12,10 @@ from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Kind, V
 _EITHER = re.compile(r"\bor\b", re.IGNORECASE)
 
 
+def _bare(text: str) -> list[str]:
+    return re.sub(r"[`$]|\.$", "", text.strip()).split()
+
+
 def _alternatives(answer: str) -> list[str]:
     return re.split(r",?\s*\bor\b\s*|,", answer, flags=re.IGNORECASE)
 
@@ -40,12 +44,15 @@ class Choice(Kind):
         return ascii_lowercase[: len(self.option)]
 
     def _letters(self, answer: str) -> list[str]:
-        """The letters chosen, or none if the answer holds anything else."""
+        """The letters chosen, or that of an option that is copied out; none for anything else."""
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", answer).lower())
         letters = [word for word in words if word not in ("and", "option", "options", "answer")]
         if len(letters) == 1 and self.several and len(letters[0]) == len(set(letters[0])):
             letters = list(letters[0])
-        return sorted(set(letters)) if set(letters) <= set(self._all()) else []
+        if set(letters) <= set(self._all()):
+            return sorted(set(letters))
+        copied = [a for a, text in zip(self._all(), self.option, strict=True) if _bare(text) == _bare(answer)]
+        return copied if len(copied) == 1 else []
 
     def make_key(self, answer: str, context: Context) -> AnswerKey:
         if not (letters := self._letters(_EITHER.sub(",", answer))):

@@ -184,7 +184,9 @@ def _mark(kind: Formula, points: str, model: str, answer: str) -> Verdict:
         return Verdict(0, f"{lead} the form asked for. {breach}", read, "wrong form")
     if not comparison.decided:
         return _undecided(comparison.reason, read)
-    return Verdict(1, _PROVISIONAL * comparison.provisional, read, "right")
+    return Verdict(
+        1, _PROVISIONAL * comparison.provisional, read, "right", provisional=comparison.provisional
+    )
 
 
 def _breach(kind: Formula, symbols: Symbols, formula: Node, same_shape: bool) -> str:

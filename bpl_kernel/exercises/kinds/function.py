@@ -1,6 +1,7 @@
 """A BPL function, run against the model's results on seeded random inputs and on edge cases."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, ClassVar, Self
 
@@ -165,7 +166,17 @@ class Function(ProgramKind):
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         run = self.run(answer, self._probes(), context, self.name)
-        return run.verdict() if run.failure else run.concluded(self._judged(key, run))
+        if run.failure:
+            return run.verdict()
+        if run.warning and (failures := self._failures(key, run.probes)):
+            # The warning must be about the input that is shown.
+            alone = self.run(answer, [self._probes()[self._smallest(failures)]], context, self.name)
+            run = replace(run, warning=alone.warning)
+        return run.concluded(self._judged(key, run))
+
+    def _smallest(self, failures: list[int]) -> int:
+        trials = self._trials()
+        return min(failures, key=lambda i: (trials[i][1] != self.call, len(trials[i][0])))
 
     def _judged(self, key: AnswerKey, run: Run) -> Verdict:
         trials = self._trials()
@@ -177,7 +188,7 @@ class Function(ProgramKind):
             ):
                 return Verdict(EDGE_CREDIT, NOT_EXACT, meaning="not exact")
             return Verdict(1, f"It gives the right result on all {len(trials)} inputs.")
-        smallest = min(failures, key=lambda i: (trials[i][1] != self.call, len(trials[i][0])))
+        smallest = self._smallest(failures)
         message = self._counterexample(*trials[smallest], run.probes[smallest], key[smallest])
         meaning = short_hash(*(agreement.meaning(probe.value) for probe in run.probes))
         only_edges = min(failures) >= len(trials) - len(self.case)

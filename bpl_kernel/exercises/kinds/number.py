@@ -1,6 +1,7 @@
 """A number, typed as people write them: exact, or within a stated tolerance."""
 
 import math
+import re
 from decimal import Decimal
 from fractions import Fraction
 from typing import ClassVar
@@ -15,6 +16,8 @@ from bpl_kernel.notation.errors import Ambiguous, NotComputable
 from bpl_kernel.notation.numbers import Offered, offered_number
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.writing.latex import to_latex
+
+_BPL = re.compile(r"[⍵⍺←⍳≢⍴]|[+×]/|\d\s+[a-z]{2,}\s+[\d¯]")
 
 
 class Number(Kind):
@@ -53,6 +56,11 @@ class Number(Kind):
             message = "I cannot tell what number that is. Mend it, and it is marked at once."
             return Verdict(0, message + code(f"{error}\n\n"), undecided=True)
         except NotationError as error:
+            if _BPL.search(answer):
+                message = (
+                    "This answer is not run as BPL. Work it out in another cell, and type the number here."
+                )
+                return Verdict(0, message, meaning="not a number")
             message = "That could not be read as a number."
             return Verdict(0, message + code(f"{error}\n\n"), meaning="not a number")
 

@@ -181,7 +181,12 @@ class Table(Kind):
         meaning = short_hash(*(verdict.meaning for verdict in verdicts))
         if credit == 1:
             provisos = dict.fromkeys(verdict.message for verdict in verdicts if verdict.message)
-            return Verdict(1, "\n\n".join([f"All {len(cells)} cells are right.", *provisos]), meaning=meaning)
+            return Verdict(
+                1,
+                "\n\n".join([f"All {len(cells)} cells are right.", *provisos]),
+                meaning=meaning,
+                provisional=any(v.provisional for v in verdicts),
+            )
         undecided = any(verdict.undecided for verdict in verdicts)
         advice = "The rows and the columns are swapped." * self._is_transposed(key, cells, context)
         return Verdict(credit, self._report(cells, verdicts), "", meaning, advice=advice, undecided=undecided)
