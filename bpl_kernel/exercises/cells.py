@@ -28,6 +28,15 @@ def tidy(source: str) -> str:
     return source.encode(errors="replace").decode()
 
 
+def uncommented(answer: str) -> str:
+    return re.sub(r"⍝[^\n]*", "", answer)
+
+
+def plain(answer: str) -> str:
+    """An answer that is not BPL, as its kind reads it."""
+    return uncommented(answer).replace("：", ":").strip()
+
+
 def command_of(source: str) -> Command | None:
     """The command that `source` starts with, if any."""
     match = _COMMAND.match(source)

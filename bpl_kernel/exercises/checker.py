@@ -1,9 +1,9 @@
 """The one checker: the notebook, `chambers check` and `chambers grade` all mark through `mark_answer`."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from bpl_kernel.exercises.cells import plain, uncommented
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.follow import followed
 from bpl_kernel.exercises.kind import Context, Kind, Verdict
@@ -45,7 +45,7 @@ def state_of(credit: float) -> State:
 
 
 def is_blank(exercise: Exercise, answer: str) -> bool:
-    return _uncommented(answer).split() in ([], _uncommented(exercise.starter).split())
+    return uncommented(answer).split() in ([], uncommented(exercise.starter).split())
 
 
 def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
@@ -66,8 +66,7 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
     if kind.by_person and not kind.is_code:
         return Mark(exercise.id, "unmarked", 0, exercise.points, answer)
     context = replace(context, salt=exercise.id, memo={}, model=exercise.model)
-    text = answer if kind.is_code else _plain(answer)
-    context = replace(context, earlier={name: _plain(given) for name, given in context.earlier.items()})
+    text = answer if kind.is_code else plain(answer)
     verdict = _changed_data(kind, context) or followed(
         exercise, text, _verdict(exercise, text, context), context
     )
@@ -141,11 +140,3 @@ def _advice(exercise: Exercise, answer: str, verdict: Verdict, context: Context)
     return (
         (is_worth_trying and regrouping(answer, is_right)) or verdict.advice or slip(answer, verdict.message)
     )
-
-
-def _plain(answer: str) -> str:
-    return _uncommented(answer).replace("：", ":").strip()
-
-
-def _uncommented(answer: str) -> str:
-    return re.sub(r"⍝[^\n]*", "", answer)

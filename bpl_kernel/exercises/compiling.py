@@ -9,6 +9,7 @@ from bpl_kernel.exercises.draft import Draft
 from bpl_kernel.exercises.exercise import Check, Exercise, Method, Mistake, Source
 from bpl_kernel.exercises.kind import Context, ExerciseError, Remark
 from bpl_kernel.exercises.loading import Loading
+from bpl_kernel.exercises.references import parts_named, with_answers
 from bpl_kernel.interpreter.errors import BplError
 
 REMARKED_DRAWS = 2
@@ -26,7 +27,51 @@ def _for(draft: Draft, context: Context) -> Context:
     return replace(context, salt=draft.id, memo={}, model=draft.answer)
 
 
-def compile_exercise(draft: Draft, context: Context) -> Exercise:
+class _Sources:
+    """The earlier parts that a draft names, compiled."""
+
+    def __init__(self, draft: Draft, context: Context) -> None:
+        self._found: dict[str, tuple[Source, Context]] = {}
+        for each in draft.sources:
+            there = replace(context, position=each.position)
+            source = resolved(each, there)
+            there, letter = _for(source, there), each.part.letter if each.part else ""
+            self._found[each.id.lower()] = (
+                Source(each.id, letter, _check(source, there), source.answer, {}),
+                there,
+            )
+
+    def quote(self, name: str, cell: str) -> str | None:
+        if name not in self._found:
+            return None
+        source, there = self._found[name]
+        if cell not in source.quotes:
+            with _blaming(f"<<{source.id}>> cannot be used"):
+                source.quotes[cell] = source.check.kind.quoted(source.model, cell, there)
+        return source.quotes[cell]
+
+    def put_in(self, draft: Draft) -> Draft:
+        if not draft.sources:
+            return draft
+        answer = with_answers(draft.answer, self.quote)
+        wrongs = tuple(
+            replace(wrong, answer=with_answers(wrong.answer, self.quote)) for wrong in draft.wrongs
+        )
+        solution = with_answers(draft.solution, self.quote, is_prose=True)
+        return replace(draft, answer=answer, wrongs=wrongs, solution=solution, sources=())
+
+    def named_in(self, text: str) -> dict[str, Source]:
+        return {name: self._found[name][0] for name in parts_named(text) if name in self._found}
+
+
+def resolved(draft: Draft, context: Context) -> Draft:
+    """With the model answers to earlier parts in place of their names."""
+    return _Sources(draft, context).put_in(draft)
+
+
+def compile_exercise(written: Draft, context: Context) -> Exercise:
+    earlier = _Sources(written, context)
+    draft, sources = earlier.put_in(written), earlier.named_in(written.answer)
     context = _for(draft, context)
     visible = _check(draft, context)
     kind = visible.kind
@@ -38,11 +83,6 @@ def compile_exercise(draft: Draft, context: Context) -> Exercise:
     for wrong in draft.wrongs:
         with _blaming(f"mend `wrong: {wrong.answer}`"):
             mistakes.append(Mistake(kind.make_wrong_key(wrong.answer, context), wrong.why, wrong.credit))
-    sources = {
-        each.id.lower(): Source(each.id, each.part.letter, _check(each, _for(each, context)), each.answer)
-        for each in draft.sources
-        if each.part
-    }
     return Exercise(
         draft.id,
         draft.title,
@@ -57,10 +97,12 @@ def compile_exercise(draft: Draft, context: Context) -> Exercise:
         part=draft.part,
         follows=tuple(sorted(source.letter for source in sources.values() if draft.follow)),
         hidden=more,
-        model=kind.solution(draft.answer),
+        model=kind.solution(
+            kind.worked_out(draft.answer) if sources or draft.variant.drawn else draft.answer
+        ),
         solution=draft.solution,
         rubric=draft.rubric,
-        method=Method(draft.method, draft.follow, sources) if sources else None,
+        method=Method(written.answer, draft.follow, sources) if sources else None,
     )
 
 
@@ -108,6 +150,7 @@ class Compiled:
     """An exercise's variants. Each fault and remark comes after the words that say which variant it is in."""
 
     exercises: list[Exercise] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
     faults: list[tuple[str, str]] = field(default_factory=list)
     remarks: dict[Remark, str] = field(default_factory=dict)
 
@@ -120,6 +163,7 @@ def compile_variants(drafts: list[Draft], context: Context, prove: bool) -> Comp
         where = f"drawn with {draft.variant}" if drawn else f"variant {number}" * (len(drafts) > 1)
         try:
             done.exercises.append(compile_exercise(draft, context))
+            done.drafts.append(draft := resolved(draft, context) if prove else draft)
             found = list(faults(draft, done.exercises[-1], context)) if prove else []
         except ExerciseError as error:
             found = [str(error)]
@@ -132,7 +176,7 @@ def compile_variants(drafts: list[Draft], context: Context, prove: bool) -> Comp
             for remark in remarks(draft, done.exercises[-1], context):
                 done.remarks.setdefault(remark, "" if drawn else where)
     if prove and drafts[0].variant.drawn:
-        _note_coincidences(drafts, done, context)
+        _note_coincidences(done.drafts, done, context)
     return done
 
 

@@ -11,9 +11,9 @@ from bpl_kernel.exercises import variants
 from bpl_kernel.exercises.cells import Command
 from bpl_kernel.exercises.exercise import Criterion, Part
 from bpl_kernel.exercises.fields import Fields, check_fields, fields_of, id_of, number_in, texts_of
-from bpl_kernel.exercises.follow import REFERENCE, with_answers
 from bpl_kernel.exercises.kind import ExerciseError, Kind, Language
 from bpl_kernel.exercises.kinds import kind_named
+from bpl_kernel.exercises.references import parts_named
 from bpl_kernel.exercises.variants import BLANK, Variant, variants_of
 from bpl_kernel.interpreter.worker import Worker
 
@@ -38,8 +38,8 @@ class Wrong:
 class Draft:
     """One variant of an exercise, as its author wrote it.
 
-    `values` are those of the variant that a student can see. `template` is `answer` before they are put in,
-    and `method` is `answer` before the answers to its `sources`, which are earlier parts, are.
+    `values` are those of the variant that a student can see. `template` is `answer` before they are put in.
+    Its text may still name its `sources`, which are earlier parts. A part has the `position` of its cell.
     """
 
     id: str
@@ -57,10 +57,10 @@ class Draft:
     variant: Variant
     solution: str
     rubric: tuple[Criterion, ...]
-    method: str
     follow: float
     sources: tuple["Draft", ...]
     part: Part | None = None
+    position: int = 0
 
 
 def exercise_id(command: Command) -> str:
@@ -101,8 +101,8 @@ def read_draft(identifier: str, unfilled: Fields, variant: Variant, earlier: Map
         if name not in single or not single["ask"]:
             raise ExerciseError(f"add a line `{name}: …`")
     template = dict(unfilled).get("answer", "")
-    sources = [earlier[name] for name in dict.fromkeys(_named(template)) if name in earlier]
-    if "follow" in single and not sources:
+    sources = [earlier[name] for name in parts_named(" ".join(text for _, text in fields)) if name in earlier]
+    if "follow" in single and not parts_named(single["answer"]):
         raise ExerciseError("`follow:` is for an `answer:` that uses an earlier part, as `<<part-id>>`")
     unseen = kind.secret.union(_UNSEEN)
     shown = {blank for name, text in unfilled if name not in unseen for blank in BLANK.findall(text)}
@@ -123,24 +123,15 @@ def read_draft(identifier: str, unfilled: Fields, variant: Variant, earlier: Map
         variant,
         single.get("solution", ""),
         rubric,
-        _with_values(template, variant, "notation", earlier) if sources else "",
         _follow(single.get("follow", "all")),
         tuple(sources),
     )
 
 
-def _named(text: str) -> list[str]:
-    return [reference[1].lower() for reference in REFERENCE.finditer(text)]
-
-
-def _with_values(text: str, variant: Variant, language: Language, earlier: Mapping[str, Draft]) -> str:
-    return BLANK.sub(lambda b: b[0] if b[1].lower() in earlier else variant.fill(b[0], language), text)
-
-
 def _filled(field: str, text: str, kind: type[Kind], variant: Variant, earlier: Mapping[str, Draft]) -> str:
     is_bpl = field in _BPL or (field == "given" and "←" in text)
     language: Language = "bpl" if is_bpl else kind.language if field in _ANSWERS else "prose"
-    for name in _named(text):
+    for name in parts_named(text):
         if name in earlier and field not in ("answer", "wrong", "solution"):
             raise ExerciseError(f"<<{name}>> in `{field}:` would give that part's answer away; reword it")
         if name in earlier and field != "solution" and not kind.follows:
@@ -149,14 +140,7 @@ def _filled(field: str, text: str, kind: type[Kind], variant: Variant, earlier: 
             advice = "".join(f"did you mean <<{near}>>?" for near in get_close_matches(name, earlier, 1))
             advice = advice or "put that part above this one, and give both the same `of:`"
             raise ExerciseError(f"<<{name}>> is not an earlier part of this problem; {advice}")
-
-    def quote(name: str, cell: str) -> str | None:
-        try:
-            return earlier[name].kind.quoted(earlier[name].answer, cell) if name in earlier else None
-        except ExerciseError as error:
-            raise ExerciseError(f"<<{name}>> cannot be used: {error}") from None
-
-    return with_answers(_with_values(text, variant, language, earlier), quote, field != "solution")
+    return BLANK.sub(lambda b: b[0] if b[1].lower() in earlier else variant.fill(b[0], language), text)
 
 
 def own_fields(kind: type[Kind]) -> dict[str, bool]:

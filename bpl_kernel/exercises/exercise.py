@@ -60,12 +60,13 @@ class Part:
 
 @dataclass(frozen=True)
 class Source:
-    """An earlier part, whose answer a later one uses."""
+    """An earlier part, whose answer a later one uses. `quotes` are the model's, by the cell named."""
 
     id: str
     letter: str
     check: Check
     model: str
+    quotes: dict[str, str]
 
 
 @dataclass(frozen=True)

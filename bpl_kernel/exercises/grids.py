@@ -1,8 +1,13 @@
 """Splits a list, matrix or interval, however it is typed, into rows of cells."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
+
+from bpl_kernel.notation import NotationError, evaluate
 
 Grid: TypeAlias = list[list[str]]
 _WRAPPING = re.compile(
@@ -11,7 +16,11 @@ _WRAPPING = re.compile(
     re.MULTILINE,
 )
 _LABEL = re.compile(r"[^=\n]{1,40}[=∈]\s*(?=\S)|(np\.)?(array|matrix)(?=\()|c(?=\()")
-_INTERVAL = re.compile(r"(?:from |between )?([^,;\n]+?)\s*(±|\\pm\b|\+/-| to | and )\s*([^,;\n]+)")
+_INTERVAL = re.compile(
+    r"(?:from |between )?([^,;\n]+?)\s*(±|\\pm\b|\+/-| to | and )\s*([^,;\n]+)", re.IGNORECASE
+)
+_LESS, _MORE = r"(≤|<=|\\leq?\b|<)", r"(≥|>=|\\geq?\b|>)"
+_VARIABLE = r"\s*\\?[^\W\d]+\s*"
 _ROWS = r"\n|;|\\\\|⋄"
 _RULED = r"&|\t"
 # In order: the first that gives the wanted shape is what was meant. The third lets `0,5` be one cell.
@@ -44,7 +53,45 @@ def _bare(text: str) -> str:
     text = text.strip().removesuffix(".").replace("，", ",")
     while (label := _LABEL.match(text)) and _is_bracketed(rest := text[label.end() :]):
         text = rest
-    return re.sub(r"\]\s*\[", "],[", text)
+    return _as_interval(text) or re.sub(r"\]\s*\[", "],[", text)
+
+
+def _as_interval(text: str) -> str:
+    """`0 ≤ p < 1` as `[0, 1)`, and `y > 0` as `(0, ∞)`; or else ""."""
+    if found := re.fullmatch(rf"([^,;<≤]+){_LESS}{_VARIABLE}{_LESS}([^,;]+)", text):
+        low, above, below, high = found.groups()
+    elif found := re.fullmatch(rf"{_VARIABLE}{_MORE}([^,;]+)", text):
+        (above, low), below, high = found.groups(), "<", "∞"
+    else:
+        return ""
+    return f"{'(' if above in '<>' else '['}{low}, {high}{')' if below == '<' else ']'}"
+
+
+@lru_cache(maxsize=256)
+def computed(text: str) -> Grid | None:
+    """The entries of one expression with a matrix in it, such as a multiple or a power."""
+    lines = _lines(text, (), ())
+    if (
+        len(lines) != 1
+        or len(_cells(lines[0], ",")) != 1
+        or not re.search(r"[(\[].*[,&]", lines[0], re.DOTALL)
+    ):
+        return None
+    try:
+        value = evaluate(text, {})
+    except NotationError:
+        return None
+    if not isinstance(value, list) or not value:
+        return None
+    rows = value if isinstance(value[0], list) else [value]
+    is_plain = all(isinstance(entry, float) and math.isfinite(entry) for row in rows for entry in row)
+    return [list(map(_entry, row)) for row in rows] if is_plain else None
+
+
+def _entry(number: float) -> str:
+    """A fraction if it is surely one, and otherwise a decimal."""
+    near = Fraction(number).limit_denominator(10**6)
+    return str(near) if abs(near - Fraction(number)) <= abs(number) * 1e-15 else f"{number:.20f}"
 
 
 def ends_of(text: str) -> str:
@@ -105,6 +152,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def readings(text: str, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> Iterator[Grid]:
     """The ways of splitting `text`, with the plainest first."""
+    if grid := computed(text):
+        yield grid
     lines = _lines(text, rows, columns)
     yield from ([_cells(line, separator) for line in lines] for separator in _BETWEEN_CELLS[:3])
     if len(lines) == 1 and (interval := _INTERVAL.fullmatch(lines[0])):

@@ -43,6 +43,15 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """A student's answer to an earlier part, and where it stands."""
+
+    answer: str
+    surroundings: Surroundings
+    position: int
+
+
+@dataclass(frozen=True)
 class Context:
     """What marking one answer can use: a worker, the cells around `position`, and a memo of runs.
 
@@ -56,7 +65,7 @@ class Context:
     salt: str = ""
     memo: dict[object, Any] = field(default_factory=dict)
     model: str = ""
-    earlier: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, Earlier] = field(default_factory=dict)
 
 
 def short_hash(*parts: object) -> str:
@@ -126,9 +135,15 @@ class Kind(BaseModel):
         """Code cells that go before the answer cell."""
         return Loading(data=self.data).cells()
 
-    def quoted(self, answer: str, cell: str) -> str:
+    def quoted(self, answer: str, cell: str, context: Context) -> str:
         """`answer`, or one `cell` of it, as notation that a later part's `answer:` can hold."""
-        raise ExerciseError("only the answer to a number, table or formula can be used in a later part")
+        raise ExerciseError(
+            "only the answer to a number, table, formula or value can be used in a later part"
+        )
+
+    def worked_out(self, answer: str) -> str:
+        """A model `answer` that a template has left as arithmetic, with its value."""
+        return answer
 
     def against(self, model: str, answer: str, context: Context) -> Verdict:
         """As `mark`, were `model` the model answer."""

@@ -1,12 +1,12 @@
 """Reads a notebook's `]problem` and `]exercise` cells together, since a part depends on those above it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from string import ascii_lowercase
 
 from bpl_kernel.exercises import variants
-from bpl_kernel.exercises.cells import Command
+from bpl_kernel.exercises.cells import Cell, Command, command_of
 from bpl_kernel.exercises.draft import Draft, exercise_id, kind_in, read_draft, read_drafts
 from bpl_kernel.exercises.fields import fields_of
 from bpl_kernel.exercises.kind import ExerciseError
@@ -63,6 +63,16 @@ def read_lesson(
     return found
 
 
+def as_solved(cells: Sequence[Cell], drafts: Drafts) -> list[Cell]:
+    """`cells` with their BPL exercises answered, so that one model answer can use an earlier one."""
+    solved = list(cells)
+    for position, (draft, *_) in drafts.exercises.items():
+        if draft.kind.is_code:
+            given = [source for source in draft.kind.preamble() if not command_of(source)]
+            solved[position] = Cell(cells[position].name, "\n".join([*given, draft.answer]))
+    return solved
+
+
 def _read_parts(problem: Problem, commands: Mapping[int, Command], found: Drafts) -> None:
     parts: dict[int, list[Draft]] = {}
     unread: list[str] = []
@@ -72,7 +82,10 @@ def _read_parts(problem: Problem, commands: Mapping[int, Command], found: Drafts
                 raise ExerciseError(f"a problem has at most {len(ascii_lowercase)} parts; start another")
             if broken := next((name for name in unread if f"<<{name}" in command.body), None):
                 raise ExerciseError(f"it uses <<{broken}>>, which has a fault; mend that first")
-            parts[position] = _read_part(problem, command, list(parts.values()))
+            parts[position] = [
+                replace(draft, position=position)
+                for draft in _read_part(problem, command, list(parts.values()))
+            ]
         except ExerciseError as error:
             found.faults[position] = str(error)
             unread += command.arguments[:1]

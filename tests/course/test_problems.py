@@ -49,7 +49,7 @@ def test_a_slip_in_one_part_costs_its_marks_once(tmp_path):
     room.hand_in("s2")
     assert room.served("s2").score == 1
     assert "follows from your own answer to (a)" in room.served("s2").marks[1].message
-    assert "posterior: ✗" in told(room, "s2")
+    assert "posterior: ✗" in told(room, "s2") and "your own answer to (a)" in told(room, "s2")
     assert "0.9" not in (room.copies / "s2/checks.json").read_text()
     room.answer("s2", positive="0.4")
     assert room.scores()["s2"] == "0"
@@ -64,6 +64,10 @@ def test_a_slip_in_one_part_costs_its_marks_once(tmp_path):
         (("number", "1/3", "tolerance: 0.01"), ("number", "2*<<a>>", "follow: 1/2"), ("0.33", "0.66"), 1),
         (("number", "e^-2"), ("number", "1 - <<a>>"), ("P = e^-3", "1 - exp(-3)"), 1),
         (("number", "-2"), ("number", "<<a>>^2"), ("-3", "9"), 1),
+        (("value", "+/1 2"), ("number", "2*<<a>>"), ("x←4\nx+0.5", "9"), 1),
+        (("value", "1 2"), ("number", "2*<<a[2]>>"), ("1 3", "6"), 1),
+        (("formula", "1/n", "form: any"), ("number", "<<a[n=4]>>"), ("1/n^2", "1/16"), 1),
+        (("table", "1, 2; 0, 1"), ("table", "<<a>>^2"), ("1, 1/3; 0, 1", "1, 2/3; 0, 1"), 1),
         (("number", "2"), ("number", "1/<<a>>"), ("0", "0"), 0),
         (("number", "2"), ("number", "3*<<a>>"), ("0", "0"), None),
         (("number", "2"), ("number", "3*<<a>>"), ("no idea", "6"), 1),
@@ -147,7 +151,7 @@ def test_a_solution_and_a_rubric_reach_only_the_solved_copy(tmp_path):
         ([STEM + "\nwher: k>5", POSITIVE], "did you mean `where:`"),
         ([STEM + "+zz", POSITIVE], "mend `draw:`.*zz"),
         (["]problem p\nask: <<k>>\ndraw: k←¿3", part("a", "number", "1/<<k>>")], "drawn with k=0"),
-        (["]problem p\nask: ?", part("a", "value", "1"), part("b", "number", "<<a>>")], "only the answer"),
+        (["]problem p\nask: ?", part("a", "written", "1"), part("b", "number", "<<a>>")], "only the answer"),
         ([MEAN], "data/t.csv: it cannot be read"),
         ([MEAN.replace("data/t", "../t")], "only the chamber's data/ folder"),
         (["]exercise e\nkind: written\npoints: 3\nask: ?\nrubric: 1 :: Why"], "add up to 1 of its 3"),

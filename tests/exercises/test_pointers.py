@@ -17,7 +17,7 @@ FUNCTION = "kind: function\nname: f\ncall: a f x\nrandom: a←2+¿9 ⋄ x←¯5+
         ("{+/⍵-⍺}", "{+/⍵ - ⍺}", "Spaces group"),
         ("{⍺×⍵}", "{⍺×x}", "Your function uses the `x` of cell 0"),
         ("{⍺×⍵}", "{scaled ⍵}", "`scaled` uses the `a` of cell 1"),
-        ("{⍺×+/0 0⍉⍵}", "{⍺×+/⍠i⁝⍵.[i i]}", "The index `i` comes from cell 3"),
+        ("{⍺×+/0 0⍉⍵}", "{⍺×+/⍠i⁝⍵.[i i]}", "The index `i` is that of cell 3"),
     ],
 )
 def test_the_cause_is_named(mark, model, answer, told):

@@ -28,6 +28,7 @@ LIST = "kind: table\nanswer: 1/4, 1/2, 1/4"
         "| 1/8 | 1/4 | 1/8 |\n|---|---|---|\n| 0 | -1/2 | 3 |",
         "0,125, 0,25, 0,125; 0, -0,5, 3",
         "(1/2)^3, (1/2)^2, (1/2)^3\n1 - 1, -(1/2), C(3, 1)",
+        r"\frac18 \begin{pmatrix} 1 & 2 & 1 \\ 0 & -4 & 24 \end{pmatrix}",
         "[1r8 1r4 1r8⋄0 ¯1r2 3]",
     ],
 )
@@ -78,12 +79,25 @@ def test_a_cell_that_cannot_be_decided_sends_the_table_to_a_person(mark):
     assert mark("kind: table\nanswer: 1000, 2", "1,000; 2").state == "unmarked"
 
 
+@pytest.mark.parametrize(
+    ("fields", "answer", "wrong"),
+    [
+        ("kind: table\nanswer: 1, 2; 3, 4", "a, b, sum\n1, 2, 3\n3, 4, 7", "a, b, sum\n1, 2, 3\n3, 5, 8"),
+        ("kind: number\nanswer: 2/3", "P(X ≥ 90) ≤ 2/3", "P(X ≥ 90) ≤ 1/3"),
+        ("kind: number\nanswer: 0.04", "at most 4%", "at most 5%"),
+        ("kind: choice\noption: A\noption: B\nanswer: b", "B, since it is zero", "A, since it is zero"),
+    ],
+)
+def test_a_right_answer_with_more_than_can_be_read_waits_for_a_person(mark, fields, answer, wrong):
+    assert [mark(fields, text).state for text in (answer, wrong)] == ["unmarked", "wrong"]
+
+
 def test_intervals(mark):
     interval = "kind: table\ntolerance: 0.01\nanswer: [0.4, 0.6]"
-    for answer in ("(0.401, 0.599)", "0.5 ± 0.1", "from 0.4 to 0.6"):
+    for answer in ("(0.401, 0.599)", "0.5 ± 0.1", "Between 0.4 and 0.6", "0.4 ≤ p ≤ 0.6"):
         assert mark(interval, answer).state == "right"
     half_open = "kind: table\nanswer: [0, ∞)"
-    assert [mark(half_open, text).score for text in (r"[0, \infty)", "(0, inf)", "[0, -∞)")] == [1, 0.5, 0.5]
+    assert [mark(half_open, text).score for text in ("y ≥ 0", "(0, inf)", "[0, -∞)")] == [1, 0.5, 0.5]
 
 
 @pytest.mark.parametrize(

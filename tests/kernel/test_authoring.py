@@ -27,6 +27,11 @@ def test_a_part_is_tried_with_the_problem_and_the_parts_above_it(kernel):
     assert "Read as: 6" in kernel.run(PART.format("second", "2*<<first>>"), "2").text
 
 
+def test_a_model_answer_can_use_an_earlier_one(kernel):
+    kernel.run("]exercise one\nkind: value\nask: ?\nanswer: six←6", "3")
+    assert "Read as: `7`" in kernel.run("]exercise two\nkind: value\nask: ?\nanswer: six+1", "4").text
+
+
 @pytest.mark.parametrize(
     ("typed", "matches"),
     [

@@ -44,7 +44,10 @@ def test_the_mask_and_each_head_are_drawn(workspace, sentence, reader):
     Picture().draw(frame.panels)
 
 
-@pytest.mark.parametrize(("definition", "agrees"), [("{e←*⍵ ⋄ e÷+/e}", True), ("{e←*⍵ ⋄ e÷+/,e}", False)])
+@pytest.mark.parametrize(
+    ("definition", "agrees"),
+    [("{e←*⍵-⌈/⍵ ⋄ e÷+/e}", True), ("{e←*⍵ ⋄ e÷+/e}", False), ("{e←*⍵ ⋄ e÷+/,e}", False)],
+)
 def test_a_students_softmax_is_compared_with_the_truth(workspace, definition, agrees):
     workspace.run(f"shares←{definition}", print)
     assert open_lab("attention", workspace, {"use": "shares"}).show().agrees is agrees

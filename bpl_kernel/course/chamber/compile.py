@@ -7,12 +7,12 @@ from bpl_kernel.course.chamber.contents import AuthorCell, Contents, contents_of
 from bpl_kernel.course.chamber.manifest import Chamber
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.checks import Assignment, Entry, text_hash
-from bpl_kernel.exercises.cells import Cell, Command, command_of
+from bpl_kernel.exercises.cells import Cell, Command
 from bpl_kernel.exercises.compiling import Compiled, compile_exercise, compile_variants
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.exercises.kind import Context, ExerciseError, Remark, short_hash
-from bpl_kernel.exercises.lesson import Drafts, problem_named, read_lesson
+from bpl_kernel.exercises.lesson import Drafts, as_solved, problem_named, read_lesson
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
 
@@ -104,13 +104,7 @@ def _commands(cells: list[AuthorCell]) -> dict[int, Command]:
 
 
 def _as_solved(cells: list[AuthorCell], drafts: Drafts) -> list[Cell]:
-    """The notebook with its BPL exercises answered, so that one model answer can use an earlier one."""
-    sources = [cell.source if cell.kind == "code" else "" for cell in cells]
-    for position, (draft, *_) in drafts.exercises.items():
-        if draft.kind.is_code:
-            given = [source for source in draft.kind.preamble() if not command_of(source)]
-            sources[position] = "\n".join([*given, draft.answer])
-    return [Cell(f"cell {cell.number}", source) for cell, source in zip(cells, sources, strict=True)]
+    return as_solved([Cell(f"cell {c.number}", c.source if c.kind == "code" else "") for c in cells], drafts)
 
 
 def _report(place: str, compiled: Compiled, findings: Findings) -> None:

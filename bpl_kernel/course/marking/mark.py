@@ -13,7 +13,7 @@ from bpl_kernel.course.marking.wording import Change, options_in
 from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, Mark, mark_answer
 from bpl_kernel.exercises.exercise import Exercise
-from bpl_kernel.exercises.kind import Context, short_hash
+from bpl_kernel.exercises.kind import Context, Earlier, short_hash
 from bpl_kernel.exercises.pictures import Picture
 from bpl_kernel.interpreter.worker import Worker, WorkerLostError
 
@@ -180,11 +180,13 @@ class Marking:
     ) -> Marked:
         around = (answer.lesson.fingerprint, answer.position) if exercise.check.kind.is_code else ()
         checks = json.dumps(exercise.to_json()) if variant is None else entry.fingerprints[variant]
-        earlier = self._earlier_parts(exercise)
+        parts = self._earlier_parts(exercise)
+        earlier = {name: Earlier(a.body, a.lesson.surroundings, a.position) for name, a in parts.items()}
+        uses = [(name, a.body, a.lesson.fingerprint, a.position) for name, a in parts.items()]
         body, pictures = (
             (answer.illustrated.text, answer.illustrated.pictures) if is_written(entry) else (body, ())
         )
-        key = short_hash(self._version, checks, answer.body, body, *around, *earlier.items())
+        key = short_hash(self._version, checks, answer.body, body, *around, *uses)
         if (before := self._earlier.get(entry.id)) and before.key == key:
             return Marked(before.mark, variant, before.visible, key=key)
         context = Context(self._worker, answer.lesson.surroundings, answer.position, earlier=earlier)
@@ -194,10 +196,10 @@ class Marking:
             visible = mark_answer(exercise.for_student(), body, context)
         return Marked(mark, variant, None if visible == mark else visible, key=key)
 
-    def _earlier_parts(self, exercise: Exercise) -> dict[str, str]:
+    def _earlier_parts(self, exercise: Exercise) -> dict[str, Answer]:
         sources = exercise.method.sources if exercise.method else {}
         chosen = {name: self._answers.chosen[source.id] for name, source in sources.items()}
-        return {name: a.body for name, a in chosen.items() if a and len(a.body) <= MAX_ANSWER_CHARACTERS}
+        return {name: a for name, a in chosen.items() if a and len(a.body) <= MAX_ANSWER_CHARACTERS}
 
 
 def _for_a_person(entry: Entry, answer: Answer, saw: Seen, message: str) -> Marked:

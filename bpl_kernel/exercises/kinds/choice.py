@@ -61,6 +61,10 @@ class Choice(Kind):
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         if not (letters := self._letters(answer)):
+            lead = re.match(r"\W*([a-z])[,.:;)]?\s+\S", answer, re.IGNORECASE)
+            if lead and not self.several and short_hash(context.salt, lead[1].lower()) in key:
+                message = "I cannot tell which option all that chooses. Type only its letter."
+                return Verdict(0, message, undecided=True)
             return Verdict(0, f"Type only letters from a to {self._all()[-1]}.", meaning="not a letter")
         read = ", ".join(letters)
         if len(letters) > 1 and not self.several:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import ClassVar, Literal, Self
 
+from bpl_kernel.exercises.grids import split
 from bpl_kernel.exercises.kind import (
     AnswerKey,
     Context,
@@ -26,7 +27,7 @@ from bpl_kernel.notation.errors import Ambiguous, NotComputable, TooLarge
 from bpl_kernel.notation.fields import as_markdown, items, kinds_in
 from bpl_kernel.notation.setting import Setting, setting_of
 from bpl_kernel.notation.symbols import Symbols
-from bpl_kernel.notation.tree import Node
+from bpl_kernel.notation.tree import Name, Node, substitute
 from bpl_kernel.notation.writing.latex import to_latex
 from bpl_kernel.notation.writing.words import to_words
 
@@ -102,11 +103,15 @@ class Formula(Kind):
         with _as_authors_slip():
             return _mark(self, "", model, answer)
 
-    def quoted(self, answer: str, cell: str) -> str:
-        if cell:
-            raise ExerciseError("a formula has no cells; leave out the square brackets")
+    def quoted(self, answer: str, cell: str, context: Context) -> str:
+        """`cell` gives values to its names, as in `n=100, p=1/2`."""
+        pairs = [[side.strip() for side in item.split("=")] for item in split(cell, ",") if item]
+        if any(len(pair) != 2 for pair in pairs):
+            raise ExerciseError("a formula's square brackets give values to its names, as in [n=100, p=1/2]")
         with _as_authors_slip():
-            return to_latex(answer_in(answer, self.setting).formula)
+            nodes = [[answer_in(side, self.setting).formula for side in pair] for pair in pairs]
+            values = {name.key: value for name, value in nodes if isinstance(name, Name)}
+            return to_latex(substitute(answer_in(answer, self.setting).formula, values))
 
     def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         if isinstance(key, str):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import ClassVar
@@ -17,6 +18,7 @@ from bpl_kernel.notation.numbers import Offered, offered_number
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.writing.latex import to_latex
 
+_LEAD = re.compile(r"[≤≥<>:]=?|\\[lg]eq?\b|[^\W\d]{2} ")
 _BPL = re.compile(r"[⍵⍺←⍳≢⍴]|[+×]/|\d\s+[a-z]{2,}\s+[\d¯]")
 
 
@@ -56,6 +58,9 @@ class Number(Kind):
             message = "I cannot tell what number that is. Mend it, and it is marked at once."
             return Verdict(0, message + code(f"{error}\n\n"), undecided=True)
         except NotationError as error:
+            if _ends_rightly(answer, key, context.salt):
+                message = "It ends with the right number, but I cannot read the rest. Give only the number."
+                return Verdict(0, message, undecided=True)
             if _BPL.search(answer):
                 message = (
                     "This answer is not run as BPL. Work it out in another cell, and type the number here."
@@ -79,7 +84,7 @@ class Number(Kind):
             return Verdict(1, working, read, read)
         return Verdict(0, working, read, read, advice=self._advice(offered, key, context.salt))
 
-    def quoted(self, answer: str, cell: str) -> str:
+    def quoted(self, answer: str, cell: str, context: Context) -> str:
         if cell:
             raise ExerciseError("a number has no cells; leave out the square brackets")
         try:
@@ -94,6 +99,16 @@ class Number(Kind):
         except (NotationError, ValueError) as error:
             raise ExerciseError(f"it is not a number: {error}") from None
 
+    def worked_out(self, answer: str) -> str:
+        value = read_number(answer)
+        if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < 10**9:
+            return self.quoted(answer, "", Context())
+        beside = f"{answer} ≈ {float(value):.6g}"
+        with suppress(NotationError):
+            if (offered := offered_number(beside)).value == value and not offered.disagreeing:
+                return beside
+        return answer
+
     def _advice(self, offered: Offered, key: AnswerKey, salt: str) -> str:
         number = offered.value
         if fits(number / 100, key["right"], salt) or fits(number * 100, key["right"], salt):
@@ -104,7 +119,16 @@ class Number(Kind):
             return ""
         if self.tolerance:
             return f"That is close, but it is wanted to within {self.tolerance}."
-        return "That is close, but it is wanted exactly. If you rounded it, give it as it was before."
+        return "That is close, but it is wanted exactly. A fraction or some arithmetic will do."
+
+
+def _ends_rightly(answer: str, key: AnswerKey, salt: str) -> bool:
+    """As a bound does, such as `n ≥ 1068` or `at most 0.04`."""
+    for lead in list(_LEAD.finditer(answer))[-3:]:
+        with suppress(NotationError):
+            if fits(read_number(answer[lead.end() :]), key["right"], salt):
+                return True
+    return False
 
 
 def _written(number: Real) -> str:

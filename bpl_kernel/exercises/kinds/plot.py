@@ -35,7 +35,10 @@ class Plot(ProgramKind):
         if run.failure:
             return undrawn(run.failure)
         if error := run.probes[0].error:
-            return undrawn("Your last line cannot be drawn." + code(f"{error.title}: {error.message}\n\n"))
+            missing = " Leave out any missing values: `(x=x)#x` keeps the rest of `x`." * (
+                "finite" in error.message
+            )
+            return undrawn(f"Your last line cannot be drawn: {code(error.message)}.{missing}")
         if not isinstance(bundle := run.probes[0].value, Array):
             return undrawn(f"It is larger than the limit of {MAX_SIZE // 10**6} MB; plot fewer points.")
         svg, png = bundle.fields().get("image/svg+xml"), bundle.fields().get("image/png")

@@ -68,6 +68,10 @@ class Table(Kind):
 
     def prepare(self, answer: str, context: Context) -> Self:
         shaped = self._shaped(answer)
+        if shaped._is_too_rough(answer):
+            raise ExerciseError(
+                "the entries of that matrix cannot be worked out exactly; give a `tolerance:`"
+            )
         cells = shaped._cells(answer) or []
         has_ends = len(cells) == 2 and grids.ends_of(answer) in ("[)", "(]")
         is_symbolic = not all(map(_is_number, cells))
@@ -75,6 +79,10 @@ class Table(Kind):
 
     def _cells(self, answer: str) -> list[str] | None:
         return grids.fitted(answer, self.shape, *self._labels)
+
+    def _is_too_rough(self, answer: str) -> bool:
+        computed = grids.computed(answer) or []
+        return not self.tolerance and any("." in cell for row in computed for cell in row)
 
     def _kind(self, is_number: bool) -> Kind:
         if is_number:
@@ -152,23 +160,23 @@ class Table(Kind):
 
     def _verdicts(self, key: AnswerKey, cells: list[str], context: Context) -> Iterator[Verdict]:
         models = (context.model and self._cells(context.model)) or [""] * len(cells)
-        for index, (stored, cell, model) in enumerate(zip(key["cells"], cells, models, strict=True)):
-            own, infinite = (
-                replace(context, salt=f"{context.salt}:{index}", model=model),
-                _INFINITE.fullmatch(cell),
-            )
-            ((sort, inner),) = stored.items()
-            if cell in _EMPTY:
-                yield Verdict(0, "It is not filled in.")
-            elif sort == "infinite" or infinite:
-                yield Verdict(
-                    float(bool(infinite and inner == short_hash(own.salt, infinite[1]))), meaning=cell
-                )
-            else:
-                yield self._kind(sort == "number").mark(inner, cell, own)
+        for index, (cell, model) in enumerate(zip(cells, models, strict=True)):
+            yield self._verdict(key, index, cell, model, context)
+
+    def _verdict(self, key: AnswerKey, index: int, cell: str, model: str, context: Context) -> Verdict:
+        own = replace(context, salt=f"{context.salt}:{index}", model=model)
+        ((sort, inner),) = key["cells"][index].items()
+        if cell in _EMPTY:
+            return Verdict(0, "It is not filled in.")
+        if (infinite := _INFINITE.fullmatch(cell)) or sort == "infinite":
+            return Verdict(float(bool(infinite and inner == short_hash(own.salt, infinite[1]))), meaning=cell)
+        return self._kind(sort == "number").mark(inner, cell, own)
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
         if (cells := self._cells(answer)) is None:
+            if self._holds_all(key, answer, context):
+                message = f"It holds the right entries, among others. Give just the {self._wanted()}."
+                return Verdict(0, message, undecided=True)
             found = _described(next(grids.readings(answer, *self._labels)))
             message = f"It has {found}, and should have {self._wanted()}. Put commas between cells"
             lines = ", and each row on its own line" * (1 not in self.shape)
@@ -187,9 +195,18 @@ class Table(Kind):
                 meaning=meaning,
                 provisional=any(v.provisional for v in verdicts),
             )
-        undecided = any(verdict.undecided for verdict in verdicts)
+        undecided = any(verdict.undecided for verdict in verdicts) or self._is_too_rough(answer)
         advice = "The rows and the columns are swapped." * self._is_transposed(key, cells, context)
         return Verdict(credit, self._report(cells, verdicts), "", meaning, advice=advice, undecided=undecided)
+
+    def _holds_all(self, key: AnswerKey, answer: str, context: Context) -> bool:
+        """Whether they come in order, as in a table with headings or totals of the student's own."""
+        cells = iter([cell for row in next(grids.readings(answer)) for cell in row][: 3 * MAX_CELLS])
+        models = (context.model and self._cells(context.model)) or [""] * len(key["cells"])
+        return all(
+            any(self._verdict(key, index, cell, model, context).credit for cell in cells)
+            for index, model in enumerate(models)
+        )
 
     def _is_transposed(self, key: AnswerKey, cells: list[str], context: Context) -> bool:
         height, width = self.shape
@@ -214,21 +231,33 @@ class Table(Kind):
     def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         return super().matches(key, answer, replace(context, model=""))
 
-    def quoted(self, answer: str, cell: str) -> str:
-        table = self if any(self.shape) else self._shaped(answer)
-        height, width = table.shape
+    def worked_out(self, answer: str) -> str:
+        cells, width = self._cells(answer) or [], self.shape[1]
+        if self.is_symbolic or self.has_ends or any(map(_INFINITE.fullmatch, cells)):
+            return answer
+        cells = list(map(self._kind(True).worked_out, cells))
+        return "\n".join(", ".join(cells[at : at + width]) for at in range(0, len(cells), width))
+
+    def quoted(self, answer: str, cell: str, context: Context) -> str:
+        if (cells := self._cells(answer)) is None:
+            raise ExerciseError("it has another shape")
+
+        def one(text: str) -> str:
+            return self._kind(_is_number(text)).quoted(text, "", context)
+
+        height, width = self.shape
+        if not cell:
+            rows = (" & ".join(map(one, cells[at : at + width])) for at in range(0, len(cells), width))
+            return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
         numbers = [int(text) if text.strip().isdecimal() else 0 for text in cell.split(",")]
-        if len(numbers) == 1 and 1 in table.shape:
+        if len(numbers) == 1 and 1 in self.shape:
             numbers = [1, *numbers] if height == 1 else [*numbers, 1]
         if len(numbers) != 2 or not (0 < numbers[0] <= height and 0 < numbers[1] <= width):
-            example = "[2]" if 1 in table.shape else "[1,2]"
+            example = "[2]" if 1 in self.shape else "[1,2]"
             raise ExerciseError(
-                f"name one of its {table._wanted()}, counting from 1, as in <<part-id{example}>>"
+                f"name one of its {self._wanted()}, counting from 1, as in <<part-id{example}>>"
             )
-        if (cells := table._cells(answer)) is None:
-            raise ExerciseError("it has another shape")
-        text = cells[(numbers[0] - 1) * width + numbers[1] - 1]
-        return table._kind(_is_number(text)).quoted(text, "")
+        return one(cells[(numbers[0] - 1) * width + numbers[1] - 1])
 
 
 def _is_number(text: str) -> bool:

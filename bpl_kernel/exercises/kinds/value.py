@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from bpl_kernel.exercises.hashed import decade, fits, hash_number, hash_share
 from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Remark, Verdict, short_hash
 from bpl_kernel.exercises.program import ProgramKind, must_run
 from bpl_kernel.exercises.tolerance import Margin, Tolerance
-from bpl_kernel.interpreter.values import Number, from_json, to_json
+from bpl_kernel.interpreter.values import Array, Number, from_json, to_json
 
 Hashed: TypeAlias = list[str] | dict[str, list[str]]
 """A list for a character or an infinity, and for any item of a format 1 key."""
@@ -38,7 +39,9 @@ class Value(ProgramKind):
             raise ExerciseError("its last line should give an array or a number, not a function")
         # Another probe means another seed.
         if agreement.meaning(self.run(answer, ("0",), context).own.value) != agreement.meaning(run.own.value):
-            raise ExerciseError("its value is random; draw from `•rand SEED`, or make this a sampler")
+            raise ExerciseError(
+                "its value is random; draw from `•rand SEED`, or make this a sampler of estimates"
+            )
         leaves = list(agreement.leaves(run.own.value))
         if len(leaves) > MAX_ITEMS:
             raise ExerciseError(f"its value has more than {MAX_ITEMS} items; ask for a summary of it")
@@ -112,6 +115,21 @@ class Value(ProgramKind):
         plain = replace(context, surroundings=context.surroundings.without_effects, memo={})
         value = self.run(answer, (), plain).own.value
         return value is not None and self._difference(key, value, context) is None
+
+    def quoted(self, answer: str, cell: str, context: Context) -> str:
+        value = self.run(answer, (), context).own.value
+        if cell:
+            places = [int(text) - 1 if text.strip().isdecimal() else -1 for text in cell.split(",")]
+            shape = value.shape if isinstance(value, Array) else ()
+            if len(places) != len(shape) or not all(0 <= a < n for a, n in zip(places, shape, strict=True)):
+                raise ExerciseError(f"its value has no item [{cell}], counting from 1")
+            assert isinstance(value, Array)
+            value = value.items[sum(at * math.prod(shape[axis + 1 :]) for axis, at in enumerate(places))]
+        if isinstance(value, float) and math.isfinite(value):
+            return f"{Decimal(f'{value:.12g}'):f}"
+        if isinstance(value, int | Fraction):
+            return str(Fraction(value))
+        raise ExerciseError("its value is not one real number; name an item, as in <<part-id[2]>>")
 
     def matches(self, key: AnswerKey, answer: str, context: Context) -> bool:
         run = self.run(answer, (), context)

@@ -59,9 +59,6 @@ def _footer(exercise: Exercise, mark: Mark) -> str:
         return "More checks run at marking, on other inputs." if exercise.checks_more else ""
     what = "Edit what is" if exercise.starter else "Type your answer"
     start = f"{what} below the first line, and run the cell again. " if mark.state == "blank" else ""
-    if exercise.follows and mark.state in ("wrong", "partly"):
-        letters = " and ".join(f"({letter})" for letter in exercise.follows)
-        start = f"At marking, a right method on your own answer to {letters} earns credit too. "
     stuck = exercise.hints and mark.state != "unmarked"
     return start + (f"For a hint, run `]hint {exercise.id}` in a new cell." if stuck else "")
 

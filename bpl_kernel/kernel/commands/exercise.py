@@ -7,13 +7,13 @@ Tab completes a field's name. `chambers new DIR` writes an example of each kind.
 from collections.abc import Sequence
 
 from bpl_kernel.course.formats.checks import Entry
-from bpl_kernel.course.formats.notebooks import NotebookCell
 from bpl_kernel.exercises import feedback
-from bpl_kernel.exercises.cells import Command, command_of
+from bpl_kernel.exercises.cells import Cell, Command, command_of
 from bpl_kernel.exercises.checker import mark_answer
 from bpl_kernel.exercises.compiling import compile_variants
+from bpl_kernel.exercises.helpers import Surroundings
 from bpl_kernel.exercises.kind import Context
-from bpl_kernel.exercises.lesson import COMMANDS, problem_named, read_lesson
+from bpl_kernel.exercises.lesson import COMMANDS, as_solved, read_lesson
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.kernel.authoring import run_as_student
 from bpl_kernel.kernel.call import Call, CommandError
@@ -26,9 +26,10 @@ def run(call: Call) -> None:
     screen = session.screen(call)
     lesson = session.answers(screen).lessons[screen.notebook.name]
     position = [cell.id for cell in lesson.cells].index(screen.running)
-    context = Context(session.worker, lesson.surroundings, position)
-    command = Command("exercise", call.arguments, call.body)
-    read = read_lesson(_above(lesson.cells[:position], command) | {position: command}, session.worker)
+    own = Cell("this cell", f"]exercise {' '.join(call.arguments)}\n{call.body}")
+    cells = [own if at == position else cell for at, cell in enumerate(lesson.helper_cells)]
+    read = read_lesson(_authors(cells[: position + 1]), session.worker)
+    context = Context(session.worker, Surroundings(as_solved(cells, read), session.worker.library), position)
     if position not in read.exercises:
         raise CommandError(
             read.faults.get(position, "its `]problem` cell has a fault; run that cell to see it")
@@ -37,7 +38,7 @@ def run(call: Call) -> None:
     compiled = compile_variants(drafts, context, prove=True)
     for variant, fault in compiled.faults:
         raise CommandError(f"{variant}: {fault}" if variant else fault)
-    draft, exercise = drafts[0], compiled.exercises[0]
+    draft, exercise = compiled.drafts[0], compiled.exercises[0]
     session.tried[exercise.id.lower()] = Entry(lesson.name, (exercise.for_student(),))
     also = f" All {len(drafts)} variants work; this is the first." if len(drafts) > 1 else ""
     call.markdown(f"{exercise.heading}\n\n{exercise.question}")
@@ -57,14 +58,12 @@ def run(call: Call) -> None:
     run_as_student([*kind.preamble(), *[exercise.model] * kind.is_code], exercise.id, call)
 
 
-def _above(cells: Sequence[NotebookCell], command: Command) -> dict[int, Command]:
-    """Its problem and earlier parts. A cell that was run again before it was saved may stand twice."""
-    problem = problem_named(command)
+def _authors(cells: Sequence[Cell]) -> dict[int, Command]:
+    """By position. A cell that was run again before it was saved may stand twice, and the later counts."""
     found: dict[tuple[str, ...], tuple[int, Command]] = {}
-    for position, cell in enumerate(cells if problem else ()):
-        other = command_of(cell.source) if cell.is_code else None
-        if other and other.name in COMMANDS and problem_named(other) == problem:
-            name = (other.name, *other.arguments)
-            found[name] = found.get(name, (position,))[0], other
-    found.pop((command.name, *command.arguments), None)
-    return dict(found.values())
+    for position, cell in enumerate(cells):
+        if (command := command_of(cell.source)) and command.name in COMMANDS:
+            name = (command.name, *command.arguments)
+            is_last = position == len(cells) - 1
+            found[name] = position if is_last else found.get(name, (position,))[0], command
+    return dict(sorted(found.values(), key=lambda pair: pair[0]))

@@ -32,13 +32,13 @@ class Lesson:
         self.notebook = separated(notebook)
         self.name, self.cells = notebook.name, self.notebook.cells
         self.questions = questions_in(self.notebook)
-        self._helper_cells = modules.helper_cells(self.notebook)
-        self.surroundings = Surroundings(self._helper_cells, library)
+        self.helper_cells = modules.helper_cells(self.notebook)
+        self.surroundings = Surroundings(self.helper_cells, library)
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything here that an answer in BPL could use."""
-        return short_hash(*(text for cell in self._helper_cells for text in (cell.name, cell.source)))
+        return short_hash(*(text for cell in self.helper_cells for text in (cell.name, cell.source)))
 
 
 @dataclass(frozen=True)
