@@ -20,6 +20,12 @@ app = typer.Typer(
 ChamberName = Annotated[
     str, typer.Argument(metavar="CHAMBER", help="A folder, or a shipped name: 08_chance.")
 ]
+ChamberOrCourse = Annotated[
+    str, typer.Argument(metavar="CHAMBER|COURSE", help="A chamber, or a folder with a course.toml.")
+]
+Service = Annotated[str, typer.Option(help="The hand-in service's address.")]
+Token = Annotated[str, typer.Option(help="Your token; it is remembered for this service.")]
+Port = Annotated[int, typer.Option(min=0, max=65535)]
 Out = Annotated[Path, typer.Option(help="The folder to write into.")]
 RosterFile = Annotated[Path | None, typer.Option(help="A CSV file of the class, with an ID column.")]
 Unconfined = Annotated[
@@ -98,15 +104,32 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 @app.command()
 def verify(
-    chamber: ChamberName,
+    chamber: ChamberOrCourse,
     run: Annotated[bool, typer.Option(help="Also run every notebook in the kernel.")] = True,
 ) -> None:
-    """Prove that a chamber is fit to release."""
+    """Prove that a chamber, or each chamber of a course, is fit to release."""
     from bpl_kernel.course.chamber import verify
-    from bpl_kernel.course.chamber.manifest import open_chamber
+    from bpl_kernel.course.chamber.manifest import Chamber, open_chamber
+    from bpl_kernel.course.gradebook.course import course_file, read_course, timetable
 
-    checks = verify.verify(open_chamber(chamber), print, run)
-    print(f"{checks.title} is fit to release: {checks.points:g} points.")
+    def prove(opened: Chamber) -> None:
+        checks = verify.verify(opened, print, run)
+        print(f"{checks.title} is fit to release: {checks.points:g} points.")
+
+    if (file := course_file(chamber)) is None:
+        return prove(open_chamber(chamber))
+    course, faults = read_course(file), []
+    for listing, line in zip(course.listings, timetable(course), strict=True):
+        print(line, flush=True)
+        try:
+            prove(listing.chamber)
+        except CourseError as error:
+            faults.append(f"{listing.chamber.name} is not fit to release:\n{error}")
+        print()
+    if faults:
+        raise CourseError("\n".join(faults))
+    print(f"The course {course.title} is fit to release.")
+    return None
 
 
 @app.command()
@@ -152,20 +175,35 @@ def check(
         raise typer.Exit(1)
 
 
+def _say(markdown: str) -> None:
+    from bpl_kernel.exercises.markup import unquoted
+
+    print(unquoted(markdown).replace("**", ""), flush=True)
+
+
+@app.command()
+def fetch(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
+    service: Service = "",
+    token: Token = "",
+) -> None:
+    """Bring each open chamber of your course into DIR, with any corrections, and keep your work."""
+    from bpl_kernel.course.student import fetch
+
+    if not fetch.fetch(folder, _say, service, token).is_whole:
+        raise typer.Exit(1)
+
+
 @app.command()
 def submit(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path(),
-    service: Annotated[str, typer.Option(help="The hand-in service's address.")] = "",
-    token: Annotated[str, typer.Option(help="Your token; it is remembered for this service.")] = "",
+    service: Service = "",
+    token: Token = "",
 ) -> None:
     """Pack your saved work, and hand it in if there is a service."""
     from bpl_kernel.course.student import submit
-    from bpl_kernel.exercises.markup import unquoted
 
-    def say(markdown: str) -> None:
-        print(unquoted(markdown).replace("**", ""), flush=True)
-
-    if not submit.submit(folder, say, service=service, token=token):
+    if not submit.submit(folder, _say, service=service, token=token):
         raise typer.Exit(1)
 
 
@@ -194,10 +232,21 @@ def grade(
 
 
 @app.command()
+def mark(
+    marks: Annotated[Path, typer.Argument(help="The folder that `grade` wrote.")], port: Port = 0
+) -> None:
+    """Mark the answers that need a person, in your browser."""
+    from bpl_kernel.course.service.app import mark
+
+    mark(marks, port)
+
+
+@app.command()
 def export(
     target: Annotated[str, typer.Argument(help="canvas, moodle or gradescope.")],
     source: Annotated[
-        str, typer.Argument(help="The folder that `grade` wrote; for gradescope, the chamber.")
+        str,
+        typer.Argument(help="The folder that `grade` wrote, or a grades.csv; for gradescope, the chamber."),
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     sheet: Annotated[
@@ -214,22 +263,21 @@ def export(
 
 @app.command()
 def serve(
-    chamber: ChamberName,
-    data: Annotated[Path, typer.Option(help="The folder for the database and rules.toml.")] = Path("hand-in"),
+    chamber: ChamberOrCourse,
+    data: Annotated[Path, typer.Option(help="The folder for the database and tokens.")] = Path("hand-in"),
     roster: RosterFile = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8642,
+    port: Port = 8642,
     hub: Annotated[bool, typer.Option("--hub", help="Run as a JupyterHub service.")] = False,
     reissue: Annotated[str, typer.Option(help="Replace this person's token, or the instructor's.")] = "",
     allow_unconfined: Unconfined = False,
 ) -> None:
-    """Run the hand-in service."""
-    from bpl_kernel.course.chamber.manifest import open_chamber
+    """Run the hand-in service, for one chamber or a whole course."""
     from bpl_kernel.course.gradebook.jobs import require_confinement
     from bpl_kernel.course.service.app import Options, serve
 
     require_confinement(allow_unconfined)
-    serve(open_chamber(chamber), Options(data, roster, host, port, hub, reissue))
+    serve(chamber, Options(data, roster, host, port, hub, reissue))
 
 
 @app.command()

@@ -8,20 +8,24 @@ from urllib.parse import urlsplit
 c = get_config()  # noqa: F821
 
 # Edit these, or set them in the environment.
+# CHAMBER is a chamber, or a folder with a course.toml.
 CHAMBER = os.environ.get("CHAMBERS_CHAMBER", "08_chance")
 STUDENTS = os.environ.get("CHAMBERS_STUDENTS", "").split()
+MARKERS = os.environ.get("CHAMBERS_MARKERS", "").split()
 INSTRUCTORS = os.environ.get("CHAMBERS_INSTRUCTORS", "").split()
+# A CSV file of the class, if you have one.
+ROSTER = os.environ.get("CHAMBERS_ROSTER", "")
 # Where the Hub listens: http://:8000 is every interface.
 HUB_ADDRESS = os.environ.get("CHAMBERS_HUB_ADDRESS", "http://127.0.0.1:8000")
 SERVICE_ADDRESS = os.environ.get("CHAMBERS_SERVICE_ADDRESS", "http://127.0.0.1:8642")
 # Set this only if notebook servers run in containers: the name by which they reach the Hub's machine.
 HUB_HOST = os.environ.get("CHAMBERS_HUB_HOST", "")
-# Where ]submit sends work. Set it if the Hub has HTTPS, to the address that is on its certificate.
+# Where ]fetch and ]submit go. Set it if the Hub has HTTPS, to the address that is on its certificate.
 STUDENT_ADDRESS = os.environ.get("CHAMBERS_STUDENT_ADDRESS", "")
 
 PROGRAMS = Path(sys.executable).parent
 ACCESS = "access:services!service=chambers"
-INSTRUCTOR = "custom:chambers:instructor"
+MARKER, INSTRUCTOR = "custom:chambers:marker", "custom:chambers:instructor"
 
 bound = urlsplit(HUB_ADDRESS)
 everywhere = bound.hostname in (None, "0.0.0.0", "::")
@@ -32,23 +36,32 @@ if not STUDENT_ADDRESS:
     STUDENT_ADDRESS = bound._replace(netloc=host).geturl()
 
 c.JupyterHub.bind_url = HUB_ADDRESS
-c.Authenticator.allowed_users = {*STUDENTS, *INSTRUCTORS}
+c.Authenticator.allowed_users = {*STUDENTS, *MARKERS, *INSTRUCTORS}
 
 c.JupyterHub.services = [
     {
         "name": "chambers",
         "url": SERVICE_ADDRESS,
-        "command": [str(PROGRAMS / "chambers"), "serve", CHAMBER, "--hub", "--data", "hand-in"],
+        "command": [str(PROGRAMS / "chambers"), "serve", CHAMBER, "--hub", "--data", "hand-in"]
+        + ["--roster", ROSTER] * bool(ROSTER),
         "oauth_no_confirm": True,
-        "oauth_client_allowed_scopes": [INSTRUCTOR],
+        "oauth_client_allowed_scopes": [MARKER, INSTRUCTOR],
     }
 ]
-c.JupyterHub.custom_scopes = {INSTRUCTOR: {"description": "See and mark the whole class in Chambers"}}
-c.JupyterHub.load_groups = {"students": {"users": STUDENTS}, "instructors": {"users": INSTRUCTORS}}
+c.JupyterHub.custom_scopes = {
+    MARKER: {"description": "Mark answers in Chambers"},
+    INSTRUCTOR: {"description": "See and mark the whole class in Chambers"},
+}
+c.JupyterHub.load_groups = {
+    "students": {"users": STUDENTS},
+    "markers": {"users": MARKERS},
+    "instructors": {"users": INSTRUCTORS},
+}
 c.JupyterHub.load_roles = [
     {"name": "student", "groups": ["students"], "scopes": [ACCESS]},
+    {"name": "marker", "groups": ["markers"], "scopes": [ACCESS, MARKER]},
     {"name": "instructor", "groups": ["instructors"], "scopes": [ACCESS, INSTRUCTOR]},
-    # A notebook server's token may hand in for its owner, but never act as an instructor.
+    # A notebook server's token may hand in for its owner, but never act as a marker or an instructor.
     {"name": "server", "scopes": ["users:activity!user", "access:servers!server", ACCESS]},
 ]
 

@@ -1,5 +1,6 @@
 """A class in this process: a chamber, its copies, a marking folder and a service with a clock."""
 
+import io
 import json
 import re
 from datetime import datetime
@@ -12,11 +13,10 @@ from bpl_kernel.course.chamber.compile import compile_chamber
 from bpl_kernel.course.chamber.manifest import open_chamber
 from bpl_kernel.course.formats.checks import read_checks
 from bpl_kernel.course.gradebook.edition import read_edition
-from bpl_kernel.course.gradebook.hand_in import hand_in, same_attempt
+from bpl_kernel.course.gradebook.hand_in import hand_in, packed_in, same_attempt
 from bpl_kernel.course.gradebook.jobs import Marker
 from bpl_kernel.course.gradebook.roster import read_roster
-from bpl_kernel.course.service.app import open_gradebook
-from bpl_kernel.course.service.marker import Queue
+from bpl_kernel.course.service.served import ServedCourse
 from bpl_kernel.course.student.submit import pack
 
 TEN = "]exercise ten\nkind: number\npoints: 10\nask: Ten?\nanswer: 10"
@@ -54,12 +54,9 @@ def shown(file, pattern):
     return re.search(pattern, text)[1]
 
 
-class _InThisProcess:
-    def __init__(self, edition):
-        self._marker = Marker(edition)
-
-    def mark(self, jobs):
-        return map(self._marker.do, jobs)
+class InThisProcess:
+    def mark(self, edition, jobs):
+        return map(Marker(edition).do, jobs)
 
 
 class Classroom:
@@ -107,8 +104,9 @@ class Classroom:
         if self.book:
             self.book.store.database.close()
         self.data.mkdir(exist_ok=True)
-        self.book = open_gradebook(self.chamber, self.data, read_roster(self.roster), lambda: self.now)
-        self.queue = Queue(self.book)
+        course = ServedCourse.open(self.chamber, self.data, read_roster(self.roster), lambda: self.now)
+        (served,) = course.chambers.values()
+        self.book, self.ledger, self.queue = served.book, served.ledger, served.queue
         return self.mark()
 
     def regrade(self):
@@ -117,7 +115,7 @@ class Classroom:
 
     def mark(self):
         """Let the service catch up, and give what it prints."""
-        while self.queue.mark(self.book.edition, _InThisProcess(self.book.edition)):
+        while self.queue.mark(InThisProcess()):
             pass
         return "\n".join(self.queue.news())
 
@@ -131,9 +129,9 @@ class Classroom:
             self.answer(student, **answers)
         if not self.book:
             self.serve()
-        person, packed = self.book.enrolled(student), self.packed(student)
+        person, packed = self.book.enrolled(student), packed_in(io.BytesIO(self.packed(student)))
         receipt = hand_in(self.book, person, packed, self.now, same_attempt(self.book, person, packed))
-        self.queue.settle(person)
+        self.ledger.settle(person)
         self.mark()
         return receipt
 

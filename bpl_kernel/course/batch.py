@@ -3,30 +3,26 @@
 from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from tqdm import tqdm
 
 from bpl_kernel.course.chamber.manifest import Chamber
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.formats.files import write
-from bpl_kernel.course.gradebook import report
 from bpl_kernel.course.gradebook.book import Gradebook
 from bpl_kernel.course.gradebook.database import BATCH_FILE, Database, exclusively
 from bpl_kernel.course.gradebook.edition import read_edition
-from bpl_kernel.course.gradebook.exported import grades_hash, standings_in
+from bpl_kernel.course.gradebook.exported import standings_in
+from bpl_kernel.course.gradebook.folder import FEEDBACK, REPORT, Run, publish, remember
 from bpl_kernel.course.gradebook.inputs import DATES, MANUAL, leave_templates
 from bpl_kernel.course.gradebook.jobs import Markers
-from bpl_kernel.course.gradebook.pages import page
-from bpl_kernel.course.gradebook.people import file_name
-from bpl_kernel.course.gradebook.report import GRADES, MOVED, Summary, first_few
+from bpl_kernel.course.gradebook.ledger import Ledger
+from bpl_kernel.course.gradebook.moves import Move
+from bpl_kernel.course.gradebook.report import GRADES, Summary, first_few, say_moves
 from bpl_kernel.course.gradebook.roster import read_roster
 from bpl_kernel.course.gradebook.store import Store, chambers_in
 from bpl_kernel.course.lms.downloads import collect
 from bpl_kernel.course.lms.senders import Submission, identify
 from bpl_kernel.course.marking.pool import cores
-
-REPORT, FEEDBACK = "report.html", "feedback"
 
 
 def grade(
@@ -51,15 +47,18 @@ def grade(
         store = Store(database, (chambers_in(database) or [chamber.name])[0])
         senders = [person for submission in submissions for person in submission.people]
         book = Gradebook(out, store, read_edition(chamber, out), roster, senders)
-        warnings += book.policy.warnings
+        warnings += [*(roster.warnings if roster else ()), *book.policy.warnings]
+        ledger = Ledger(book)
         _recall(book)
-        afresh = _mark(book, submissions, jobs)
+        afresh = _mark(ledger, submissions, jobs)
         timed = (book.terms(book.person(person.id)).submitted for person in senders)
         if book.policy.rules.due and (untimed := sum(when is None for when in timed)):
             warnings.append(
                 f"{untimed} students have no time in {DATES}; only an LMS's late flag can make them late"
             )
-        return _publish(book, show_answers, afresh, warnings)
+        run = Run(show_answers, warnings)
+        remember(book, roster, run)
+        return _summed_up(out, *publish(ledger, run), afresh, warnings)
 
 
 def _recall(book: Gradebook) -> None:
@@ -73,14 +72,15 @@ def _recall(book: Gradebook) -> None:
                 )
 
 
-def _mark(book: Gradebook, submissions: list[Submission], jobs: int | None) -> int:
+def _mark(ledger: Ledger, submissions: list[Submission], jobs: int | None) -> int:
     """Gives the number marked afresh."""
+    book = ledger.book
     store, version, afresh = book.store, book.version, 0
     # A row of manual.csv was written from the last report, before any newer work came.
-    book.tie_manual_marks(book.people.values(), only_answered=True)
+    ledger.tie_manual_marks(book.people.values(), only_answered=True)
     queue = (book.job(book.person(submission.people[0].id), submission.read) for submission in submissions)
     tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-    with Markers(book.edition, min(jobs or cores(), len(submissions)), background=False) as markers:
+    with Markers(book.edition, min(jobs or cores(), len(submissions))) as markers:
         results = tqdm(markers.mark(queue), "Marking", len(submissions), unit=" students", disable=None)
         for done, submission in zip(results, submissions, strict=True):
             for person in submission.people:
@@ -91,36 +91,7 @@ def _mark(book: Gradebook, submissions: list[Submission], jobs: int | None) -> i
     return afresh
 
 
-def _publish(book: Gradebook, show_answers: bool, afresh: int, warnings: list[str]) -> list[str]:
-    out, assignment = book.folder, book.assignment
-    summary, rows, pages = Summary(assignment), [], set()
-    # An interrupted run may have stored moves that it never printed.
-    said = int(book.store.kept(MOVED) or 0)
-    for person in book.people.values():
-        grade, _ = book.settle(person)
-        path = f"{FEEDBACK}/{file_name(person.id)}.html"
-        write(
-            out / path,
-            page("feedback", assignment=assignment, grade=grade, show_answers=show_answers),
-            durable=False,
-        )
-        pages.add(out / path)
-        summary.add(grade, quote(path))
-        rows.append(report.grades_row(grade, assignment))
-    book.forget_absent()
-    for old in set((out / FEEDBACK).glob("*.html")) - pages:
-        if b"<p>Feedback for " in old.read_bytes():
-            old.unlink()
-    moves = book.store.moves()
-    write(out / GRADES, report.grades_csv(rows, assignment))
-    book.store.keep(GRADES, grades_hash(out))
-    if moves:
-        write(out / MOVED, report.moved_csv(moves, book.policy.rules.zone))
-    write(
-        out / REPORT,
-        page("report", assignment=assignment, summary=summary, problems=warnings, moves=moves[said:]),
-    )
-    book.store.keep(MOVED, str(len(moves)))
+def _summed_up(out: Path, summary: Summary, moves: list[Move], afresh: int, warnings: list[str]) -> list[str]:
     counts = Counter(line.status for line in summary.lines)
     is_waiting = any(item.unmarked for item in summary.items)
     return [
@@ -128,7 +99,7 @@ def _publish(book: Gradebook, show_answers: bool, afresh: int, warnings: list[st
         *first_few(f"{line.student}: {line.notes}" for line in summary.lines if line.status == "unreadable"),
         *first_few(f"Warning: {warning}" for warning in warnings),
         *summary.to_attend_to(),
-        *[f"Read those to mark in {REPORT}, and put their scores in {MANUAL}."] * is_waiting,
-        *report.say_moves(moves[said:]),
+        *[f"Mark them with `chambers mark {out}`, or put their scores in {MANUAL}."] * is_waiting,
+        *say_moves(moves),
         f"Wrote {out / GRADES}, {out / REPORT} and {out / FEEDBACK}.",
     ]

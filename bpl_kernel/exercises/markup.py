@@ -2,11 +2,15 @@
 
 import html
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 from xml.etree import ElementTree
 
 GREEN, AMBER, RED = "#2e8540", "#c77700", "#d1453b"
+_IMAGE_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']([^"'<>]+)["'][^<>]*>""")
+_LATEX_BRACKETS = re.compile(r"\\\(\s*(\S.{0,2000}?)\s*\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
+_PRODUCT = re.compile(r"[\w)]\*+[\w(]")
 
 
 def code(text: str) -> str:
@@ -49,8 +53,27 @@ def render(markdown: str, offline: bool = True) -> str:
     return str(_parser(offline).render(markdown))
 
 
+def illustrated(markdown: str, source: Callable[[str], str], is_answer: bool = False) -> str:
+    """As `render`, with each picture for which `source` gives a data URI.
+
+    Nothing in a student's answer may vanish into markup, as the stars of `2*3*4` would.
+    """
+    off: tuple[str, ...] = ()
+    if is_answer:
+        markdown = _LATEX_BRACKETS.sub(lambda m: f"${m[1]}$" if m[1] else f"$${m[2]}$$", markdown)
+        off = ("link", "reference", "heading", "lheading", *["emphasis"] * bool(_PRODUCT.search(markdown)))
+    return str(_parser(True, off).render(_IMAGE_TAG.sub(r"![](<\1>)", markdown), {"source": source}))
+
+
+def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:
+    words = html.escape(tokens[index].content)
+    if uri := env.get("source", lambda _: "")(tokens[index].attrs["src"]):
+        return f'<img src="{html.escape(uri)}" alt="{words or "A picture"}">'
+    return f"<em>(A picture that cannot be shown here{f': {words}' * bool(words)})</em>"
+
+
 @cache
-def _parser(offline: bool) -> Any:
+def _parser(offline: bool, off: tuple[str, ...] = ()) -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -60,5 +83,8 @@ def _parser(offline: bool) -> Any:
         fence = "$$" if options["display_mode"] else "$"
         return fence + html.escape(latex) + fence
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    return parser.use(dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False)
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(list(off))
+    parser.add_render_rule("image", _image)
+    # Pandoc's rule, by which "pays $2 and wins $10" is about money.
+    money = {"allow_space": False, "allow_digits": False}
+    return parser.use(dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False, **money)

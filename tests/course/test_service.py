@@ -88,7 +88,7 @@ def test_marking_resumes_after_a_crash_on_the_corrected_chamber(chamber, tmp_pat
 
 
 def test_refusals(service, chamber, tmp_path):
-    assert service.hand_in("s1", b"x" * (3 << 20))[0] == 413
+    assert service.hand_in("s1", b"x" * (17 << 20))[0] == 413
     assert service.hand_in("s1", b"not a zip")[0] == 400
     other = packed(write_chamber(tmp_path / "other", *SMALL), tmp_path / "copy")
     assert "takes small" in service.hand_in("s1", other)[1]["error"]
@@ -116,7 +116,7 @@ def test_a_second_student_on_one_account_is_asked_and_a_late_one_is_warned(
 ):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     replies = []
-    monkeypatch.setattr(client, "_ask", lambda _, question: replies.pop() if replies else None)
+    monkeypatch.setattr(client, "ask", lambda _, question: replies.pop() if replies else None)
 
     def said(copy, token="", **answers):
         lines = []

@@ -36,6 +36,12 @@ def deadline_from(text: str, zone: tzinfo) -> datetime:
     return found.replace(second=59, microsecond=999_999) if is_minute else found.replace(microsecond=0)
 
 
+def start_from(text: str, zone: tzinfo) -> datetime:
+    """As `moment`, but a date with no time means the start of that day."""
+    found = moment(text, zone)
+    return found if _TIME.search(text) else found.replace(hour=0, minute=0, second=0)
+
+
 def moment(text: str, zone: tzinfo) -> datetime:
     """A date with no time means the end of that day, and one with no offset is in `zone`."""
     cleaned = " ".join(text.split())

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal, get_args
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.checks import Assignment
@@ -18,25 +19,20 @@ from bpl_kernel.course.gradebook.edition import Edition
 from bpl_kernel.course.gradebook.grades import Attempt, Grade, Manual, Record, final_grade
 from bpl_kernel.course.gradebook.inputs import DATES, MANUAL, RULES, Policy, Reader
 from bpl_kernel.course.gradebook.jobs import Job
-from bpl_kernel.course.gradebook.moves import (
-    NEW_WORK,
-    Move,
-    basis_of,
-    move_between,
-    standing_of,
-    under_first_release,
-)
 from bpl_kernel.course.gradebook.people import Match, People, Person, known_as, plain
 from bpl_kernel.course.gradebook.roster import Roster
-from bpl_kernel.course.gradebook.rules import Terms
+from bpl_kernel.course.gradebook.rules import Rules, Terms
 from bpl_kernel.course.gradebook.store import Store
 from bpl_kernel.course.marking.variants import Student
 from bpl_kernel.course.notes import Note, some
 from bpl_kernel.exercises.kind import short_hash
 
+# What students see beyond the rules: no mark by a person, those marks, or the model answers too.
+Release = Literal["held", "marks", "answers"]
+RELEASES: tuple[Release, ...] = get_args(Release)
 _GROUPS = (
     "the roster has groups, so someone who hands nothing in gets their group's work and marks; "
-    f"set group_work to true or false in {RULES}"
+    "set the rule group_work to true or false"
 )
 
 
@@ -44,6 +40,7 @@ class Gradebook:
     """While `serving`, work is timed as it arrives, and a faulty file leaves the earlier one in force.
 
     The class is the `roster`, the `others` who have work in a download, and anyone who has handed in.
+    A chamber of a course has its `course_rules`, and reads no rules.toml.
     """
 
     def __init__(
@@ -55,18 +52,18 @@ class Gradebook:
         others: Sequence[Person] = (),
         serving: bool = False,
         clock: Callable[[], float] = time.time,
+        course_rules: Rules | None = None,
     ) -> None:
         self.folder, self.store, self.edition, self.clock = folder, store, edition, clock
-        self._serving = serving
+        self.serving, self.course_rules = serving, course_rules
         self._listed = {plain(person.id) for person in roster.people} if roster else None
         # Someone's LMS IDs come with their work, so `others` may know more of them than the roster does.
         people = {plain(person.id): person for person in (*(roster.people if roster else ()), *others)}
         enrolled = store.database.enrol(list(people.values()))
         stored = store.database.people()
         self._set_class([*(stored[key] for key in store.senders() if serving), *enrolled])
-        self._reading, self._settling = threading.RLock(), threading.RLock()
+        self._reading = threading.RLock()
         self._read: tuple[object, Policy] = (None, Policy())
-        self._settled: Policy | None = None
 
     def _set_class(self, people: Iterable[Person]) -> None:
         self.people = dict(sorted({person.key: person for person in people}.items(), key=lambda p: p[1].id))
@@ -100,7 +97,11 @@ class Gradebook:
     @property
     def policy(self) -> Policy:
         """The instructor's files as they were last saved."""
-        stamps: list[object] = [self.edition.source, len(self.people) if self._listed else 0]
+        stamps: list[object] = [
+            self.edition.source,
+            self.course_rules,
+            len(self.people) if self._listed else 0,
+        ]
         for name in (RULES, DATES, MANUAL):
             with suppress(OSError):
                 stat = (self.folder / name).stat()
@@ -112,14 +113,14 @@ class Gradebook:
         return self._read[1]
 
     def _read_policy(self) -> Policy:
-        reader = Reader(self.folder, self.assignment, self._whom, self._stood, self._serving)
-        policy = Policy()
-        for name in (RULES, DATES, MANUAL):
+        reader = Reader(self.folder, self.assignment, self._whom, self._stood, self.serving)
+        policy = Policy(self.course_rules or Rules(), granted=self.store.extensions())
+        for name in (DATES, MANUAL) if self.course_rules else (RULES, DATES, MANUAL):
             try:
                 text = read_limited(self.folder / name) if (self.folder / name).exists() else ""
                 policy = reader.read(policy, name, text)
             except CourseError as error:
-                if not self._serving:
+                if not self.serving:
                     raise
                 mend = "It is not used until that is mended."
                 with suppress(CourseError):
@@ -128,16 +129,22 @@ class Gradebook:
                         mend = "The file as it was before this change still applies."
                 policy = replace(policy, problems=(*policy.problems, f"{error}. {mend}"))
             else:
-                if self._serving:
+                if self.serving:
                     with suppress(sqlite3.OperationalError):  # A full disk must not hide the rules.
                         self.store.keep(name, text)
-        if self._serving and policy.rules.group_work is None and any(p.group for p in self.people.values()):
+        if self.serving and policy.rules.group_work is None and any(p.group for p in self.people.values()):
             policy = replace(policy, warnings=(*policy.warnings, _GROUPS))
         return policy
 
+    def extend(self, person: Person, due: datetime | None, instructor: str) -> None:
+        """Grant an extension, or with None withdraw the one that was granted on a page."""
+        with self._reading:
+            self.store.keep_extension(self.enrolled(person.id), due, instructor, self.clock())
+            self._read = (None, self._read[1])
+
     def _whom(self, text: str) -> Match:
         # A service with no roster cannot tell a slip from someone who is yet to hand in.
-        is_open = self._serving and self._listed is None
+        is_open = self.serving and self._listed is None
         return Match((self.person(text),), "id") if is_open else self._class.called(text)
 
     def _stood(self, person: Person, row: Manual) -> bool:
@@ -175,9 +182,9 @@ class Gradebook:
         )
         if not theirs:
             return own, []
-        if not own and not self._serving and len(theirs) > 1:
+        if not own and not self.serving and len(theirs) > 1:
             return [], [Note("group", f"{names} handed in different work, and the group's is not known")]
-        if not own or (self._serving and self.policy.rules.group_work):
+        if not own or (self.serving and self.policy.rules.group_work):
             shared = (attempt for mate in sent for attempt in self.store.attempts(mate, results))
             return [*own, *shared], [Note("shared", f"shares the work of {names}")]
         if {attempt.sha256 for attempt in own} == theirs:
@@ -193,14 +200,33 @@ class Gradebook:
         own = self._sent(person) if mates else set()
         for mate in mates:
             sent = self._sent(mate)
-            if terms.rules.group_work or (sent and not own) or (not self._serving and sent and sent == own):
+            if terms.rules.group_work or (sent and not own) or (not self.serving and sent and sent == own):
                 theirs = self.policy.terms(mate)
                 extension = max(filter(None, (terms.extension, theirs.extension)), default=None)
                 terms = replace(terms, extension=extension, submitted=terms.submitted or theirs.submitted)
         return terms
 
+    @property
+    def release(self) -> Release | None:
+        """With None, which only a chamber served alone has, a person's mark shows as soon as it is given."""
+        kept = self.store.kept("release")
+        return next((state for state in RELEASES if state == kept), "held" if self.course_rules else None)
+
+    def set_release(self, state: Release) -> None:
+        self.store.keep("release", state)
+
     def shows_hidden(self, person: Person) -> bool:
-        return self.terms(person).shows_hidden(self.now)
+        return self.terms(person).shows_hidden(self.now, self.release in ("marks", "answers"))
+
+    def shows_answers(self, person: Person) -> bool:
+        """Never to someone who could still hand them in on time."""
+        terms = self.terms(person)
+        return self.release == "answers" and (terms.due is None or terms.days_late(self.now) > 0)
+
+    def seen_by(self, person: Person) -> Record:
+        """Their record, without what is held back from them."""
+        record = self.record(person)
+        return replace(record, manual=()) if self.release == "held" else record
 
     def record(self, person: Person) -> Record:
         policy, terms, (attempts, notes) = self.policy, self.terms(person), self.attempts(person)
@@ -221,66 +247,3 @@ class Gradebook:
 
     def grades(self) -> Iterator[Grade]:
         return map(self.grade, self.people.values())
-
-    def tie_manual_marks(self, people: Iterable[Person], only_answered: bool = False) -> None:
-        """Give each new manual mark to the answer that its marker could have read."""
-        for person in people:
-            rows, stored = self.policy.manual.get(plain(person.id), []), self.store.manual(person)
-            # While manual.csv cannot be read, what is known of its rows must be kept.
-            if manual.is_tied(stored, rows) or (
-                self.policy.problems and not rows and manual.is_tied(stored, None)
-            ):
-                continue
-            tied = manual.tied(self.assignment, self.record(person), only_answered)
-            self.store.keep_rows(person, [m for m in tied if m.origin == "file"], self.clock())
-            for mark in tied:
-                if mark.origin == "page":
-                    self.store.tie(person, mark)
-
-    def settle(self, person: Person) -> tuple[Grade, Move | None]:
-        """Store the grade as it now stands, and how it has moved. While it is waiting, the old one stays."""
-        with self._settling:
-            self.tie_manual_marks([person, *self.teammates(person)])
-            record = self.record(person)
-            grade, was = final_grade(self.assignment, record), self.store.standing(person)
-            if grade.status == "waiting":
-                return grade, None
-            basis = basis_of(record, self.edition.program, self.edition.source)
-            now = standing_of(grade, self.assignment.points, basis)
-            move = move_between(person.id, was, now, self.clock()) if was else None
-            # A student who hands in is told their new mark at once.
-            move = None if move and self._serving and move.why == NEW_WORK else move
-            if now != was:
-                self.store.keep_standing(person, now, move)
-            return grade, move
-
-    def settle_changes(self) -> list[Move]:
-        """Settle everyone, if the rules or the chamber have changed since that was last done."""
-        with self._settling:
-            if (policy := self.policy) is self._settled:
-                return []
-            for person in self.people.values() if self._settled is None else ():
-                self._recall(person)
-            moves = [self.settle(person)[1] for person in self.people.values()]
-            self._settled = policy
-            return [*filter(None, moves), *self.forget_absent()]
-
-    def _recall(self, person: Person) -> None:
-        """Work out the standing of marks that the first release stored, to compare an upgrade with."""
-        if self.store.standing(person) is None:
-            record = under_first_release(self.record(person))
-            if any(attempt.result and attempt.version != self.version for attempt in record.attempts):
-                marked = replace(
-                    record, attempts=tuple(attempt for attempt in record.attempts if attempt.result)
-                )
-                standing = standing_of(final_grade(self.assignment, marked), self.assignment.points, {})
-                self.store.keep_standing(person, standing, None)
-
-    def forget_absent(self) -> list[Move]:
-        """Drop the standings of those who are no longer in the class."""
-        moves, stored = [], self.store.database.people()
-        for person in (stored[key] for key in self.store.with_standing() if key not in self.people):
-            was = self.store.standing(person)
-            moves.append(move_between(person.id, was, None, self.clock()) if was else None)
-            self.store.keep_standing(person, None, moves[-1])
-        return list(filter(None, moves))

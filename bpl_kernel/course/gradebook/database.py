@@ -20,13 +20,13 @@ SERVICE_FILE, BATCH_FILE = "hand-in.sqlite", "gradebook.sqlite"
 
 @contextmanager
 def exclusively(folder: Path) -> Iterator[None]:
-    """Keep any other `grade` or `serve` out of `folder`. The lock goes when its process does."""
+    """Keep any other `grade`, `mark` or `serve` out of `folder`. The lock goes when its process does."""
     with (folder / ".lock").open("w") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             raise CourseError(
-                f"another `chambers serve` or `chambers grade` is using {folder}; stop it first"
+                f"another `chambers serve`, `grade` or `mark` is using {folder}; stop it first"
             ) from None
         yield
 
@@ -43,12 +43,12 @@ class Database:
         self._writing = threading.Lock()
         try:
             file.touch(mode=0o600)
-            migrate(self._connection, file)
+            migrate(self.connection, file)
         except sqlite3.Error as error:
             raise CourseError(f"cannot open {file}: {error}") from None
 
     @property
-    def _connection(self) -> sqlite3.Connection:
+    def connection(self) -> sqlite3.Connection:
         if not hasattr(self._threads, "db"):
             self._threads.db = sqlite3.connect(self.file, timeout=30, isolation_level=None)
         db: sqlite3.Connection = self._threads.db
@@ -56,16 +56,16 @@ class Database:
 
     def close(self) -> None:
         """End this thread's connection."""
-        self._connection.close()
+        self.connection.close()
         del self._threads.db
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        return self._connection.execute(query, values).fetchall()
+        return self.connection.execute(query, values).fetchall()
 
     @contextmanager
     def writing(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
         """One transaction. A power cut may undo one that is not `durable`."""
-        with self._writing, self._connection as db:
+        with self._writing, self.connection as db:
             db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             db.execute("BEGIN IMMEDIATE")
             yield db

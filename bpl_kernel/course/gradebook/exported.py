@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bpl_kernel.course.formats.sheets import Row, read_limited, read_sheet
 from bpl_kernel.course.gradebook.database import BATCH_FILE, Database
-from bpl_kernel.course.gradebook.grades import TO_MARK
+from bpl_kernel.course.gradebook.grades import to_mark_in
 from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Issuer, Person, ids_of
 from bpl_kernel.course.gradebook.report import AFTER_EXERCISES, GRADES
 from bpl_kernel.course.gradebook.store import Store, chambers_in
+from bpl_kernel.course.gradebook.totals import total_in
 from bpl_kernel.exercises.kind import short_hash
 
 
@@ -42,6 +43,8 @@ def read_marks(source: Path, issuer: Issuer) -> Marks:
 
 def standings_in(file: Path, issuer: Issuer) -> list[tuple[Person, Standing]]:
     sheet = read_sheet(file, ("student", "status", "max_score"))
+    if sheet.column("max_score") is None and sheet.column("total") is not None:
+        return [(_person(row, issuer), total_in(row)) for row in sheet.rows]
     start, end = sheet.column("max_score"), sheet.column(*AFTER_EXERCISES)
     exercises = range(0) if start is None or end is None else range(start + 1, end)
     return [(_person(row, issuer), _standing(row, exercises)) for row in sheet.rows]
@@ -59,7 +62,5 @@ def _standing(row: Row, exercises: range) -> Standing:
     names = [row.sheet.headings[index] for index in exercises]
     scores = {name: score for name in names if (score := row.number(name)) is not None}
     notes = row.get("notes")
-    to_mark = notes.partition(f"{TO_MARK}: ")[2].partition(";")[0].split(", ") if TO_MARK in notes else []
-    return Standing(
-        row.get("status") or "graded", row.number("score"), row.number("max_score"), scores, to_mark, notes
-    )
+    status, to_mark = row.get("status") or "graded", to_mark_in(notes)
+    return Standing(status, row.number("score"), row.number("max_score"), scores, to_mark, notes)

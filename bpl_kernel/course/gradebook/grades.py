@@ -54,10 +54,21 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class RubricItem:
+    """A line of a rubric. Its `id` stays the same when it is edited."""
+
+    id: int
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
 class Manual:
     """A person's mark for the `answer` with that code, or for any if it is not yet tied to one.
 
-    The exercise "" is the whole work. `points` is what the exercise was worth at the time.
+    The exercise "" is the whole work. `points` is what the exercise was worth at the time. A score that is
+    `by_rubric` follows from the `ticks`. A mark for all who gave the same answer to the same question
+    is `shared`, under their key. `serial` grows with each mark stored.
     """
 
     exercise: str
@@ -66,6 +77,17 @@ class Manual:
     answer: str | None = None
     points: float | None = None
     origin: Origin = "page"
+    ticks: tuple[RubricItem, ...] = ()
+    by_rubric: bool = False
+    shared: str = ""
+    marker: str = field(default="", compare=False)
+    given: float | None = field(default=None, compare=False)
+    serial: int = field(default=0, compare=False)
+
+
+def to_mark_in(notes: str) -> list[str]:
+    """What the notes in a grades.csv say is still to mark."""
+    return notes.partition(f"{TO_MARK}: ")[2].partition(";")[0].split(", ") if TO_MARK in notes else []
 
 
 def answer_code(answer: str) -> str:

@@ -3,11 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import IO
 
 from bpl_kernel.course.formats.submission import work_in_bytes
 from bpl_kernel.course.gradebook.book import Gradebook
 from bpl_kernel.course.gradebook.grades import Attempt
 from bpl_kernel.course.gradebook.people import Person
+from bpl_kernel.course.gradebook.store import Packed
 from bpl_kernel.course.marking.answers.choice import Answers
 from bpl_kernel.interpreter.library import Library
 
@@ -26,7 +28,15 @@ class Receipt:
     counts: Attempt | None
 
 
-def hand_in(book: Gradebook, person: Person, packed: bytes, now: float, same: Attempt | None) -> Receipt:
+def packed_in(file: IO[bytes]) -> Packed:
+    file.seek(0)
+    sha256 = hashlib.sha256()
+    while chunk := file.read(1 << 16):
+        sha256.update(chunk)
+    return Packed(file, file.tell(), sha256.hexdigest())
+
+
+def hand_in(book: Gradebook, person: Person, packed: Packed, now: float, same: Attempt | None) -> Receipt:
     """`same` is from `same_attempt`. The work is on disk on return. Raises `CapReachedError`."""
     terms = book.terms(person)
     own = book.store.attempts(person, results=False)
@@ -38,15 +48,16 @@ def hand_in(book: Gradebook, person: Person, packed: bytes, now: float, same: At
     return Receipt(attempt, repeated, days, last if terms.rules.counts == "last" else None)
 
 
-def same_attempt(book: Gradebook, person: Person, packed: bytes) -> Attempt | None:
+def same_attempt(book: Gradebook, person: Person, packed: Packed) -> Attempt | None:
     """The person's earlier attempt that has the answers in `packed`, in other bytes."""
-    earlier, sha256 = book.store.attempts(person, results=False), hashlib.sha256(packed).hexdigest()
-    if not earlier or any(attempt.sha256 == sha256 for attempt in earlier):
+    earlier = book.store.attempts(person, results=False)
+    if not earlier or packed.size > MAX_COMPARED_BYTES or any(a.sha256 == packed.sha256 for a in earlier):
         return None
-    if (answers := _answers(book, packed)) is None:
+    packed.file.seek(0)
+    if (answers := _answers(book, packed.file.read(packed.size))) is None:
         return None
     latest = sorted(earlier, key=lambda attempt: -attempt.chosen)[:MAX_COMPARED_ATTEMPTS]
-    for attempt in latest:
+    for attempt in (a for a in latest if book.store.size(a.id) <= MAX_COMPARED_BYTES):
         other = _answers(book, book.store.work(attempt.id))
         # Finding what the answers use costs far more than reading them.
         if other and _texts(other) == _texts(answers) and other.fingerprints() == answers.fingerprints():

@@ -53,16 +53,22 @@ def leave_templates(folder: Path, names: tuple[str, ...] = (RULES, DATES, MANUAL
 
 @dataclass(frozen=True)
 class Policy:
-    """What the files say, by each student's `plain` ID. `problems` are files that could not be used."""
+    """What the files say, by each student's `plain` ID. `problems` are files that could not be used.
+
+    `granted` are the extensions given on a page, which a row of dates.csv overrides.
+    """
 
     rules: Rules = field(default_factory=Rules)
     dates: dict[str, dict[str, datetime]] = field(default_factory=dict)
     manual: dict[str, list[Manual]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
+    granted: dict[str, datetime] = field(default_factory=dict)
 
     def terms(self, person: Person) -> Terms:
-        return Terms(self.rules, **self.dates.get(plain(person.id), {}))
+        student = plain(person.id)
+        dates = self.dates.get(student, {})
+        return Terms(self.rules, dates.get("extension", self.granted.get(student)), dates.get("submitted"))
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
 
 from bpl_kernel.course.chamber.compile import compile_unlisted
+from bpl_kernel.course.chamber.manifest import Chamber
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.checks import Entry, loads
 from bpl_kernel.course.formats.submission import Work
@@ -20,6 +22,8 @@ from bpl_kernel.exercises.kind import short_hash
 from bpl_kernel.interpreter import confinement
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
+
+CHAMBERS_HELD = 4
 
 
 @dataclass(frozen=True)
@@ -88,25 +92,38 @@ def _adopt(edition: Edition) -> None:
     _marker[:] = [Marker(edition)]
 
 
-def _adopt_in_background(edition: Edition, checks: str) -> None:
-    # Receipts come before marks.
-    os.nice(19)
-    _adopt(replace(edition, assignment=loads(checks)))
-
-
 def _do(job: Job) -> Done:
     return _marker[0].do(job)
 
 
 class Markers(Pool):
-    """In the `background` of a service, which has threads, they start afresh and run at low priority."""
+    """Forks of this process, for one chamber."""
 
-    def __init__(self, edition: Edition, processes: int, background: bool) -> None:
-        setup = partial(_adopt, edition)
-        if background:
-            bare = replace(edition, assignment=replace(edition.assignment, entries=()))
-            setup = partial(_adopt_in_background, bare, edition.assignment.dumps())
-        super().__init__(processes, setup, fork=not background)
+    def __init__(self, edition: Edition, processes: int) -> None:
+        super().__init__(processes, partial(_adopt, edition), fork=True)
 
     def mark(self, jobs: Iterable[Job]) -> Iterator[Done]:
         return self.in_order(_do, jobs, _failed)
+
+
+@lru_cache(maxsize=CHAMBERS_HELD)
+def _marker_for(chamber: Chamber, checks: str, *hashes: str) -> Marker:
+    return Marker(Edition(chamber, loads(checks), *hashes))
+
+
+def _do_for(edition: tuple[Any, ...], job: Job) -> Done:
+    return _marker_for(*edition).do(job)
+
+
+class BackgroundMarkers(Pool):
+    """For any chamber of a service. That has threads, so they start afresh; and receipts come first."""
+
+    def __init__(self, processes: int) -> None:
+        super().__init__(processes, partial(os.nice, 19), fork=False)
+        self._checks: dict[tuple[Chamber, str], str] = {}
+
+    def mark(self, edition: Edition, jobs: Iterable[Job]) -> Iterator[Done]:
+        if (key := (edition.chamber, edition.source)) not in self._checks:
+            self._checks[key] = edition.assignment.dumps()
+        parts = (edition.chamber, self._checks[key], edition.program, edition.modules, edition.source)
+        return self.in_order(partial(_do_for, parts), jobs, _failed)

@@ -127,12 +127,37 @@ def _gradebook(db: sqlite3.Connection) -> None:
     db.execute("DROP TABLE old_results")
 
 
-def _pictures(db: sqlite3.Connection) -> None:
-    db.execute("CREATE TABLE pictures (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+def _course(db: sqlite3.Connection) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE pictures (name TEXT PRIMARY KEY, data BLOB NOT NULL);
+        ALTER TABLE manual ADD COLUMN ticks TEXT NOT NULL DEFAULT '[]';
+        ALTER TABLE manual ADD COLUMN by_rubric INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE manual ADD COLUMN shared TEXT NOT NULL DEFAULT '';
+        CREATE TABLE rubrics (
+            id INTEGER PRIMARY KEY, chamber INTEGER NOT NULL REFERENCES chambers, exercise TEXT NOT NULL,
+            items TEXT NOT NULL, marker TEXT NOT NULL, given REAL NOT NULL
+        );
+        CREATE TABLE extensions (
+            id INTEGER PRIMARY KEY, chamber INTEGER NOT NULL REFERENCES chambers,
+            person INTEGER NOT NULL REFERENCES people, due TEXT, instructor TEXT NOT NULL, given REAL NOT NULL
+        );
+        CREATE TABLE queries (
+            id INTEGER PRIMARY KEY, chamber INTEGER NOT NULL REFERENCES chambers,
+            person INTEGER NOT NULL REFERENCES people, attempt INTEGER NOT NULL REFERENCES attempts,
+            exercise TEXT NOT NULL, text TEXT NOT NULL, asked REAL NOT NULL,
+            reply TEXT NOT NULL DEFAULT '', marker TEXT NOT NULL DEFAULT '', replied REAL
+        );
+        CREATE TABLE fetched (
+            chamber INTEGER NOT NULL REFERENCES chambers, student TEXT NOT NULL, numbers TEXT NOT NULL,
+            PRIMARY KEY (chamber, student)
+        )""",
+    )
 
 
 # Each takes the database from the version before it to its own. Add to the end; never edit one.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _pictures)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _course)
 
 
 def migrate(db: sqlite3.Connection, file: Path) -> None:

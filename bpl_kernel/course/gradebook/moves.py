@@ -29,6 +29,7 @@ class Standing:
     to_mark: list[str] = field(default_factory=list)
     comment: str = ""
     basis: dict[str, str] = field(default_factory=dict)
+    days_late: int = 0
 
     def __str__(self) -> str:
         return (
@@ -66,7 +67,7 @@ def standing_of(grade: Grade, most: float, basis: dict[str, str]) -> Standing:
     scores = {mark.exercise: round(mark.score, 4) for mark in grade.marks}
     to_mark = list(dict.fromkeys(marked.mark.exercise for _, marked in grade.to_mark))
     comment = "; ".join(note.text for note in grade.notes if note.is_for_student)
-    return Standing(grade.status, grade.score, most, scores, to_mark, comment, basis)
+    return Standing(grade.status, grade.score, most, scores, to_mark, comment, basis, grade.days_late)
 
 
 def move_between(student: str, was: Standing, now: Standing | None, at: float) -> Move | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 
-from bpl_kernel.course.formats.checks import Assignment, Entry
+from bpl_kernel.course.formats.checks import Assignment, Entry, text_hash
 from bpl_kernel.course.formats.sheets import as_text, dumps
 from bpl_kernel.course.gradebook.grades import Grade, answer_code
 from bpl_kernel.course.gradebook.moves import Move
@@ -13,6 +13,7 @@ from bpl_kernel.course.marking.mark import Marked
 from bpl_kernel.course.notes import NoteKind, some
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.feedback import points
+from bpl_kernel.exercises.kinds.sampler import Sampler
 
 GRADES, MOVED = "grades.csv", "moved.csv"
 AFTER_EXERCISES = ("name", "lms_id", "days_late", "penalty", "notes")
@@ -81,6 +82,7 @@ class Item:
     entry: Entry
     scores: list[float] = field(default_factory=list)
     blank: int = 0
+    wrong: int = 0
     groups: dict[tuple[int | None, str], Group] = field(default_factory=dict)
     unmarked: dict[tuple[str, str], list[Waiting]] = field(default_factory=dict)
 
@@ -90,7 +92,10 @@ class Item:
         self.blank += mark.state == "blank"
         if mark.state not in ("wrong", "partly") or by_hand:
             return
-        key = (marked.variant, mark.meaning or " ".join(mark.answer.split())[:MAX_EXAMPLE])
+        self.wrong += 1
+        # Samplers that fail the same test need not share a mistake.
+        meaning = "" if isinstance(self.entry.variants[0].check.kind, Sampler) else mark.meaning
+        key = (marked.variant, meaning or text_hash(mark.answer))
         if key not in self.groups and len(self.groups) >= MAX_GROUPS:
             self.groups = {known: group for known, group in self.groups.items() if group.count > 1}
         group = self.groups.setdefault(key, Group(marked.variant, mark.answer[:MAX_EXAMPLE], mark.message))
@@ -130,6 +135,7 @@ class Line:
     notes: str
     kinds: frozenset[NoteKind]
     link: str
+    extension: datetime | None
 
 
 class Summary:
@@ -140,10 +146,12 @@ class Summary:
         self.lines: list[Line] = []
         self.totals: list[float] = []
 
-    def add(self, grade: Grade, link: str) -> None:
+    def add(self, grade: Grade, link: str, extension: datetime | None = None) -> None:
         person, kinds = grade.person, frozenset(note.kind for note in grade.notes)
         figures = grade.score, grade.days_late, grade.penalty
-        self.lines.append(Line(person.id, person.name, grade.status, *figures, _notes(grade), kinds, link))
+        self.lines.append(
+            Line(person.id, person.name, grade.status, *figures, _notes(grade), kinds, link, extension)
+        )
         if grade.score is not None:
             self.totals.append(sum(mark.score for mark in grade.marks))
             for item, marked in zip(self.items, grade.answers, strict=True):
@@ -171,9 +179,14 @@ class Summary:
             counts[min(BINS - 1, int(round(BINS * score / most, 9)))] += 1
         return counts
 
-    def to_attend_to(self) -> Iterator[str]:
+    @property
+    def misunderstood(self) -> list[Item]:
+        """The exercises with wrong answers, the most first."""
+        return sorted((item for item in self.items if item.groups), key=lambda item: -item.wrong)
+
+    def to_attend_to(self, but: NoteKind | None = None) -> Iterator[str]:
         for kind, heading in _WORTH_SAYING.items():
-            if students := [line.student for line in self.lines if kind in line.kinds]:
+            if students := [line.student for line in self.lines if kind in line.kinds and kind != but]:
                 yield f"{heading} ({len(students)}): {some(students)}"
 
 

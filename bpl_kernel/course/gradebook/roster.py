@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.sheets import Row, Sheet, heading, read_sheet
@@ -13,6 +14,13 @@ ID_HEADINGS = (
     "id number", "sid", "student", "email", "email address",
 )  # fmt: skip
 GROUP_HEADINGS = ("group", "team", "group name")
+Role = Literal["student", "marker", "instructor"]
+# With what Canvas and Moodle call them.
+_ROLES: dict[Role, tuple[str, ...]] = {
+    "student": ("", "student", "learner"),
+    "marker": ("marker", "grader", "ta", "teachingassistant", "noneditingteacher"),
+    "instructor": ("instructor", "teacher", "editingteacher"),
+}
 NOT_STUDENTS = ("points possible", "muted", "manual posting")
 PARTICIPANT = re.compile(r"\D+?(\d+)")
 DRAFT = re.compile(r"(draft|entwurf|brouillon|borrador)\b", re.IGNORECASE)
@@ -22,10 +30,12 @@ _NOT_A_PERSON = re.compile(r"group|team|section|course", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Roster:
-    """`drafts` are the IDs of those whose work a Moodle worksheet says is not yet submitted."""
+    """`people` are the students. `drafts` are the IDs of those whose work Moodle says is not submitted."""
 
     people: tuple[Person, ...]
     drafts: frozenset[str] = frozenset()
+    staff: tuple[tuple[Person, Role], ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def name_in(row: Row) -> str:
@@ -48,12 +58,25 @@ def _issuer(sheet: Sheet, text: str) -> Issuer:
     return "moodle" if "participant" in name else "other"
 
 
+def _role(row: Row, warnings: list[str]) -> Role:
+    """A word that is not known gives no powers."""
+    written = row.get("role", "roles")
+    for role, words in _ROLES.items():
+        if heading(written) in words or not written.strip("-"):
+            return role
+    warnings.append(
+        f"{row.where}: the role {written!r} is none of {', '.join(_ROLES)}, so this person is a student"
+    )
+    return "student"
+
+
 def read_roster(file: Path) -> Roster:
     sheet = read_sheet(file, ID_HEADINGS)
     columns = [text for text in sheet.headings if _ANOTHER_ID.search(text) and not _NOT_A_PERSON.search(text)]
     issuers = [(_issuer(sheet, text), text) for text in columns]
-    people: dict[str, tuple[int, Person]] = {}
+    people: dict[str, tuple[int, Person, Role]] = {}
     drafts = set()
+    warnings: list[str] = []
     for row in sheet.rows:
         identity, name = whole(row.get(*ID_HEADINGS)), name_in(row)
         if sheet.column(*ID_HEADINGS) != sheet.column("student"):
@@ -73,13 +96,16 @@ def read_roster(file: Path) -> Roster:
         if participant := PARTICIPANT.fullmatch(row.get("identifier")):
             ids |= ids_of(("moodle", participant[1]))
         person = Person(identity, name, ids, whole(row.get(*GROUP_HEADINGS)).strip("-"))
-        line, first = people.setdefault(plain(identity), (row.line, person))
-        if first != person:
+        role = _role(row, warnings)
+        line, *first = people.setdefault(plain(identity), (row.line, person, role))
+        if first != [person, role]:
             raise CourseError(
                 f"{row.where}: the ID {identity} is also on line {line}; give each student their own"
             )
         if DRAFT.match(row.get("status")):
             drafts.add(identity)
-    if not people:
+    students = tuple(person for _, person, role in people.values() if role == "student")
+    if not students:
         raise CourseError(f"{file} lists no students below its heading")
-    return Roster(tuple(person for _, person in people.values()), frozenset(drafts))
+    staff = tuple((person, role) for _, person, role in people.values() if role != "student")
+    return Roster(students, frozenset(drafts), staff, tuple(warnings))

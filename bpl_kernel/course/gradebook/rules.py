@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from difflib import get_close_matches
@@ -42,8 +43,9 @@ class Rules(BaseModel):
     def late_share(self, days: int) -> float:
         return min(days * self.late_percent_per_day, self.late_percent_limit) / 100
 
-    def local(self, when: datetime) -> str:
-        return when.astimezone(self.zone).strftime("%Y-%m-%d %H:%M %Z")
+    def local(self, when: datetime | float) -> str:
+        here = datetime.fromtimestamp(when.timestamp() if isinstance(when, datetime) else when, self.zone)
+        return f"{here:%a} {here.day} {here:%b %Y, %H:%M %Z}"
 
 
 def read_rules(text: str, file: str) -> Rules:
@@ -53,18 +55,26 @@ def read_rules(text: str, file: str) -> Rules:
         return CourseError(f"{file}{line}: {name}: {problem}")
 
     try:
-        settings = tomllib.loads(text)
-        due = settings.pop("due", None)
-        rules = Rules.model_validate(settings)
+        return rules_from(tomllib.loads(text), refuse)
+    except (ValueError, RecursionError) as error:
+        raise CourseError(f'{file}: {error}; write each rule like counts = "last"') from None
+
+
+def rules_from(
+    settings: Mapping[str, object], refuse: Callable[[str, object], CourseError], others: tuple[str, ...] = ()
+) -> Rules:
+    """`refuse` makes the error for a key and its problem. The `others` are keys that are not rules."""
+    due = settings.get("due")
+    try:
+        rules = Rules.model_validate({k: v for k, v in settings.items() if k not in ("due", *others)})
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        near = "".join(f" Did you mean {other}?" for other in get_close_matches(name, Rules.model_fields, 1))
+        known = [*Rules.model_fields, *others]
+        near = "".join(f" Did you mean {other}?" for other in get_close_matches(name, known, 1))
         raise refuse(
             name, first["msg"] if name in Rules.model_fields else f"there is no such rule.{near}"
         ) from None
-    except (ValueError, RecursionError) as error:
-        raise CourseError(f'{file}: {error}; write each rule like counts = "last"') from None
     try:
         zone = rules.zone
     except (ValueError, KeyError, OSError):
@@ -101,7 +111,8 @@ class Terms:
             days += 1
         return days
 
-    def shows_hidden(self, now: datetime) -> bool:
+    def shows_hidden(self, now: datetime, released: bool = False) -> bool:
         """Whether the student sees the results of the hidden checks."""
         shown = self.rules.hidden_results
-        return shown == "always" or (shown == "after_due" and self.days_late(now) > 0)
+        is_over = self.days_late(now) > 0 if self.due else released
+        return shown == "always" or (shown == "after_due" and is_over)

@@ -1,24 +1,38 @@
 """One chamber's attempts, results, manual marks and history, in the class's database.
 
-Results, marks made on a page and moves are only ever added.
+Results, marks made on a page, extensions and moves are only ever added.
 """
 
-import hashlib
 import json
+import shutil
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, replace
-from typing import Any
+from contextlib import closing
+from dataclasses import asdict, astuple, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
 
+from bpl_kernel.course.formats.submission import Work, work_in_bytes
 from bpl_kernel.course.gradebook.database import Database
-from bpl_kernel.course.gradebook.grades import Attempt, Delivery, Manual
+from bpl_kernel.course.gradebook.grades import Attempt, Delivery, Manual, RubricItem
 from bpl_kernel.course.gradebook.moves import Move, Standing
-from bpl_kernel.course.gradebook.people import Person
+from bpl_kernel.course.gradebook.people import Person, plain
 from bpl_kernel.course.marking.mark import Result, load_result
 from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.pictures import Picture
 
 _ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
+_MANUAL = "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, marker, given"
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Work as it was handed in. It stays in its `file`, however large."""
+
+    file: IO[bytes]
+    size: int
+    sha256: str
 
 
 class CapReachedError(Exception):
@@ -33,6 +47,18 @@ def _attempt(row: Sequence[Any]) -> Attempt:
     return Attempt(identity, person, number, sha256, received, chosen, delivery, row[7], result)
 
 
+def _manual(row: Sequence[Any]) -> Manual:
+    ticks = tuple(RubricItem(*item) for item in json.loads(row[6]))
+    return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]))
+
+
+def stored_work(file: Path, attempt: int) -> Work:
+    """Read by the process that marks it, so that the service never holds it."""
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", timeout=30, uri=True)) as db:
+        (packed,) = db.execute("SELECT packed FROM work WHERE attempt = ?", [attempt]).fetchone()
+    return work_in_bytes("submission.zip", packed)
+
+
 def chambers_in(database: Database) -> list[str]:
     return [name for (name,) in database.rows("SELECT name FROM chambers ORDER BY id")]
 
@@ -43,41 +69,46 @@ class Store:
         if chamber not in chambers_in(database):
             with database.writing() as db:
                 db.execute("INSERT INTO chambers (name) VALUES (?)", [chamber])
-        ((self._chamber,),) = database.rows("SELECT id FROM chambers WHERE name = ?", chamber)
+        ((self.key,),) = database.rows("SELECT id FROM chambers WHERE name = ?", chamber)
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def rows(self, query: str, *values: object) -> list[Any]:
         """The chamber is the query's first value."""
-        return self.database.rows(query, self._chamber, *values)
+        return self.database.rows(query, self.key, *values)
 
     def attempts(self, person: Person, results: bool = True) -> list[Attempt]:
         result = "(SELECT result FROM results WHERE id = a.result)" if results else "NULL"
         query = (
             f"SELECT {_ATTEMPT}, {result} FROM attempts a WHERE chamber = ? AND person = ? AND NOT withdrawn"
         )
-        return list(map(_attempt, self._rows(f"{query} ORDER BY number", person.key)))
+        return list(map(_attempt, self.rows(f"{query} ORDER BY number", person.key)))
 
     def senders(self) -> set[int]:
         """The keys of those who have handed in."""
         return {
-            key for (key,) in self._rows("SELECT person FROM attempts WHERE chamber = ? AND NOT withdrawn")
+            key for (key,) in self.rows("SELECT person FROM attempts WHERE chamber = ? AND NOT withdrawn")
         }
 
-    def work(self, attempt: int) -> bytes:
-        return bytes(self.database.rows("SELECT packed FROM work WHERE attempt = ?", attempt)[0][0])
+    def size(self, attempt: int) -> int:
+        return int(self.database.rows("SELECT length(packed) FROM work WHERE attempt = ?", attempt)[0][0])
+
+    def work(self, attempt: int, start: int = 0, size: int = -1) -> bytes:
+        with self.database.connection.blobopen("work", "packed", attempt, readonly=True) as blob:
+            blob.seek(start)
+            return blob.read(size)
 
     def _add(
         self, db: sqlite3.Connection, person: Person, sha256: str, received: float | None, now: float
     ) -> int:
         query = """INSERT INTO attempts (chamber, person, number, sha256, received, chosen)
             SELECT ?, ?, count(*) + 1, ?, ?, ? FROM attempts WHERE chamber = ? AND person = ?"""
-        whose = (self._chamber, person.key)
+        whose = (self.key, person.key)
         return db.execute(query, (*whose, sha256, received, now, *whose)).lastrowid or 0
 
     def receive(
-        self, person: Person, packed: bytes, now: float, cap: int, in_time: bool, same: Attempt | None = None
+        self, person: Person, packed: Packed, now: float, cap: int, in_time: bool, same: Attempt | None = None
     ) -> tuple[Attempt, bool]:
         """The attempt that holds `packed`, or has the `same` answers, and whether it was already there."""
-        sha256 = hashlib.sha256(packed).hexdigest()
+        sha256 = packed.sha256
         with self.database.writing() as db:
             earlier = self.attempts(person, results=False)
             if same := next((attempt for attempt in earlier if attempt.sha256 == sha256), same):
@@ -87,18 +118,21 @@ class Store:
             if len(earlier) >= cap:
                 raise CapReachedError
             identity = self._add(db, person, sha256, now, now)
-            db.execute("INSERT INTO work VALUES (?, ?)", [identity, packed])
+            db.execute("INSERT INTO work VALUES (?, zeroblob(?))", [identity, packed.size])
+            packed.file.seek(0)
+            with db.blobopen("work", "packed", identity) as blob:
+                shutil.copyfileobj(packed.file, blob)
         return Attempt(identity, person.key, len(earlier) + 1, sha256, now, now), False
 
     def collect(self, person: Person, sha256: str, delivery: Delivery, now: float) -> int:
         """Make the work in a folder of submissions, which stays there, the only attempt that `person` has."""
         with self.database.writing(durable=False) as db:
-            rows = self._rows(
+            rows = self.rows(
                 "SELECT id FROM attempts WHERE chamber = ? AND person = ? AND sha256 = ?", person.key, sha256
             )
             identity: int = rows[0][0] if rows else self._add(db, person, sha256, None, now)
             query = "UPDATE attempts SET withdrawn = (id != ?) WHERE chamber = ? AND person = ?"
-            db.execute(query, [identity, self._chamber, person.key])
+            db.execute(query, [identity, self.key, person.key])
             db.execute(
                 "UPDATE attempts SET delivery = ? WHERE id = ?", [json.dumps(asdict(delivery)), identity]
             )
@@ -107,19 +141,23 @@ class Store:
     def withdraw(self, people: Iterable[int]) -> None:
         with self.database.writing(durable=False) as db:
             query = "UPDATE attempts SET withdrawn = 1 WHERE chamber = ? AND person = ?"
-            db.executemany(query, [(self._chamber, key) for key in people])
+            db.executemany(query, [(self.key, key) for key in people])
 
     def waiting(self, version: str, failed_before: float, limit: int) -> list[Attempt]:
         """Those with no result of `version`, or whose marking failed long enough ago to try again."""
         query = f"SELECT {_ATTEMPT}, NULL FROM attempts a WHERE chamber = ? AND (version != ? OR failed < ?)"
-        return list(map(_attempt, self._rows(f"{query} ORDER BY id LIMIT ?", version, failed_before, limit)))
+        return list(map(_attempt, self.rows(f"{query} ORDER BY id LIMIT ?", version, failed_before, limit)))
+
+    def unmarked_senders(self, version: str) -> set[int]:
+        query = "SELECT person FROM attempts WHERE chamber = ? AND version != ? AND NOT withdrawn"
+        return {key for (key,) in self.rows(query, version)}
 
     def latest_result(self, person: Person, attempt: int = 0) -> str:
         """As it is stored: that of `attempt`, or else of the person's latest that has one."""
         query = """SELECT r.result FROM results r WHERE r.id = (
             SELECT result FROM attempts WHERE chamber = ? AND person = ? AND result IS NOT NULL
             ORDER BY id = ? DESC, withdrawn, id DESC LIMIT 1)"""
-        return next((text for (text,) in self._rows(query, person.key, attempt)), "")
+        return next((text for (text,) in self.rows(query, person.key, attempt)), "")
 
     def keep_result(self, attempt: int, version: str, result: Result, now: float) -> None:
         text = result.dumps()
@@ -145,65 +183,82 @@ class Store:
 
     def manual(self, person: Person) -> list[Manual]:
         """Marks made on a page, and the rows of manual.csv that are tied to an answer, oldest first."""
-        query = """SELECT exercise, score, comment, answer, points, origin FROM manual
-            WHERE chamber = ? AND person = ?"""
-        return [Manual(*row) for row in self._rows(f"{query} ORDER BY id", person.key)]
+        query = f"SELECT {_MANUAL}, id FROM manual WHERE chamber = ? AND person = ? ORDER BY id"
+        return list(map(_manual, self.rows(query, person.key)))
 
-    def _add_manual(
-        self, db: sqlite3.Connection, person: Person, manual: Manual, marker: str, now: float
-    ) -> None:
-        row = (self._chamber, person.key, *astuple(manual), marker, now)
-        db.execute("INSERT INTO manual VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    def latest_on_page(self, exercise: str) -> list[tuple[int, Manual]]:
+        """The last mark made on a page for each answer to `exercise`, after its student's key."""
+        query = f"""SELECT person, {_MANUAL}, max(id) FROM manual
+            WHERE chamber = ? AND lower(exercise) = lower(?) AND origin = 'page' GROUP BY person, answer"""
+        return [(row[0], _manual(row[1:])) for row in self.rows(query, exercise)]
+
+    def add_manual(self, db: sqlite3.Connection, person: int, mark: Manual, marker: str, now: float) -> None:
+        ticks = json.dumps(list(map(astuple, mark.ticks)))
+        row = (self.key, person, *astuple(mark)[:6], ticks, mark.by_rubric, mark.shared, marker, now)
+        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 12})", row)
 
     def keep_manual(self, person: Person, manual: Manual, marker: str, now: float) -> None:
         with self.database.writing() as db:
-            self._add_manual(db, person, manual, marker, now)
+            self.add_manual(db, person.key, manual, marker, now)
 
     def keep_rows(self, person: Person, rows: Iterable[Manual], now: float) -> None:
         """Replace the record of which answer each of this person's rows in manual.csv was given to."""
         with self.database.writing() as db:
             query = "DELETE FROM manual WHERE chamber = ? AND person = ? AND origin = 'file'"
-            db.execute(query, [self._chamber, person.key])
+            db.execute(query, [self.key, person.key])
             for row in rows:
-                self._add_manual(db, person, replace(row, origin="file"), "", now)
+                self.add_manual(db, person.key, replace(row, origin="file"), "", now)
 
     def tie(self, person: Person, manual: Manual) -> None:
         """Tie a mark from the first release, which held for every attempt, to the answer in `manual`."""
         query = "UPDATE manual SET answer = ?, points = ? WHERE chamber = ? AND person = ? AND exercise = ?"
         with self.database.writing() as db:
-            values = [manual.answer, manual.points, self._chamber, person.key, manual.exercise]
+            values = [manual.answer, manual.points, self.key, person.key, manual.exercise]
             db.execute(f"{query} AND answer IS NULL AND origin = 'page'", values)
 
+    def extensions(self) -> dict[str, datetime]:
+        """Those granted on a page and not withdrawn, by each student's `plain` ID."""
+        query = """SELECT p.id, e.due, max(e.id) FROM extensions e JOIN people p ON p.key = e.person
+            WHERE chamber = ? GROUP BY e.person"""
+        return {plain(student): datetime.fromisoformat(due) for student, due, _ in self.rows(query) if due}
+
+    def keep_extension(self, person: Person, due: datetime | None, instructor: str, now: float) -> None:
+        with self.database.writing() as db:
+            row = (self.key, person.key, due and due.isoformat(), instructor, now)
+            db.execute("INSERT INTO extensions VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+    def standings(self) -> dict[int, Standing]:
+        rows = self.rows("SELECT person, standing FROM standings WHERE chamber = ?")
+        return {key: Standing(**json.loads(text)) for key, text in rows}
+
     def standing(self, person: Person) -> Standing | None:
-        rows = self._rows("SELECT standing FROM standings WHERE chamber = ? AND person = ?", person.key)
+        rows = self.rows("SELECT standing FROM standings WHERE chamber = ? AND person = ?", person.key)
         return Standing(**json.loads(rows[0][0])) if rows else None
 
     def with_standing(self) -> list[int]:
-        return [key for (key,) in self._rows("SELECT person FROM standings WHERE chamber = ?")]
+        return [key for (key,) in self.rows("SELECT person FROM standings WHERE chamber = ?")]
 
     def keep_standing(self, person: Person, standing: Standing | None, move: Move | None) -> None:
         with self.database.writing(durable=False) as db:
-            db.execute("DELETE FROM standings WHERE chamber = ? AND person = ?", [self._chamber, person.key])
+            db.execute("DELETE FROM standings WHERE chamber = ? AND person = ?", [self.key, person.key])
             if standing:
-                row = (self._chamber, person.key, json.dumps(vars(standing)))
+                row = (self.key, person.key, json.dumps(vars(standing)))
                 db.execute("INSERT INTO standings VALUES (?, ?, ?)", row)
             if move:
-                db.execute(
-                    "INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (self._chamber, *astuple(move))
-                )
+                db.execute("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (self.key, *astuple(move)))
 
     def moves(self) -> list[Move]:
         query = "SELECT at, student, was, now, exercises, why FROM moves WHERE chamber = ? ORDER BY id"
-        return [Move(*row) for row in self._rows(query)]
+        return [Move(*row) for row in self.rows(query)]
 
     def kept(self, name: str) -> str | None:
         """A text that is remembered between runs, such as the last rules that could be read."""
         return next(
-            (text for (text,) in self._rows("SELECT text FROM kept WHERE chamber = ? AND name = ?", name)),
+            (text for (text,) in self.rows("SELECT text FROM kept WHERE chamber = ? AND name = ?", name)),
             None,
         )
 
     def keep(self, name: str, text: str) -> None:
         if self.kept(name) != text:
             with self.database.writing() as db:
-                db.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", [self._chamber, name, text])
+                db.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", [self.key, name, text])

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.gradebook.exported import Marks
 from bpl_kernel.course.gradebook.people import Issuer
 
 
@@ -29,10 +30,13 @@ class Sender:
 
 @dataclass(frozen=True)
 class Export:
+    """The `marks` are read from `source`, unless they are given."""
+
     source: str
     out: Path
     sheet: Path | None = None
     column: str = ""
+    marks: Marks | None = None
 
 
 @cache

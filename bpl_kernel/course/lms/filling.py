@@ -44,7 +44,7 @@ def fill(
     also: Callable[[Row, Standing], None] | None = None,
 ) -> list[str]:
     """Put each graded student's score in `column`, and leave every other cell as it was."""
-    marks = read_marks(Path(request.source), issuer)
+    marks = request.marks or read_marks(Path(request.source), issuer)
     lines = [marks.remark] * bool(marks.remark)
     graded = [(person, standing) for person, standing in marks.standings if _is_graded(standing)]
     lines += (

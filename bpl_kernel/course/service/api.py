@@ -1,22 +1,35 @@
-"""The routes that `]submit` uses."""
+"""The routes that `]fetch` and `]submit` use."""
 
-import io
+import asyncio
 import time
 import zipfile
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
+from typing import Any
 
-from tornado.ioloop import IOLoop
 from tornado.web import stream_request_body
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.submission import ARCHIVE_ERRORS, read_manifest
 from bpl_kernel.course.gradebook.grades import Attempt, final_grade, grade_of
-from bpl_kernel.course.gradebook.hand_in import hand_in, same_attempt
+from bpl_kernel.course.gradebook.hand_in import MAX_COMPARED_BYTES, hand_in, packed_in, same_attempt
 from bpl_kernel.course.gradebook.store import CapReachedError
 from bpl_kernel.course.service.handler import Handler, RefusalError
+from bpl_kernel.course.service.served import Served
 
-MAX_BYTES = 2 << 20
+MAX_BYTES = 16 << 20
+MAX_HELD_BYTES = 1 << 17
 MAX_PER_MINUTE = 10
-_TOO_LARGE = f"the work is larger than the limit of {MAX_BYTES >> 20} MB; remove any very long cells."
+UPLOAD_SECONDS = 600
+_TOO_LARGE = f"the work is larger than the limit of {MAX_BYTES >> 20} MB; use fewer or smaller pictures."
+
+
+class _Upload(SpooledTemporaryFile[bytes]):
+    def read(self, size: int = -1, /) -> Any:
+        """zipfile reads an archive's list of files at one go, and each entry then costs far more."""
+        if size > MAX_COMPARED_BYTES:
+            raise CourseError("it lists too many files")
+        return super().read(size)
 
 
 @stream_request_body
@@ -24,19 +37,24 @@ class HandIn(Handler):
     is_api = True
 
     async def prepare(self) -> None:
-        self.request.connection.set_max_body_size(8 * MAX_BYTES)  # type: ignore[union-attr]
-        self._body = bytearray()
-        self._refusal: RefusalError | None = None
+        self.request.connection.set_max_body_size(4 * MAX_BYTES)  # type: ignore[union-attr]
+        self._body = _Upload(MAX_HELD_BYTES, dir=self.course.data)
+        self._refusal: Exception | None = None
         try:
             await super().prepare()
             self._check_rate()
             if self._declared() > MAX_BYTES:
                 raise RefusalError(413, _TOO_LARGE)
+            self.request.connection.set_body_timeout(UPLOAD_SECONDS)  # type: ignore[union-attr]
         except RefusalError as refusal:
             # A client cut off while sending never reads the reason, so a modest body is drained first.
-            if self._declared() > 8 * MAX_BYTES:
+            if self._declared() > 4 * MAX_BYTES:
                 raise
             self._refusal = refusal
+
+    def on_finish(self) -> None:
+        with suppress(OSError):
+            self._body.close()
 
     def _declared(self) -> int:
         length = self.request.headers.get("Content-Length", "")
@@ -54,20 +72,24 @@ class HandIn(Handler):
         recent.append(now)
 
     def data_received(self, chunk: bytes) -> None:
-        if len(self._body) + len(chunk) > MAX_BYTES:
-            self._refusal = self._refusal or RefusalError(413, _TOO_LARGE)
-        if self._refusal is None:
-            self._body += chunk
+        try:
+            if self._refusal is None and self._body.tell() + len(chunk) > MAX_BYTES:
+                raise RefusalError(413, _TOO_LARGE)
+            if self._refusal is None:
+                self._body.write(chunk)
+        except (RefusalError, OSError) as error:
+            self._refusal = error
 
     async def post(self) -> None:
         if self._refusal:
             raise self._refusal
-        book, packed, now, loop = self.book, bytes(self._body), self.book.clock(), IOLoop.current()
-        self._check_chamber(packed)
+        now, packed = self.course.clock(), packed_in(self._body)
+        self.chamber = self.named(self._chamber_named(), 400)
+        book, loop = self.book, asyncio.get_running_loop()
         person, rules, same = book.enrolled(self.user.id), book.policy.rules, None
         if book.store.attempts(person, results=False):
             # Not on the writer's thread, where everyone's receipt would wait for it.
-            same = await loop.run_in_executor(None, same_attempt, book, person, packed)
+            same = await asyncio.to_thread(same_attempt, book, person, packed)
         try:
             receipt = await loop.run_in_executor(
                 self.service.writer, hand_in, book, person, packed, now, same
@@ -77,31 +99,31 @@ class HandIn(Handler):
                 409, f"you have used all {rules.cap} attempts; the earlier ones still stand."
             ) from None
         if receipt.repeated:
-            loop.run_in_executor(None, self.service.marker.queue.settle, person)
-        self.service.marker.wake.set()
+            await asyncio.to_thread(self.served.ledger.settle, person)
+        self.course.wake.set()
         self.set_status(200 if receipt.repeated else 201)
         attempt = receipt.attempt
         await self.finish(
             {
                 "student": person.id,
                 "attempt": attempt.number,
-                "received": attempt.when and attempt.when.isoformat(timespec="seconds"),
+                "received": attempt.when
+                and attempt.when.astimezone(rules.zone).isoformat(timespec="seconds"),
                 "sha256": attempt.sha256,
                 "repeated": receipt.repeated,
                 "cap": rules.attempts,
                 "days_late": receipt.days_late,
                 "counts": receipt.counts and _named(self, receipt.counts),
+                "feedback": self.at(None, "students", person.id, attempt.number).removeprefix(self.prefix),
             }
         )
 
-    def _check_chamber(self, packed: bytes) -> None:
+    def _chamber_named(self) -> str:
         """A wrong file should not cost an attempt."""
         try:
-            chamber = read_manifest(zipfile.ZipFile(io.BytesIO(packed))).chamber
+            return read_manifest(zipfile.ZipFile(self._body)).chamber
         except (*ARCHIVE_ERRORS, KeyError, RecursionError, CourseError):
             raise RefusalError(400, "that is not a file packed by ]submit or `chambers submit`.") from None
-        if chamber != (ours := self.book.assignment.name):
-            raise RefusalError(400, f"this service takes {ours}, and that work is for {chamber[:80]}.")
 
 
 def _named(handler: Handler, attempt: Attempt) -> dict[str, object]:
@@ -109,12 +131,35 @@ def _named(handler: Handler, attempt: Attempt) -> dict[str, object]:
     return {"student": handler.book.people[attempt.person].id, "attempt": attempt.number}
 
 
-class Marks(Handler):
+class _OfChamber(Handler):
     is_api = True
+
+    async def prepare(self) -> None:
+        await super().prepare()
+        if self.course.file and (name := self.get_query_argument("chamber", "")):
+            self.chamber = self.named(name)
+        elif self.chamber is None:
+            self.chamber = self.meant()
+
+    def meant(self) -> Served:
+        """Where none is named, as by a `]submit` from before there were courses."""
+        if len(opened := self.course.opened) != 1:
+            raise RefusalError(400, "this is a course, so add ?chamber= and a chamber's ID.")
+        return opened[0]
+
+
+class Marks(_OfChamber):
+    def meant(self) -> Served:
+        sent = {
+            attempt.chosen: served
+            for served in self.course.opened
+            for attempt in served.book.store.attempts(served.book.person(self.user.id), results=False)
+        }
+        return sent[max(sent)] if sent else super().meant()
 
     def get(self, number: str) -> None:
         assignment, person = self.book.assignment, self.book.person(self.user.id)
-        record, hidden = self.book.record(person), self.book.shows_hidden(person)
+        record, hidden = self.book.seen_by(person), self.book.shows_hidden(person)
         grade = grade_of(assignment, record, self.attempt(person, number), hidden)
         final = final_grade(assignment, record, hidden)
         marks = grade.marks if grade.status == "graded" else []
@@ -133,10 +178,8 @@ class Marks(Handler):
         )
 
 
-class Terms(Handler):
+class Terms(_OfChamber):
     """What handing in now would mean."""
-
-    is_api = True
 
     def get(self) -> None:
         person = self.book.person(self.user.id)
@@ -153,3 +196,33 @@ class Terms(Handler):
                 "used": len(attempts),
             }
         )
+
+
+class Chambers(Handler):
+    """Those that can be fetched."""
+
+    is_api = True
+
+    async def get(self) -> None:
+        await asyncio.to_thread(self.course.add_chambers)
+        chambers = []
+        for served in self.course.opened:
+            terms = served.book.terms(served.book.person(self.user.id))
+            due = terms.due and terms.due.astimezone(terms.rules.zone).isoformat(timespec="seconds")
+            chambers.append({"id": served.name, "title": served.title, "due": due})
+        await self.finish({"student": self.user.id, "title": self.course.course.title, "chambers": chambers})
+
+
+class Copy(Handler):
+    """The asker's own copy of a chamber."""
+
+    is_api = True
+
+    async def get(self) -> None:
+        try:
+            copy = await asyncio.to_thread(self.served.copy_for, self.user.id)
+        except CourseError:
+            # The fault itself may quote an answer.
+            raise RefusalError(503, "it has a fault that your instructor must mend.") from None
+        self.attach(f"{self.served.name}.zip", "application/zip")
+        await self.finish(copy)

@@ -1,4 +1,4 @@
-"""Sends packed work to a hand-in service, and reports the receipt and the marks."""
+"""Talks to a hand-in service: tokens, requests, and handing in packed work for a receipt and marks."""
 
 import getpass
 import json
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import certifi
 
@@ -23,8 +23,9 @@ from bpl_kernel.course.formats.files import write
 from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.exercises.markup import code
 
-TIMEOUT = 20
+TIMEOUT = 60
 WAIT_FOR_MARKS = 30
+MAX_REPLY_BYTES = 200 << 20
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,13 @@ def connect(address: str, token: str, copy: str) -> Connection:
     if not token and (known := known or kept.get(key)):
         return Connection(address, known, key)
     # The first release kept one token for the whole account. It passes to the first copy that uses it.
-    token = token or _ask(getpass.getpass, f"Your token for {address}: ") or kept.get(address, "")
+    token = token or ask(getpass.getpass, f"Your token for {address}: ") or kept.get(address, "")
     if not token.strip() or not token.strip().isascii() or not token.strip().isprintable():
         raise CourseError("the service needs the token that your instructor gave you.")
     return Connection(address, token.strip(), key, remember=True)
 
 
-def _ask(prompt: Callable[[str], str], question: str) -> str | None:
+def ask(prompt: Callable[[str], str], question: str) -> str | None:
     """None where there is nobody to ask."""
     if "ipykernel" in sys.modules or sys.stdin.isatty():
         with suppress(RuntimeError, EOFError):
@@ -92,7 +93,7 @@ class _RefusedError(CourseError):
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
     """A redirect would carry the token somewhere else."""
 
-    def redirect_request(self, *_: Any, **__: Any) -> None:
+    def redirectrequest(self, *_: Any, **__: Any) -> None:
         return None
 
 
@@ -105,12 +106,30 @@ def _opener(address: str) -> urllib.request.OpenerDirector:
     return urllib.request.build_opener(_NoRedirect, urllib.request.HTTPSHandler(context=trusted))
 
 
-def _request(connection: Connection, path: str, body: bytes | None = None) -> dict[str, Any]:
-    headers = {"Authorization": f"Bearer {connection.token}", "Content-Type": "application/zip"}
-    request = urllib.request.Request(f"{connection.address}/api/{path}", body, headers)
+def remember(connection: Connection) -> None:
+    """Keep a token that was typed, now that it has worked."""
+    with suppress(CourseError, OSError):
+        if connection.remember:
+            _keep_tokens({connection.address: "", connection.key: connection.token})
+
+
+def request(connection: Connection, path: str, body: bytes | None = None) -> dict[str, Any]:
     try:
-        with _opener(connection.address).open(request, timeout=TIMEOUT) as response:
-            return dict(json.load(response))
+        return dict(json.loads(download(connection, path, body)))
+    except (ValueError, TypeError):
+        raise CourseError(f"{code(connection.address)} is not a hand-in service.") from None
+
+
+def download(connection: Connection, path: str, body: bytes | None = None) -> bytes:
+    headers = {"Authorization": f"Bearer {connection.token}", "Content-Type": "application/zip"}
+    asked = urllib.request.Request(f"{connection.address}/api/{path}", body, headers)
+    try:
+        with _opener(connection.address).open(asked, timeout=TIMEOUT) as response:
+            if len(content := response.read(MAX_REPLY_BYTES + 1)) > MAX_REPLY_BYTES:
+                raise CourseError(f"the service sent more than the limit of {MAX_REPLY_BYTES >> 20} MB.")
+            if response.length:
+                raise HTTPException("the reply was cut short")
+            return bytes(content)
     except urllib.error.HTTPError as error:
         if error.code == 401 and _tokens().get(connection.key) == connection.token:
             _keep_tokens({connection.key: ""})
@@ -130,10 +149,10 @@ def _request(connection: Connection, path: str, body: bytes | None = None) -> di
         ) from None
 
 
-def _confirm(connection: Connection, say: Callable[[str], None]) -> None:
+def _confirm(connection: Connection, which: str, say: Callable[[str], None]) -> None:
     """Ask first, if handing in has a cost."""
     try:
-        terms = _request(connection, "terms")
+        terms = request(connection, f"terms{which}")
     except _RefusedError:
         return  # The hand-in itself will say why, unless the service is only older than this route.
     costs = []
@@ -150,16 +169,17 @@ def _confirm(connection: Connection, say: Callable[[str], None]) -> None:
     if not costs:
         return
     say(" ".join([*costs, "That cannot be undone."]))
-    reply = _ask(input, "Type yes to hand in: ")
+    reply = ask(input, "Type yes to hand in: ")
     if reply is not None and reply.strip().lower() not in ("y", "yes"):
         replaced = terms.get("replaces")
         raise CourseError(f"attempt {replaced} still counts." if replaced else "no attempt was used.")
 
 
-def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -> None:
+def hand_in(connection: Connection, chamber: str, packed: bytes, say: Callable[[str], None]) -> None:
     """Raises only if there is no receipt."""
-    _confirm(connection, say)
-    receipt = _request(connection, "attempts", packed)
+    which = f"?chamber={quote(chamber)}"
+    _confirm(connection, which, say)
+    receipt = request(connection, "attempts", packed)
     if "sha256" not in receipt:
         raise CourseError(f"{code(connection.address)} is not a hand-in service.")
     again = " This is the same work as before, so it is the same attempt." if receipt["repeated"] else ""
@@ -168,14 +188,12 @@ def hand_in(connection: Connection, packed: bytes, say: Callable[[str], None]) -
     say(
         f"**Receipt:** attempt {receipt['attempt']}{cap} for {code(receipt['student'])}, received "
         f"{receipt['received']}, hash {code(receipt['sha256'])}.{again}{late} "
-        f"Your feedback is at {connection.address}/"
+        f"Your feedback is at {connection.address}/{receipt.get('feedback', '')}"
     )
-    with suppress(CourseError, OSError):
-        if connection.remember:
-            _keep_tokens({connection.address: "", connection.key: connection.token})
+    remember(connection)
     with suppress(CourseError):
         for _ in range(2 * WAIT_FOR_MARKS):
-            if (marks := _request(connection, f"attempts/{receipt['attempt']}"))["status"] != "waiting":
+            if (marks := request(connection, f"attempts/{receipt['attempt']}{which}"))["status"] != "waiting":
                 say(_marks(marks) + _which_counts(receipt, marks.get("counts")))
                 return
             time.sleep(0.5)

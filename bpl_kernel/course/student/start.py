@@ -10,8 +10,8 @@ from bpl_kernel.course.chamber.contents import AuthorCell, contents_of
 from bpl_kernel.course.chamber.manifest import SHIPPED, Chamber, open_chamber, shipped
 from bpl_kernel.course.chamber.place import newer_version, place
 from bpl_kernel.course.formats.notebooks import new_cell, notebook_text
+from bpl_kernel.course.student.home import CONTENTS, fetching_cells
 
-CONTENTS = "Contents.ipynb"
 _WELCOME = """# Chambers
 
 Learn to read the probability in machine-learning papers by running it. If BPL is new to you, begin with the \
@@ -30,6 +30,9 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
                 say(f"  {name} is a newer version of a file that you have changed")
     cells = [new_cell("markdown", "welcome", _WELCOME)]
     cells += [new_cell("markdown", chamber.name, _section(chamber)) for chamber in chambers]
+    cells += fetching_cells(
+        "## In a class?\n\nIf your instructor gave you an address, bring its chambers here."
+    )
     page = notebook_text(cells).encode()
     place({CONTENTS: page}, folder, tidy=False)
     newer = newer_version(folder / CONTENTS, page)

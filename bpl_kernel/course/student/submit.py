@@ -14,6 +14,7 @@ from bpl_kernel.course.marking.answers.modules import is_released
 from bpl_kernel.course.marking.answers.pictures import with_only
 from bpl_kernel.course.notes import in_markdown
 from bpl_kernel.course.student import client
+from bpl_kernel.course.student.home import token_key
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.library import Library
 
@@ -60,9 +61,8 @@ def submit(
         return True
     owners = sorted({answer.owner for cells in answers.cells.values() for answer in cells} - {""})
     try:
-        client.hand_in(
-            client.connect(address, token, " ".join([str(folder.resolve()), *owners])), packed, say
-        )
+        connection = client.connect(address, token, token_key(folder, owners))
+        client.hand_in(connection, assignment.name, packed, say)
     except CourseError as error:
         say(f"**Not handed in:** {error}\n\nYour work is safe in {file}; you can hand it in another way.")
         return False

@@ -1,0 +1,142 @@
+"""Stores each student's grade as it stands, and records every move from the one before."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bpl_kernel.course.gradebook import manual
+from bpl_kernel.course.gradebook.book import Gradebook
+from bpl_kernel.course.gradebook.grades import final_grade
+from bpl_kernel.course.gradebook.inputs import Policy
+from bpl_kernel.course.gradebook.moves import (
+    NEW_WORK,
+    Move,
+    Standing,
+    basis_of,
+    move_between,
+    standing_of,
+    under_first_release,
+)
+from bpl_kernel.course.gradebook.people import Person, plain
+from bpl_kernel.course.gradebook.piles import Piles
+
+
+class Ledger:
+    """Hold `lock` from changing what a grade rests on until it is settled, and while reading `piles`."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self.book, self.piles, self.lock = book, Piles(), threading.RLock()
+        self._settled: Policy | None = None
+        self._untold: list[Move] = []
+
+    def untold(self) -> list[Move]:
+        """The moves since this was last asked."""
+        with self.lock:
+            moves, self._untold = self._untold, []
+        return moves
+
+    def settle(self, *people: Person) -> list[Move]:
+        """Their teammates are settled too."""
+        with self.lock:
+            everyone = {who.key: who for person in people for who in (person, *self.book.teammates(person))}
+            return list(filter(None, map(self._settle, everyone.values())))
+
+    def settle_changes(self) -> None:
+        """Settle everyone, if the rules or the chamber have changed since that was last done."""
+        with self.lock:
+            if (policy := self.book.policy) is self._settled:
+                return
+            people = list(self.book.people.values())
+            for person in people if self._settled is None else ():
+                self._recall(person)
+            self.settle(*people)
+            # Someone who was settled early may have an answer that was marked for someone after them.
+            self.settle(*[person for person in people if self._share_marks(person)])
+            self._forget_absent()
+            self._settled = policy
+
+    def standings(self, afresh: bool = False) -> dict[int, Standing]:
+        """By each student's key. Marks that leave the service are worked out `afresh`."""
+        book = self.book
+        with self.lock:
+            self.settle_changes()
+            stored = {} if afresh else book.store.standings()
+            for key in book.store.unmarked_senders(book.version) & book.people.keys():
+                for person in (book.people[key], *book.teammates(book.people[key])):
+                    stored.pop(person.key, None)
+        return {
+            key: stored.get(key) or standing_of(book.grade(person), book.assignment.points, {})
+            for key, person in book.people.items()
+        }
+
+    def tie_manual_marks(self, people: Iterable[Person], only_answered: bool = False) -> None:
+        """Give each new manual mark to the answer that its marker could have read."""
+        book, policy = self.book, self.book.policy
+        for person in people:
+            rows, stored = policy.manual.get(plain(person.id), []), book.store.manual(person)
+            # While manual.csv cannot be read, what is known of its rows must be kept.
+            if manual.is_tied(stored, rows) or (
+                policy.problems and not rows and manual.is_tied(stored, None)
+            ):
+                continue
+            tied = manual.tied(book.assignment, book.record(person), only_answered)
+            book.store.keep_rows(person, [m for m in tied if m.origin == "file"], book.clock())
+            for mark in tied:
+                if mark.origin == "page":
+                    book.store.tie(person, mark)
+
+    def _settle(self, person: Person) -> Move | None:
+        """While the grade is waiting, the old one stays."""
+        book = self.book
+        self.tie_manual_marks([person, *book.teammates(person)])
+        edition, record = book.edition, book.record(person)
+        grade = final_grade(edition.assignment, record)
+        self.piles.update(edition.assignment, record, grade)
+        if self._share_marks(person):
+            record = book.record(person)
+            grade = final_grade(edition.assignment, record)
+            self.piles.update(edition.assignment, record, grade)
+        if grade.status == "waiting":
+            return None
+        was = book.store.standing(person)
+        now = standing_of(grade, edition.assignment.points, basis_of(record, edition.program, edition.source))
+        move = move_between(person.id, was, now, book.clock()) if was else None
+        # A student who hands in is told their new mark at once.
+        move = None if move and book.serving and move.why == NEW_WORK else move
+        if now != was:
+            self._keep(person, now, move)
+        return move
+
+    def _share_marks(self, person: Person) -> bool:
+        """Give their unmarked answers the marks that identical ones have. False if there are none."""
+        shared = [
+            replace(alike.mark, answer=alike.members[person.key].code, origin="page")
+            for alike in self.piles.holding(person)
+            if person.key in alike.unmarked and alike.mark and alike.mark.shared == alike.key
+        ]
+        for mark in shared:
+            self.book.store.keep_manual(person, mark, mark.marker, mark.given or self.book.clock())
+        return bool(shared)
+
+    def _keep(self, person: Person, standing: Standing | None, move: Move | None) -> None:
+        self.book.store.keep_standing(person, standing, move)
+        self._untold += [move] if move else []
+
+    def _recall(self, person: Person) -> None:
+        """Work out the standing of marks that the first release stored, to compare an upgrade with."""
+        book = self.book
+        if book.store.standing(person) is None:
+            record = under_first_release(book.record(person))
+            if any(attempt.result and attempt.version != book.version for attempt in record.attempts):
+                marked = replace(record, attempts=tuple(a for a in record.attempts if a.result))
+                grade = final_grade(book.assignment, marked)
+                self._keep(person, standing_of(grade, book.assignment.points, {}), None)
+
+    def _forget_absent(self) -> None:
+        """Drop the standings of those who are no longer in the class."""
+        book = self.book
+        absent = [key for key in book.store.with_standing() if key not in book.people]
+        stored = book.store.database.people() if absent else {}
+        for person in map(stored.__getitem__, absent):
+            was = book.store.standing(person)
+            self._keep(person, None, move_between(person.id, was, None, book.clock()) if was else None)
