@@ -106,6 +106,7 @@ class Classroom:
         self.data.mkdir(exist_ok=True)
         course = ServedCourse.open(self.chamber, self.data, read_roster(self.roster), lambda: self.now)
         (served,) = course.chambers.values()
+        self.chamber_served = served
         self.book, self.ledger, self.queue = served.book, served.ledger, served.queue
         return self.mark()
 

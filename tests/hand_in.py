@@ -7,7 +7,9 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from urllib.parse import urlencode, urlsplit
 
+from bs4 import BeautifulSoup
 from support import CHAMBERS, answer_in
 
 from bpl_kernel.course.chamber.build import build
@@ -31,6 +33,21 @@ def request(url, token="", body=None, headers=None):
         return error.code, error.read().decode()
 
 
+def text_of(html):
+    """What a page's reader sees."""
+    return " ".join(BeautifulSoup(html, "html.parser").main.get_text(" ").split())
+
+
+def form_in(html, action):
+    """The path and the fields that a browser would send for the form whose action holds `action`."""
+    form = BeautifulSoup(html, "html.parser").select_one(f'main form[action*="{action}"]')
+    fields = {}
+    for control in form.select("input[name], textarea"):
+        if control.get("type") not in ("checkbox", "radio") or control.has_attr("checked"):
+            fields.setdefault(control["name"], []).append(control.get("value", control.text))
+    return urlsplit(form["action"]).path[1:], fields
+
+
 def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -47,10 +64,34 @@ def packed(chamber, folder, **answers):
     return pack(folder, checks)
 
 
-class Service:
+class Site:
+    """Pages at `address`, for the holders of `tokens`."""
+
+    def __init__(self, address, tokens):
+        self.address, self.tokens = address, tokens
+
+    def ask(self, who, path, body=None):
+        return request(f"{self.address}/{path}", self.tokens[who], body)
+
+    def text(self, who, path):
+        status, html = self.ask(who, path)
+        assert status == 200, html
+        return text_of(html)
+
+    def post(self, who, path, fields=()):
+        body = urlencode(dict(fields) | {"_xsrf": "ab"}, doseq=True).encode()
+        return request(f"{self.address}/{path}", self.tokens[who], body, {"Cookie": "_xsrf=ab"})
+
+    def fill(self, who, html, action, typed):
+        """Send a form of the page `html`, with what was `typed` into it."""
+        path, fields = form_in(html, action)
+        return self.post(who, path, fields | typed)
+
+
+class Service(Site):
     def __init__(self, chamber, folder, students=("s1", "s2"), data="data", roster="", tokens=None):
-        self.data, self.address = folder / data, f"http://127.0.0.1:{(port := free_port())}"
-        self.tokens = tokens
+        super().__init__(f"http://127.0.0.1:{(port := free_port())}", tokens)
+        self.data = folder / data
         if not roster:
             roster = "roster.csv"
             (folder / roster).write_text("id,name\n" + "".join(f"{s},<i>{s}\n" for s in students))
@@ -70,16 +111,13 @@ class Service:
         self.process.wait()
         self.process.stdout.close()
 
-    def ask(self, who, path, body=None):
-        return request(f"{self.address}/{path}", self.tokens[who], body)
-
     def hand_in(self, who, work):
         status, text = self.ask(who, "api/attempts", work)
         return status, json.loads(text)
 
-    def marks(self, who, number):
+    def marks(self, who, number, chamber=""):
         def marked():
-            marks = json.loads(self.ask(who, f"api/attempts/{number}")[1])
+            marks = json.loads(self.ask(who, f"api/attempts/{number}?chamber={chamber}")[1])
             return marks if marks["status"] != "waiting" else None
 
         return eventually(marked)

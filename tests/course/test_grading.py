@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 
 import numpy as np
 import pytest
+from hand_in import text_of
 from support import (
     CHAMBERS,
     SMALL,
@@ -148,7 +149,7 @@ def test_the_report_matches_numpy_and_groups_by_meaning(chamber, tmp_path):
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert f">{np.corrcoef([0, 0, 0, 1, 1], [0, 0, 2, 2, 2])[0, 1]:.2f}<" in report
     assert ">60%<" in report
-    assert ">3</td><td><pre>2</pre>" in report
+    assert "3 gave 2 Upside down" in text_of(report)
     assert ">2</td><td><pre>mean←+/</pre>" in report
 
 

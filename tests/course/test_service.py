@@ -147,7 +147,7 @@ def test_teammates_see_the_work_that_counts_for_them_and_nobody_elses(chamber, t
     with Service(chamber, tmp_path, roster="teams.csv") as service:
         service.hand_in("s1", packed(chamber, tmp_path / "copy", **RIGHT))
         service.marks("s1", 1)
-        assert "Attempt 1</a> by s1 (counts)" in service.ask("s2", "students/s2")[1]
+        assert "Attempt 1 by s1 counts" in service.text("s2", "students/s2")
         assert [service.ask(who, "students/s1/1")[0] for who in ("s2", "s3")] == [200, 403]
         assert "s2,graded,3,5" in service.ask("instructor", "grades.csv")[1]
         (service.data / "rules.toml").write_text("group_work = false")

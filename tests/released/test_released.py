@@ -78,3 +78,26 @@ def test_the_database_gives_the_same_marks_through_the_same_routes(stored):
         assert (status, json.loads(text)["attempt"]) == (200, 1)
         for path in ("class", "students/s2", "students/s2/1", "students/s2/1.zip"):
             assert service.ask("instructor", path)[0] == 200
+
+
+def test_schema_2_opens_whole_alone_and_as_the_start_of_a_course(tmp_path):
+    stored = shutil.copytree(Path(__file__).parent / "dee7ee0", tmp_path / "stored")
+    before, options = (stored / "marks/grades.csv").read_text(), ("--roster", stored / "class.csv")
+    assert "`chambers grade`" in chambers("mark", stored / "marks", ok=False).stderr
+    chambers("grade", stored / "small", stored / "copies", "--out", stored / "marks", *options)
+    assert_same_marks((stored / "marks/grades.csv").read_text(), before)
+    data, tokens = stored / "hand-in", {name: f"sample-{name}" for name in (*STUDENTS, "instructor")}
+    rules = (data / "rules.toml").read_text()
+    (stored / "course.toml").write_text(f'format = 1\n{rules}[[chambers]]\npath = "small"')
+    refusal = chambers("serve", stored, "--data", data, "--port=0", *options, ok=False).stderr
+    assert all(
+        f"{name} is not read for a course" in refusal for name in ("rules.toml", "dates.csv", "manual.csv")
+    )
+    (data / "rules.toml").unlink()
+    for name in ("dates.csv", "manual.csv"):
+        (data / name).replace(data / "small" / name)
+    with Service(stored, stored, data="hand-in", roster="class.csv", tokens=tokens) as service:
+        eventually(lambda: "waiting" not in service.ask("instructor", "grades.csv")[1])
+        now = service.ask("instructor", "chambers/small/grades.csv")[1]
+        assert_same_marks(now, (stored / "hand-in-grades.csv").read_text())
+        assert "Good." in service.text("instructor", "chambers/small/students/s1/1")

@@ -32,7 +32,7 @@ Release = Literal["held", "marks", "answers"]
 RELEASES: tuple[Release, ...] = get_args(Release)
 _GROUPS = (
     "the roster has groups, so someone who hands nothing in gets their group's work and marks; "
-    "set the rule group_work to true or false"
+    "set group_work to true or false in the rules"
 )
 
 
