@@ -22,7 +22,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.bench
-	failed=0; for name in kernel labs notation proofs index_notation tables grading hand_in; do \
+	failed=0; for name in kernel labs notation proofs index_notation tables grading hand_in course; do \
 	  $(BIN)/python benchmarks/$$name.py || failed=1; done; exit $$failed
 
 $(BIN)/python:

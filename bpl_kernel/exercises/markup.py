@@ -62,7 +62,9 @@ def illustrated(markdown: str, source: Callable[[str], str], is_answer: bool = F
     if is_answer:
         markdown = _LATEX_BRACKETS.sub(lambda m: f"${m[1]}$" if m[1] else f"$${m[2]}$$", markdown)
         off = ("link", "reference", "heading", "lheading", *["emphasis"] * bool(_PRODUCT.search(markdown)))
-    return str(_parser(True, off).render(_IMAGE_TAG.sub(r"![](<\1>)", markdown), {"source": source}))
+    page = str(_parser(True, off).render(_IMAGE_TAG.sub(r"![](<\1>)", markdown), {"source": source}))
+    # A wide formula scrolls, which must work from the keyboard too.
+    return re.sub(r'(<math [^<>]*display="block")', r'\1 tabindex="0"', page)
 
 
 def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:

@@ -82,8 +82,11 @@ def test_the_total_is_weighted_and_is_withheld_where_a_score_is_not_known(tmp_pa
     totals = [total(Standing(status, score, 4)) for status, score in seconds]
     assert [each.score for each in totals] == [87.5, 12.5, None, None, 50]
     people = [Person(f"s{n}", f"=Name {n}") for n in range(5)]
-    text = totals_csv(zip(people, totals, strict=True), ["a", "b", "later"], [])
-    assert text.splitlines()[1] == "s0,'=Name 0,6,4,,87.5,not yet marked by a person: a essay"
+    text = totals_csv(zip(people, totals, strict=True), ["a", "b", "later"], ["c is left out"])
+    assert (
+        text.splitlines()[1]
+        == "s0,'=Name 0,6,4,,87.5,not yet marked by a person: a essay; Warning: c is left out"
+    )
     rows = "".join(f"Someone {n},{n},s{n},\n" for n in range(5))
     lay_out(
         tmp_path,
@@ -91,6 +94,7 @@ def test_the_total_is_weighted_and_is_withheld_where_a_score_is_not_known(tmp_pa
     )
     said = export("canvas", Export(str(tmp_path / "grades.csv"), tmp_path / "out.csv", tmp_path / "in.csv"))
     written = [line.split(",")[3] for line in (tmp_path / "out.csv").read_text().splitlines()[2:]]
+    assert said[0] == "Warning: c is left out"
     assert written == ["35", "5", "", "", ""]
     assert "Someone 0 has answers that are not marked yet, and count as 0: a essay" in said
 

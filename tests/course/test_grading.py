@@ -150,7 +150,7 @@ def test_the_report_matches_numpy_and_groups_by_meaning(chamber, tmp_path):
     assert f">{np.corrcoef([0, 0, 0, 1, 1], [0, 0, 2, 2, 2])[0, 1]:.2f}<" in report
     assert ">60%<" in report
     assert "3 gave 2 Upside down" in text_of(report)
-    assert ">2</td><td><pre>mean←+/</pre>" in report
+    assert "2 gave mean←+/ " in text_of(report)
 
 
 CANVAS = {

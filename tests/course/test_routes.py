@@ -103,7 +103,7 @@ def test_every_route_as_each_role_and_as_nobody(service):
         for who in ROLES:
             status = status_of(service, who, method, path)
             if who in allowed:
-                is_page = method == "GET" and path not in ("api/attempts/1", "moved.csv")
+                is_page = method == "GET" and path != "api/attempts/1"
                 assert status in ((200, 302) if is_page else (200, 302, 400, 404, 409)), (method, path, who)
             elif who == "nobody":
                 assert status == (401 if method == "POST" or path.startswith("api") else "login"), path

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from classroom import ESSAY, TEN, Classroom, edit_cells
+from hand_in import text_of
 from support import SMALL, lay_out
 
 from bpl_kernel.course.errors import CourseError
@@ -83,7 +84,8 @@ def test_a_written_answer_is_listed_whole(tmp_path):
     room.answer("s1", essay=text)
     room.answer("s2", essay="word " * 5000)
     rows = room.grade()
-    assert text in (room.marks / "report.html").read_text(encoding="utf-8")
+    report = text_of((room.marks / "report.html").read_text(encoding="utf-8"))
+    assert "Exercise 2 showed it. Exercise three too." in report
     assert rows["s2"]["notes"] == "not yet marked by a person: essay"
 
 

@@ -62,6 +62,7 @@ class Gradebook:
         enrolled = store.database.enrol(list(people.values()))
         stored = store.database.people()
         self._set_class([*(stored[key] for key in store.senders() if serving), *enrolled])
+        self._files = [folder / name for name in (RULES, DATES, MANUAL)[bool(course_rules) :]]
         self._reading = threading.RLock()
         self._read: tuple[object, Policy] = (None, Policy())
 
@@ -102,10 +103,10 @@ class Gradebook:
             self.course_rules,
             len(self.people) if self._listed else 0,
         ]
-        for name in (RULES, DATES, MANUAL):
+        for file in self._files:
             with suppress(OSError):
-                stat = (self.folder / name).stat()
-                stamps.append((name, stat.st_mtime_ns, stat.st_size))
+                stat = file.stat()
+                stamps.append((file, stat.st_mtime_ns, stat.st_size))
         if stamps != self._read[0]:
             with self._reading:
                 if stamps != self._read[0]:
@@ -115,7 +116,7 @@ class Gradebook:
     def _read_policy(self) -> Policy:
         reader = Reader(self.folder, self.assignment, self._whom, self._stood, self.serving)
         policy = Policy(self.course_rules or Rules(), granted=self.store.extensions())
-        for name in (DATES, MANUAL) if self.course_rules else (RULES, DATES, MANUAL):
+        for name in (file.name for file in self._files):
             try:
                 text = read_limited(self.folder / name) if (self.folder / name).exists() else ""
                 policy = reader.read(policy, name, text)
@@ -160,7 +161,7 @@ class Gradebook:
         return short_hash(self.edition.program, self.edition.source, personal)
 
     def teammates(self, person: Person) -> list[Person]:
-        if self.policy.rules.group_work is False or not self._is_listed(person):
+        if not (person.group and self._is_listed(person)) or self.policy.rules.group_work is False:
             return []
         return [mate for mate in self._class.group(person.group) if mate != person and self._is_listed(mate)]
 

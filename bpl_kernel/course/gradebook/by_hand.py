@@ -39,7 +39,10 @@ class Typed:
 
 @dataclass(frozen=True)
 class Rescored:
+    """`key` is that of the answer in its pile, and is empty if the answer no longer counts."""
+
     person: Person
+    key: str
     was: float
     now: float
 
@@ -152,7 +155,13 @@ def edit_rubric(
                 store.add_manual(db, key, now, mark.marker, book.clock())
         present = [(book.people[key], mark, now) for key, mark, now in changed if key in book.people]
         ledger.settle(*(person for person, _, _ in present))
-    return [Rescored(person, a.score or 0, b.score or 0) for person, a, b in present if a.score != b.score]
+        pile = ledger.piles.of(entry.id).values()
+        keys = {(m.person.key, m.code): alike.key for alike in pile for m in alike.members.values()}
+    return [
+        Rescored(person, keys.get((person.key, was.answer or ""), ""), was.score or 0, now.score or 0)
+        for person, was, now in present
+        if was.score != now.score
+    ]
 
 
 def _items(rows: Sequence[tuple[int, str, str]], entry: Entry, unused: int) -> tuple[RubricItem, ...]:

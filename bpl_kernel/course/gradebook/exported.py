@@ -11,7 +11,7 @@ from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Issuer, Person, ids_of
 from bpl_kernel.course.gradebook.report import AFTER_EXERCISES, GRADES
 from bpl_kernel.course.gradebook.store import Store, chambers_in
-from bpl_kernel.course.gradebook.totals import total_in
+from bpl_kernel.course.gradebook.totals import total_in, warning_in
 from bpl_kernel.exercises.kind import short_hash
 
 
@@ -29,7 +29,7 @@ def grades_hash(folder: Path) -> str:
 def read_marks(source: Path, issuer: Issuer) -> Marks:
     """A grades.csv does not say whose its `lms_id` is, so it is taken to be from `issuer`."""
     if not (source / BATCH_FILE).is_file():
-        return Marks(standings_in(source / GRADES if source.is_dir() else source, issuer))
+        return _from_file(source / GRADES if source.is_dir() else source, issuer)
     with closing(Database(source / BATCH_FILE)) as database:
         store, people = Store(database, chambers_in(database)[0]), database.people()
         if (source / GRADES).exists() and store.kept(GRADES) != grades_hash(source):
@@ -41,10 +41,17 @@ def read_marks(source: Path, issuer: Issuer) -> Marks:
         )
 
 
+def _from_file(file: Path, issuer: Issuer) -> Marks:
+    """A chamber's marks, or a course's totals."""
+    sheet = read_sheet(file, ("student", "status", "max_score"))
+    if sheet.column("max_score") is not None or sheet.column("total") is None:
+        return Marks(standings_in(file, issuer))
+    totals = [(_person(row, issuer), total_in(row)) for row in sheet.rows]
+    return Marks(totals, next(filter(None, map(warning_in, sheet.rows)), ""))
+
+
 def standings_in(file: Path, issuer: Issuer) -> list[tuple[Person, Standing]]:
     sheet = read_sheet(file, ("student", "status", "max_score"))
-    if sheet.column("max_score") is None and sheet.column("total") is not None:
-        return [(_person(row, issuer), total_in(row)) for row in sheet.rows]
     start, end = sheet.column("max_score"), sheet.column(*AFTER_EXERCISES)
     exercises = range(0) if start is None or end is None else range(start + 1, end)
     return [(_person(row, issuer), _standing(row, exercises)) for row in sheet.rows]

@@ -5,8 +5,8 @@ import mimetypes
 import re
 from base64 import b64encode
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -15,6 +15,7 @@ from markupsafe import Markup
 from bpl_kernel.course.formats.checks import Assignment, Entry
 from bpl_kernel.course.gradebook.book import Gradebook
 from bpl_kernel.course.gradebook.report import model_of, question_of
+from bpl_kernel.course.marking.answers.choice import is_written
 from bpl_kernel.course.marking.mark import Marked
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.checker import Mark
@@ -31,29 +32,31 @@ class Typesetter:
 
     def __init__(self, book: Gradebook) -> None:
         self._book = book
-        self._authored: dict[str, Markup] = {}
+        self._authored: dict[tuple[str, bool], Markup] = {}
 
-    def _image(self, address: str) -> str:
-        """Only a picture that is in the release, since a student can edit a question."""
-        path = Path(unquote(re.split(r"[?#]", address)[0])).as_posix()
+    def _image(self, address: str, is_private: bool) -> str:
+        """A question shows only pictures that are in the release, since a student can edit it."""
+        path = PurePosixPath(unquote(re.split(r"[?#]", address)[0]))
         file, kind = self._book.edition.chamber.folder / path, mimetypes.guess_type(path)[0] or ""
-        if path not in self._book.assignment.files or not kind.startswith("image/") or not file.is_file():
+        is_inside = is_private and not path.is_absolute() and ".." not in path.parts
+        if not (is_inside or str(path) in self._book.assignment.files) or not kind.startswith("image/"):
             return ""
-        is_small = file.stat().st_size <= MAX_IMAGE_BYTES
+        is_small = file.is_file() and file.stat().st_size <= MAX_IMAGE_BYTES
         return f"data:{kind};base64,{b64encode(file.read_bytes()).decode()}" if is_small else ""
 
-    def authored(self, markdown: str) -> Markup:
-        if markdown not in self._authored:
-            self._authored[markdown] = Markup(illustrated(markdown, self._image))
-        return self._authored[markdown]
+    def authored(self, markdown: str, is_private: bool = False) -> Markup:
+        """Model answers and solutions are private, and may show any picture in the chamber's folder."""
+        if (key := (markdown, is_private)) not in self._authored:
+            self._authored[key] = Markup(illustrated(markdown, partial(self._image, is_private=is_private)))
+        return self._authored[key]
 
     def guide(self, entry: Entry, model: str) -> Markup:
         """A written exercise's model answer is prose for the marker."""
-        return self.authored(model) if _is_prose(entry) else Markup("<pre>{}</pre>").format(model)
+        return self.authored(model, True) if is_written(entry) else Markup("<pre>{}</pre>").format(model)
 
     def answer(self, entry: Entry, mark: Mark) -> Markup:
         uris = {f"picture:{p.name}": self._book.store.picture(p).uri for p in mark.pictures}
-        if _is_prose(entry):
+        if is_written(entry):
             html = Markup(illustrated(mark.answer, lambda address: uris.get(address, ""), is_answer=True))
         else:
             html = Markup("<pre>{}</pre>").format(as_typed(mark))
@@ -61,11 +64,6 @@ class Typesetter:
         return html + Markup().join(
             Markup('<img src="{}" alt="A picture in the answer">').format(u) for u in rest
         )
-
-
-def _is_prose(entry: Entry) -> bool:
-    kind = entry.variants[0].check.kind
-    return kind.by_person and not kind.is_code
 
 
 def as_typed(mark: Mark) -> str:
@@ -128,7 +126,6 @@ def _templates() -> Environment:
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
@@ -143,7 +140,7 @@ def _templates() -> Environment:
         "as_typed": as_typed,
         "name": _name_of,
     }
-    environment.tests["prose"] = _is_prose
+    environment.tests["prose"] = is_written
     environment.globals |= {
         "zip": zip,
         "question_of": question_of,

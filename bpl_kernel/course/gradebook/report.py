@@ -17,6 +17,7 @@ from bpl_kernel.exercises.kinds.sampler import Sampler
 
 GRADES, MOVED = "grades.csv", "moved.csv"
 AFTER_EXERCISES = ("name", "lms_id", "days_late", "penalty", "notes")
+MOVED_COLUMNS = ("when", "student", "from", "to", "exercises", "why")
 BINS = 10
 GROUPS_SHOWN = 4
 MAX_GROUPS = 300
@@ -222,16 +223,13 @@ def grades_csv(rows: Iterable[list[str]], assignment: Assignment) -> str:
     return dumps([["student", "status", "score", "max_score", *exercises, *AFTER_EXERCISES], *rows])
 
 
+def moved_row(move: Move, zone: tzinfo) -> list[str]:
+    when = datetime.fromtimestamp(move.at, zone).isoformat(" ", "seconds")
+    return [when, *map(as_text, (move.student, move.was, move.now, move.exercises)), move.why]
+
+
 def moved_csv(moves: Iterable[Move], zone: tzinfo) -> str:
-    rows = (
-        [
-            datetime.fromtimestamp(m.at, zone).isoformat(" ", "seconds"),
-            *map(as_text, (m.student, m.was, m.now, m.exercises)),
-            m.why,
-        ]
-        for m in moves
-    )
-    return dumps([["when", "student", "from", "to", "exercises", "why"], *rows])
+    return dumps([MOVED_COLUMNS, *(moved_row(move, zone) for move in moves)])
 
 
 def first_few(lines: Iterable[object]) -> list[str]:

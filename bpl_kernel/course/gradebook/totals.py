@@ -9,7 +9,7 @@ from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.exercises.feedback import points
 
 MOST = 100
-_WAITING = "waiting to be marked"
+_WAITING, _WARNING = "waiting to be marked", "Warning: "
 
 
 def total_of(standings: Mapping[str, Standing], weights: Mapping[str, float]) -> Standing:
@@ -43,7 +43,7 @@ def totals_csv(
             as_text(person.name),
             *(cell(total.scores.get(name)) for name in chambers),
             cell(total.score),
-            as_text("; ".join(filter(None, (total.comment, *problems)))),
+            as_text("; ".join(filter(None, (total.comment, *(_WARNING + text for text in problems))))),
         ]
         for person, total in totals
     )
@@ -55,3 +55,8 @@ def total_in(row: Row) -> Standing:
     total, notes = row.number("total"), row.get("notes")
     status = "waiting" if f"{_WAITING}: " in notes else "without a total" if total is None else "graded"
     return Standing(status, total, MOST, to_mark=to_mark_in(notes))
+
+
+def warning_in(row: Row) -> str:
+    """What a course's grades.csv says may have made its totals wrong."""
+    return "".join(row.get("notes").partition(_WARNING)[1:])

@@ -38,7 +38,7 @@ class HandIn(Handler):
 
     async def prepare(self) -> None:
         self.request.connection.set_max_body_size(4 * MAX_BYTES)  # type: ignore[union-attr]
-        self._body = _Upload(MAX_HELD_BYTES, dir=self.course.data)
+        self._body = _Upload(MAX_HELD_BYTES, dir=str(self.course.data))
         self._refusal: Exception | None = None
         try:
             await super().prepare()

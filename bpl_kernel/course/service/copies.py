@@ -70,7 +70,7 @@ class Copies:
 
 def _variants(assignment: Assignment, student: str, before: Numbers) -> dict[str, int]:
     """The parts of a problem agree, even where one has been added since."""
-    problems = {entry.id: (part := entry.variants[0].part) and part.problem for entry in assignment.entries}
+    problems = {e.id: (p := e.variants[0].part) and f"{e.notebook} {p.problem}" for e in assignment.entries}
     chosen: dict[str, int] = {}
     shown: Numbers = {}
     for entry in assignment.entries:

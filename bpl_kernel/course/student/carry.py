@@ -79,6 +79,9 @@ def carry(
             entry, answer, anchor = assignment.by_id[name], answers[position][1], slots[name].cell.number - 1
             earlier = before.by_id.get(name) if before else None
             if not is_unanswered(entry, answer) and not (earlier and is_unanswered(earlier, answer)):
+                # A written answer takes in the pictures below it, whose cells are carried as they are.
+                own = answer_in(answer.cell)
+                answer = replace(answer, body=own.body if own else answer.cell.source)
                 body, said = _for_the_new_question(entry, earlier, answer, slots[name])
                 first_line = cells[anchor]["source"].partition("\n")[0]
                 shown: Cell = {"outputs": [], "execution_count": None} if "outputs" in cell else {}
@@ -92,7 +95,8 @@ def carry(
                 advice[command.arguments[0]] = "It is no longer in this notebook, where your answer is kept."
             asked = []
         elif cell.get("cell_type") != "code" and HEADING.match(cell["source"]):
-            asked, anchor = [*asked, cell], by_id.get(identity, anchor)
+            asked += [cell] * (identity not in by_id)
+            anchor = by_id.get(identity, anchor)
         elif identity in by_id and text_hash(cells[by_id[identity]]["source"]) == source:
             anchor = by_id[identity]
             instead[anchor].append(cell)

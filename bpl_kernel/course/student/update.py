@@ -108,7 +108,10 @@ def update(folder: Path, files: dict[str, bytes], aside: Path) -> Updated:
 
 def _known_from(before: Assignment | None) -> set[str]:
     """For a copy that `build` wrote, whose notebooks have no record of their own."""
-    given = (text for e in (before.entries if before else ()) for text in e.variants[0].check.kind.preamble())
+    exercises = [entry.variants[0] for entry in before.entries] if before else []
+    given = (
+        text for e in exercises for text in (*e.check.kind.preamble(), *(e.part.cells if e.part else ()))
+    )
     return {*(before.lesson if before else ()), *map(text_hash, given)}
 
 

@@ -7,6 +7,9 @@ const entered = () => new URLSearchParams(new FormData(form)).toString();
 const saved = "unsaved" in form.dataset ? null : entered();
 let leaving = false;
 
+if (!ticks.length && matchMedia("(hover: hover)").matches) score.focus({ preventScroll: true });
+if (document.activeElement === score) score.select();
+
 function show() {
   const ticked = ticks.filter((tick) => tick.checked);
   const sum = ticked.reduce((total, tick) => total + Number(tick.dataset.points), Number(start));
@@ -43,13 +46,15 @@ document.addEventListener("keydown", (event) => {
     return event.repeat || leaving ? undefined : form.requestSubmit();
   }
   // A score holds no letters, so the other keys still work while it is being typed.
-  const isText = target === comment || (target === score && !/^[a-z]$/i.test(key));
+  const isAway = key.startsWith("Arrow") && !score.value;
+  const isText = target === comment || (target === score && !/^[a-z]$/i.test(key) && !isAway);
   if (isText || leaving || event.ctrlKey || event.metaKey) return;
   // Some keyboards give digits only with Shift.
   const pressed = /^Digit\d$/.test(event.code) ? event.code[5] : key.toLowerCase();
   const control = [...document.querySelectorAll("[data-key]")].find((node) => node.dataset.key === pressed);
   if (!control) return;
   event.preventDefault();
-  if (control === score || control === comment) control.focus();
+  if (control === score) score.select();
+  else if (control === comment) comment.focus();
   else if (!event.repeat) control.click();
 });

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from bpl_kernel.course import lms
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.formats.sheets import dumps
 from bpl_kernel.course.gradebook.exported import Marks
-from bpl_kernel.course.gradebook.report import GRADES, MOVED, grades_csv, grades_row, moved_csv
+from bpl_kernel.course.gradebook.report import GRADES, MOVED, MOVED_COLUMNS, grades_csv, grades_row, moved_row
 from bpl_kernel.course.gradebook.totals import totals_csv
 from bpl_kernel.course.service.handler import Handler
 from bpl_kernel.course.service.served import ServedCourse
@@ -45,8 +46,12 @@ class Moved(Handler):
     needs = "instructor"
 
     def _text(self) -> str:
-        self.served.ledger.settle_changes()
-        return moved_csv(self.book.store.moves(), self.book.policy.rules.zone)
+        rows = []
+        for served in [self.chamber] if self.chamber else self.course.chambers.values():
+            served.ledger.settle_changes()
+            zone, name = served.book.policy.rules.zone, [] if self.chamber else [served.name]
+            rows += [[*moved_row(move, zone), *name] for move in served.book.store.moves()]
+        return dumps([MOVED_COLUMNS if self.chamber else (*MOVED_COLUMNS, "chamber"), *rows])
 
     async def get(self) -> None:
         text = await asyncio.to_thread(self._text)

@@ -215,6 +215,7 @@ class EditRubric(ForMarkers):
             rows=[*(row for row in rows if row[0] or row[1] or row[2]), *[(0, "", "")] * SPARE_ITEMS],
             fault=fault,
             moved=moved,
+            places={key: n for n, key in enumerate(sorted(self.served.ledger.piles.of(entry.id)), start=1)},
             names=self.shows_names(),
         )
 
