@@ -11,6 +11,13 @@ _FLIPPED = {">": "<", "≥": "≤", "<": ">", "≤": "≥", "=": "=", "≠": "�
 
 def shape(node: Node) -> str:
     """Text that is equal for b + aX and Xa + b, or p(x) and P(X = x); but not for p − p² and p(1 − p)."""
+    kept: dict[str, str] = vars(node)  # as a cached property would be
+    if "shape" not in kept:
+        kept["shape"] = _shape(node)
+    return kept["shape"]
+
+
+def _shape(node: Node) -> str:
     match node:
         case t.Name():
             return node.key

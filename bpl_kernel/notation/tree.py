@@ -20,6 +20,19 @@ WHOLE = ("count", "integer")
 
 @dataclass(frozen=True)
 class Node:
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = lambda self: self.digest  # type: ignore[method-assign]
+
+    @cached_property
+    def digest(self) -> int:
+        """Its hash, kept so that a lookup does not walk the whole tree."""
+        compared = (name for name, spec in self.__dataclass_fields__.items() if spec.compare)
+        return hash(tuple([getattr(self, name) for name in compared]))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(name.stem for name in self.names)
+
     @cached_property
     def children(self) -> tuple[Node, ...]:
         found: list[Node] = []

@@ -5,7 +5,7 @@ The same rewriting lets index notation run as matrix products. Nothing outside t
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from . import marks
@@ -44,6 +44,7 @@ class Translation:
         return marks.original_span(self.code, start, end)
 
 
+@lru_cache(maxsize=256)  # an exercise's own checks are run for every student
 def translate(source: str) -> Translation:
     """Rewrite the dialect's forms. Lines that do not parse are left for the interpreter to report."""
     code = rewrite_separators(source) if "⁝" in source else source

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, tee
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import sign
@@ -50,6 +51,7 @@ class Probe:
     def __init__(self, formula: Node, setting: Setting, plan: Plan, steps: int = TOTAL_STEPS) -> None:
         self.formula, self.setting, self.plan, self.left = formula, setting, plan, steps
         self.worlds: dict[tuple[Trial, tuple[tuple[str, str], ...]], TrialWorld] = {}
+        self.seen: dict[tuple[Node, TrialWorld, bool], Seen] = {}
         self.last: TrialWorld | None = None
 
     def world(self, trial: Trial, extra: tuple[tuple[str, str], ...] = ()) -> TrialWorld:
@@ -66,8 +68,13 @@ class Probe:
         if self.left <= 0:
             raise TooLarge("This takes too many steps to work out.", "Simplify it.")
         budget = Budget(allowed := min(self.left, TRIAL_STEPS))
+        key = self.formula, world, precise
         try:
-            return guarded(lambda: see(self.formula, Evaluator(world, budget)), precise)
+            if key in self.seen:
+                budget.spend(self.seen[key].steps)
+            else:
+                self.seen[key] = guarded(lambda: see(self.formula, Evaluator(world, budget)), precise)
+            return self.seen[key]
         finally:
             self.left -= allowed - max(budget.left, 0)
 
@@ -361,6 +368,14 @@ class OpenKey(Key):
         return gap_shapes(gaps) <= gap_shapes(self.gaps)
 
     def slips(self) -> Iterator[tuple[str, Trial, Trial, str]]:
+        return copy(self._slips)
+
+    @cached_property
+    def _slips(self) -> Iterator[tuple[str, Trial, Trial, str]]:
+        """Each is worked out once, when first reached."""
+        return tee(self._each_slip(), 1)[0]
+
+    def _each_slip(self) -> Iterator[tuple[str, Trial, Trial, str]]:
         trials = [trial for trial, _ in islice(self.generic(), 3)][-2:]
         if not trials:
             return

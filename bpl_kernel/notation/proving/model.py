@@ -158,6 +158,12 @@ class Model(Evaluator):
                 found |= {key for key in table.names if key.partition("_")[0] == name.stem}
         return tuple(sorted(found & table.columns.keys()))
 
+    def is_column(self, node: Node) -> bool:
+        """Whether it is one of the table's own names, as it stands."""
+        if not isinstance(node, Name) or node.key in self.bound or node.stem in self.space.setting.defined:
+            return False
+        return node.kind in t.RANDOM and node.key in self.space.table.columns
+
     def is_wide(self, nodes: Sequence[Node]) -> bool:
         variables = [node.variable if isinstance(node, t.Slot) else node for node in nodes]
         return bool(self.space.wide) and not self.space.wide.isdisjoint(self.keys_in(variables))
@@ -166,14 +172,9 @@ class Model(Evaluator):
         test, value = (
             (event.variable, self.value(event.value)) if isinstance(event, t.Slot) else (event, None)
         )
+        if type(value) in (int, Fraction) and self.is_column(test):
+            return self.space.cells((t.address(test),)).get((value,), 0)
         keys, found = self.keys_in([test]), 0
-        if (
-            value is not None
-            and isinstance(test, Name)
-            and keys == (test.key,)
-            and type(value) in (int, Fraction)
-        ):
-            return self.space.cells(keys).get((value,), 0)
         for cell, members in self.space.cells(keys).items():
             with self.within(self.space.world, dict(zip(keys, cell, strict=True))):
                 holds = self.truth(test) if value is None else compared(self, "=", self.value(test), value)

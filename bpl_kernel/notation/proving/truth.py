@@ -109,6 +109,9 @@ class Bench:
         key = OpenKey(self.lowered(formula), formula, self.setting, plan, [self.lowered(other)])
         key.probe.worlds = next((k.probe.worlds for k in self._keys if k.plan == plan), key.probe.worlds)
         key.guests[0].worlds = key.probe.worlds
+        if self._keys:  # a line ends one step and starts the next
+            key.probe.seen = self._keys[0].probe.seen
+        key.guests[0].seen = key.probe.seen
         self._keys.append(key)
         return key
 

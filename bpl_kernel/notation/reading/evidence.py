@@ -30,6 +30,8 @@ def layer_of(item: Item) -> Sequence[Item]:
 
 
 def spelling_of(item: Item) -> Spelling:
+    if not item.scripts and not item.marks:
+        return Spelling(item.text, item.text, "")
     marks = [*item.marks, *(raised_mark(s.body.inside) for s in item.scripts if s.mark == "^")]
     stem = item.text + "".join(MARKS[mark] for mark in marks if mark in MARKS)
     below, layer = item.script("_"), layer_of(item)

@@ -38,7 +38,10 @@ class Item:
         return list(self.parts) if self.is_("GROUP", "{}") and not self.scripts else [self]
 
     def script(self, mark: str) -> list["Item"]:
-        return next((script.body.inside for script in self.scripts if script.mark == mark), [])
+        for script in self.scripts:
+            if script.mark == mark:
+                return script.body.inside
+        return []
 
     def bare(self, *marks: str) -> "Item":
         """A copy without the scripts that have these marks; or without any."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import MAX_DEPTH, MAX_LENGTH, NotationError, TooLarge
@@ -62,6 +63,7 @@ def syntax(text: str, symbols: Symbols, lenient: bool = False) -> Items:
         raise
 
 
+@lru_cache(maxsize=256)
 def read(text: str, symbols: Symbols = NO_SYMBOLS, lenient: bool = False, own: bool = True) -> Reading:
     """If `lenient`, the text is a paper's. If not `own`, it is an answer to what `symbols` came from."""
     items = syntax(text, symbols, lenient)

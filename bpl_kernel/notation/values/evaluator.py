@@ -46,9 +46,8 @@ class Evaluator(Context):
             return True
         if not self.bound and not self.outcome:
             return False
-        stems = {name.stem for name in node.names}
-        setting = self.world.setting
-        if stems & setting.defined.keys() or setting.draws or setting.stated:
+        stems, setting = node.stems, self.world.setting
+        if setting.draws or setting.stated or not stems.isdisjoint(setting.defined):
             stems |= {name.stem for fact in setting.facts for name in fact.names}
         return any(key.partition("_")[0].partition("^")[0] in stems for key in (*self.bound, *self.outcome))
 

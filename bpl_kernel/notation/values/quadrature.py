@@ -28,6 +28,13 @@ Floats = Any
 MAX_POINTS = 3_000_000
 _REFINE_BELOW = 60_000  # points in a batch
 _MAX_CORNERS = 8
+MAX_NESTED = 3  # a fourth would have more than `MAX_POINTS`
+
+
+def _too_many() -> TooLarge:
+    return TooLarge(
+        "This has too many integrals inside each other to work out.", "Do the inner ones by hand."
+    )
 
 
 @contextmanager
@@ -36,9 +43,7 @@ def batch(ev: Context, points: Floats, watching: bool = False) -> Iterator[list[
     if PRECISE.get():
         raise NotComputable("A number in this integral or search is too large or too small to work out.")
     if points.size > MAX_POINTS:
-        raise TooLarge(
-            "This has too many integrals inside each other to work out.", "Do the inner ones by hand."
-        )
+        raise _too_many()
     outer = ev.axes, ev.cost, ev.switches
     seen: list[Any] = []
     ev.axes, ev.cost, ev.switches = ev.axes + 1, 3 + points.size // 700, seen if watching else None
@@ -242,6 +247,8 @@ def integrate(
     hint: tuple[Scalar, Scalar] | None = None,
 ) -> Value:
     """From `low` to `high`, where None is infinite. `hint` is a middle and a width for the weight."""
+    if ev.axes >= MAX_NESTED:
+        raise _too_many()
     if any(type(part) is Dual for part in (low, high, *(hint or ()))):
         raise NotBatchable
     a, b = (
