@@ -25,7 +25,8 @@ from bpl_kernel.notation.comparing.question import Question, question_for
 from bpl_kernel.notation.comparing.stored import opened, stored
 from bpl_kernel.notation.errors import Ambiguous, NotComputable, TooLarge
 from bpl_kernel.notation.fields import as_markdown, items, kinds_in
-from bpl_kernel.notation.setting import Setting, setting_of
+from bpl_kernel.notation.giving.gathering import setting_of
+from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.symbols import Symbols
 from bpl_kernel.notation.tree import Name, Node, substitute
 from bpl_kernel.notation.writing.latex import to_latex

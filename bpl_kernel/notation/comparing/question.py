@@ -9,11 +9,12 @@ from bpl_kernel.notation.comparing.answers import Answer, answer_in
 from bpl_kernel.notation.comparing.points import Key, OpenKey, Probe
 from bpl_kernel.notation.comparing.remarks import without_words
 from bpl_kernel.notation.comparing.verdict import EQUAL, decide
+from bpl_kernel.notation.giving.gathering import setting_of, setting_with
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.models.dependence import unhonoured
 from bpl_kernel.notation.models.plan import plan_for
 from bpl_kernel.notation.reading.reader import declare, read
-from bpl_kernel.notation.setting import Setting, entry_of, setting_of, setting_with
+from bpl_kernel.notation.setting import Setting, entry_of
 from bpl_kernel.notation.symbols import CALLED, CONVENTION, KINDS, Symbols, is_model
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.writing.latex import to_latex

@@ -16,9 +16,10 @@ from bpl_kernel.notation.comparing.points import TRIAL_STEPS, Key, OpenKey, Poin
 from bpl_kernel.notation.comparing.question import Question
 from bpl_kernel.notation.comparing.seen import Match, Seen, matching
 from bpl_kernel.notation.errors import NotComputable
+from bpl_kernel.notation.giving.gathering import setting_with
 from bpl_kernel.notation.models.plan import STEPPED, Plan
 from bpl_kernel.notation.models.trial import Trial
-from bpl_kernel.notation.setting import Setting, setting_with
+from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.symbols import Known, Symbols
 from bpl_kernel.notation.tree import Node

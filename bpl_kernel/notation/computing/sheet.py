@@ -16,9 +16,10 @@ from bpl_kernel.notation.computing.space import AS_VECTOR, Space
 from bpl_kernel.notation.computing.steps import Step, used
 from bpl_kernel.notation.computing.supplies import SuppliedWorld, Supplies
 from bpl_kernel.notation.errors import Budget, Missing, NotationError, TooLarge
+from bpl_kernel.notation.giving.facts import with_fact
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.reading.reader import Reading, declare, read
-from bpl_kernel.notation.setting import Definition, with_fact
+from bpl_kernel.notation.setting import Definition
 from bpl_kernel.notation.symbols import Known, variable_for
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.lookup import OutOfRange

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
+from bpl_kernel.notation.giving.facts import with_fact
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.proving.factorisation import implied
 from bpl_kernel.notation.proving.patterns import filled, matches
-from bpl_kernel.notation.setting import Setting, with_fact
+from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.tree import Name, Node
 
 _DEPTH = 6  # of abbreviations inside one another

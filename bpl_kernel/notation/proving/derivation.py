@@ -10,12 +10,13 @@ from itertools import product
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing.answers import rounds
 from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.giving.facts import with_fact
 from bpl_kernel.notation.proving.lines import Line, Mark, formula_in, knowing, with_lets
 from bpl_kernel.notation.proving.proportion import proportional
 from bpl_kernel.notation.proving.text import Row, rows_of
 from bpl_kernel.notation.proving.truth import FLIPPED, Bench, Truth
 from bpl_kernel.notation.reading.reader import read
-from bpl_kernel.notation.setting import Setting, defining, with_fact
+from bpl_kernel.notation.setting import Setting, defining
 from bpl_kernel.notation.symbols import DECLARED
 from bpl_kernel.notation.tree import Name, Node
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.giving.gathering import setting_of
 from bpl_kernel.notation.proving.results import is_elementary
 from bpl_kernel.notation.proving.text import Row
 from bpl_kernel.notation.reading.reader import read
-from bpl_kernel.notation.setting import Setting, defining, setting_of
+from bpl_kernel.notation.setting import Setting, defining
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.writing.latex import to_latex
 

@@ -8,6 +8,7 @@ from itertools import product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
+from bpl_kernel.notation.giving.gathering import setting_of
 from bpl_kernel.notation.proving.naming import key_words, rules_called, rules_named, words_of
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
@@ -18,7 +19,7 @@ from bpl_kernel.notation.proving.rules.moments import INDEPENDENCE
 from bpl_kernel.notation.proving.steps import Step
 from bpl_kernel.notation.proving.truth import FLIPPED, Bench
 from bpl_kernel.notation.reading.reader import read
-from bpl_kernel.notation.setting import Setting, setting_of
+from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.shape import shape
 from bpl_kernel.notation.tree import Node
 

@@ -1,0 +1,1 @@
+"""From the text of what is given to a setting."""
