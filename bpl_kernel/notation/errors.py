@@ -39,6 +39,10 @@ class Ambiguous(NotationError):
     """Text that people read in two ways, such as 1/2x."""
 
 
+class CommaInNumber(Ambiguous):
+    """1,234, whose comma marks thousands to some and a decimal to others."""
+
+
 class Undefined(NotationError):
     """A formula has no value here: it divides by zero, or conditions on the impossible."""
 

@@ -36,6 +36,29 @@ class Stated:
     point: Name
     body: Node
     discrete: bool
+    law: str = "p"
+
+    @property
+    def as_joint(self) -> "Joint":
+        span = t.Span(t.ZERO if self.discrete else t.Negate(t.INFINITY), t.INFINITY)
+        return Joint((self.variable,), (self.point,), (span,), self.body, self.discrete)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """A joint density or mass function written out. It is 0 unless each variable is within its span."""
+
+    variables: tuple[Name, ...]
+    points: tuple[Name, ...]
+    spans: tuple[t.Span, ...]
+    body: Node
+    discrete: bool
+
+    def total(self, body: Node) -> Node:
+        """The sum or integral of `body` over every point."""
+        for point, span in zip(self.points, self.spans, strict=True):
+            body = t.Big("sum" if self.discrete else "integral", point, span, body)
+        return body
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +69,8 @@ class Setting:
     laws: tuple[tuple[str, Node], ...] = ()  # q = N(0, 1), or p = p_θ
     draws: tuple[t.Draw, ...] = ()  # each with one target
     stated: tuple[Stated, ...] = ()
+    joints: tuple[Joint, ...] = ()
+    bounded: tuple[tuple[str, t.Span], ...] = ()  # unknown functions, each with the range of its values
     independent: tuple[t.Independent, ...] = ()
     always: tuple[Node, ...] = ()  # events that are certain: A ∩ B = ∅, or X > 0
     conditions: tuple[Node, ...] = ()  # on constants: a < b, or Σ p_i = 1
@@ -66,9 +91,12 @@ class Setting:
         written = (
             *(d.body for d in self.definitions),
             *(law for _, law in self.laws),
-            *(s.body for s in self.stated),
+            *(s.body for s in (*self.stated, *self.joints)),
         )
         return (*written, *self.draws, *self.independent, *self.always, *self.conditions, *self.values)
+
+    def joint_of(self, key: str) -> Joint | None:
+        return next((j for j in self.joints if any(name.key == key for name in j.variables)), None)
 
     def draw_of(self, name: Name, key: str) -> t.Draw | None:
         """The given that draws `key`. What is said of X_i is said of every member, and of X itself."""

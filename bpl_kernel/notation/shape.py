@@ -31,7 +31,7 @@ def _shape(node: Node) -> str:
             coefficient = _factors(node, above, below)
             if coefficient == 1 and len(above) == 1 and not below:
                 return above[0]
-            ordered = _has_array(node) or t.DOTS in node.nodes
+            ordered = has_array(node) or t.DOTS in node.nodes
             top = f"*{_row(above)}" if ordered else _bag("*", above)
             return f"{coefficient.numerator:x}/{coefficient.denominator:x}{top}{_bag('/', below)}"
         case t.Slot(variable, value):
@@ -68,7 +68,7 @@ def _shape(node: Node) -> str:
     return f"{type(node).__name__}{labels}{_row([shape(child) for child in node.children])}"
 
 
-def _has_array(node: Node) -> bool:
+def has_array(node: Node) -> bool:
     return any(
         isinstance(part, t.Matrix | t.Collection)
         or getattr(part, "kind", "") in t.ARRAYS

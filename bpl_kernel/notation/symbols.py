@@ -27,6 +27,8 @@ CALLED = ("function", "distribution")
 DECLARED = "declared"
 SUPPLIED = "from its value"
 CONVENTION = "by convention"
+INVERTED = "has an inverse"
+DENSITY = "the density"
 _CONVENTIONS = {
     **dict.fromkeys("XYZ", "variable"),
     **dict.fromkeys("σλτ", "positive"),

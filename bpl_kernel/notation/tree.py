@@ -296,6 +296,7 @@ class Matrix(Node):
 
 
 OTHERWISE = Text("otherwise")
+SUBSETS = Text("the subsets of")
 
 
 @dataclass(frozen=True)

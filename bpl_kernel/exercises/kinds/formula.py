@@ -19,7 +19,7 @@ from bpl_kernel.exercises.kind import (
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.notation import NotationError
 from bpl_kernel.notation.comparing.answers import answer_in
-from bpl_kernel.notation.comparing.comparison import Comparison
+from bpl_kernel.notation.comparing.comparison import Comparison, answer_to
 from bpl_kernel.notation.comparing.form import Form
 from bpl_kernel.notation.comparing.question import Question, question_for
 from bpl_kernel.notation.comparing.stored import opened, stored
@@ -174,7 +174,7 @@ def _mark(kind: Formula, points: str, model: str, answer: str) -> Verdict:
     except NotComputable as error:
         return _undecided(f"{error.problem} {error.suggestion}", "")
     try:
-        read = _read_as(answer_in(answer, question.setting).whole)
+        read = _read_as(answer_to(question, answer).whole)
     except NotationError as error:
         return _unread(error)
     try:

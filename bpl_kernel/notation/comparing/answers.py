@@ -32,18 +32,16 @@ class Answer:
 
 def rounds(decimal: Node, value: Scalar) -> bool:
     """Whether a decimal is `value` rounded or cut off. Any other number must be the value itself."""
-    written_value, digits = constant_value(decimal), is_rounded(decimal)
-    step = (
-        abs(written_value / digits.value) * digits.step
-        if digits and digits.step and digits.value
-        else digits.step
-        if digits
-        else 0
-    )
-    if isinstance(decimal, t.Number) and not digits:
-        step = Fraction(1)
-    gap = value - written_value
-    return not sign(gap) or (bool(step) and sign(step - gap) > 0 and sign(step + gap) > 0)
+    step, gap = _last_place(decimal), value - constant_value(decimal)
+    return not sign(gap) or (sign(step - gap) > 0 and sign(step + gap) > 0)
+
+
+def _last_place(decimal: Node) -> Fraction:
+    """What 1 in its last digit is worth, with any power of ten. It is 0 for what is not a decimal."""
+    digits = is_rounded(decimal)
+    if not digits or not digits.step:
+        return Fraction(isinstance(decimal, t.Number))
+    return abs(Fraction(constant_value(t.rewrite(decimal, {digits: t.Number(digits.step)}.get))))  # type: ignore[arg-type]
 
 
 def _agrees(decimal: Node, node: Node) -> bool | None:
@@ -102,8 +100,16 @@ def _parts(tree: Node, symbols: Symbols) -> Answer:
         signs.pop()
     if len(sides) > 1 and is_rounded(sides[-2]) and not sides[-1].free:  # 0.139 ≈ 5/36
         decimals.append(sides.pop(-2))
-    label = sides.pop(0) if len(sides) > 1 and is_label(sides[0]) else None
+    label = sides.pop(0) if len(sides) > 1 and (is_label(sides[0]) or _is_named_pi(sides)) else None
     return Answer(tree, sides[-1], symbols, label, tuple(sides[:-1]), tuple(decimals), within)
+
+
+def _is_named_pi(sides: list[Node]) -> bool:
+    """π = (a, b) is a stationary distribution, and no claim about the number."""
+    is_number = not sides[-1].free and not any(
+        isinstance(n, t.Collection | t.Matrix) for n in sides[-1].nodes
+    )
+    return sides[0] == t.Constant("π") and not is_number
 
 
 def _both_signs(node: Node) -> Node:

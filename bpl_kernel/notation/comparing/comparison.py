@@ -1,30 +1,31 @@
 """Decides whether two formulas mean the same, by working both out in seeded worlds."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing import explaining
 from bpl_kernel.notation.comparing.answers import Answer, answer_in, rounds
 from bpl_kernel.notation.comparing.explaining import Counterexample
+from bpl_kernel.notation.comparing.meaning import as_asked, doubt_about, has_strangers, is_remark
 from bpl_kernel.notation.comparing.mistakes import Mistake
 from bpl_kernel.notation.comparing.points import OpenKey, Probe, Uncovered, fingerprint
 from bpl_kernel.notation.comparing.question import Question, question_for
 from bpl_kernel.notation.comparing.verdict import EQUAL, Finding, decide, undecided
-from bpl_kernel.notation.errors import NotationError, NotComputable
+from bpl_kernel.notation.errors import CommaInNumber, NotationError, NotComputable
 from bpl_kernel.notation.models import breakpoints
 from bpl_kernel.notation.models.plan import joined, plan_for
 from bpl_kernel.notation.models.trial import Rejected
-from bpl_kernel.notation.shape import shape
-from bpl_kernel.notation.tree import Name, Node
+from bpl_kernel.notation.shape import has_array, shape
+from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.constant import constant_value
 from bpl_kernel.notation.writing.latex import to_latex
 
-_TERM = Name("ℓ", "count")
-_SPECIAL = frozenset("γζΓQW")  # incomplete gamma, zeta, the normal tail, Lambert's function
+_GROUPING = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 class Comparison:
@@ -37,7 +38,7 @@ class Comparison:
 
     def __init__(self, question: Question, text: str) -> None:
         self._question = question
-        self.answer = answer = _as_asked(question, answer_in(text, question.setting))
+        self.answer = answer = as_asked(question, answer_to(question, text))
         self.formula = answer.formula
         self.provisional = False
         self.false_side: Node | None = None
@@ -49,7 +50,7 @@ class Comparison:
             finding = self._claims(answer)
         elif finding.verdict == "different" and answer.decimals and self._tried(answer.decimals[0]) is EQUAL:
             finding = _contradiction(answer)
-        if finding.verdict == "different" and (doubt := _doubt(question, answer)):
+        if finding.verdict == "different" and (doubt := doubt_about(question, answer)):
             finding = undecided(doubt, "Give the formula alone, in the question's own letters.")
         self._finding = finding
         self.equivalent = finding is EQUAL
@@ -57,7 +58,10 @@ class Comparison:
 
     def _against(self, written: Node) -> Finding:
         question, key = self._question, self._question.key
-        if key.has_shape(shape(written)):
+        hides_arrays = any(
+            has_array(d.body) for d in question.setting.definitions if d.name.stem in written.stems
+        )
+        if key.has_shape(shape(written)) and not hides_arrays:  # whose products may not be reordered
             return EQUAL
         try:
             formula = question.lowered(written, self.answer.symbols)
@@ -142,9 +146,9 @@ class Comparison:
     def _claims(self, answer: Answer) -> Finding:
         """The formula is right. So must be every other side of its equation, and any decimal beside it."""
         label = answer.label
-        checked = [label] if label and not _is_remark(self._question, label, answer.formula) else []
+        checked = [label] if label and not is_remark(self._question, label, answer.formula) else []
         for side in (*checked, *answer.sides):
-            if label and side is not label and _has_strangers(self._question, side, answer.formula):
+            if label and side is not label and has_strangers(self._question, side, answer.formula):
                 continue
             finding = self._tried(side)
             if finding.verdict == "different" and not (
@@ -218,33 +222,28 @@ class Comparison:
         return f"Comparison(equivalent={self.equivalent}, decided={self.decided})"
 
 
+def answer_to(question: Question, text: str) -> Answer:
+    """The comma of 34,650 marks thousands, unless the answer would be right with a decimal there."""
+    try:
+        return answer_in(text, question.setting)
+    except CommaInNumber:
+        thousands, decimal = (_GROUPING.sub(mark, text) for mark in ("", "."))
+        if thousands == text or not _is_wrong(question, decimal):
+            raise
+        return answer_in(thousands, question.setting)
+
+
+def _is_wrong(question: Question, text: str) -> bool:
+    with contextlib.suppress(NotationError):
+        found = Comparison(question, text)
+        return found.decided and not found.equivalent
+    return False
+
+
 def _has_tower(formula: Node) -> bool:
     return any(
         isinstance(node, t.Power) and isinstance(node.base, t.Power) and node.exponent.free
         for node in formula.nodes
-    )
-
-
-def _doubt(question: Question, answer: Answer) -> str:
-    """Why a difference may show only that the answer was not understood."""
-    for name in answer.formula.free:
-        is_word = len(name.text) > 1 and name.kind not in ("event", "distribution")
-        if (
-            is_word
-            and name.text not in question.setting.symbols.keys
-            and name.key not in question.setting.symbols.keys
-        ):
-            return f"The word “{name.text}” means nothing here."
-        is_new = not {name.stem, f"{name.stem}_"} & question.setting.symbols.keys
-        if is_new and name.text in _SPECIAL and name.kind not in (*t.ARRAYS, "distribution"):
-            return f"{name.text} may stand for a special function that is not known here."
-    rearranged = any(
-        name.stem == question.label for part in (*answer.sides, answer.formula) for name in part.free
-    )
-    return (
-        f"It is an equation that is not solved for {question.label}."
-        if rearranged and answer.whole != answer.formula
-        else ""
     )
 
 
@@ -254,93 +253,6 @@ def _contradiction(answer: Answer) -> Finding:
         f"It gives two values that do not agree: {decimal} is not the number beside it.",
         "Keep the one that you mean.",
     )
-
-
-def _usual_meaning(known: frozenset[str], node: Node) -> Node | None:
-    """ψ(a) and H_n, where the question has no ψ or H of its own."""
-    match node:
-        case t.Apply(Name("ψ" | "Ψ") as name, (argument,), _, 0) if name.key == name.text not in known:
-            return t.Call("digamma", (argument,))
-        case Name("H", marks=(), index=(n,)) if not {"H", "H_"} & known and not isinstance(n, t.Text):
-            return t.Big("sum", _TERM, t.Span(t.ONE, n), t.Divide(t.ONE, _TERM))
-    return None
-
-
-def _as_asked(question: Question, answer: Answer) -> Answer:
-    """A statement is matched whole. A distribution may come as a draw, or as its density."""
-    if question.sort == "statement":
-        return Answer(answer.whole, answer.whole, answer.symbols)
-    formula = t.rewrite(answer.formula, partial(_usual_meaning, question.setting.symbols.keys))
-    answer = replace(answer, formula=formula) if formula != answer.formula else answer
-    if question.sort == "set" and isinstance(formula, t.Collection):
-        return replace(answer, formula=replace(formula, brackets="{}"))
-    if question.sort == "distribution":
-        if isinstance(formula, t.Draw):
-            return replace(answer, formula=formula.source)
-        if (
-            isinstance(formula, t.Density)
-            and isinstance(formula.at, Name)
-            and formula.at.key not in {name.key for name in formula.distribution.free}
-        ):
-            return replace(answer, formula=formula.distribution)
-    return answer
-
-
-def _has_strangers(question: Question, side: Node, formula: Node) -> bool:
-    """Whether `side` has a name that neither the question nor the answer's formula has."""
-    known = {key.partition("_")[0] for key in question.key.plan.names} | {name.stem for name in formula.names}
-    known |= {key.partition("_")[0] for key, _ in question.key.plan.atoms} | set(question.setting.defined)
-    names = [
-        name
-        for name in side.free
-        if name != t.P and (name.kind != "distribution" or name.key not in question.key.plan.laws)
-    ]
-    return any(
-        name.stem not in known
-        or (
-            name.kind == "function"
-            and name.key not in question.key.plan.names | set(question.setting.defined)
-        )
-        for name in names
-    )
-
-
-def _is_remark(question: Question, label: Node, formula: Node) -> bool:
-    """Whether a label only names the answer, as D*(x) does, and claims nothing that could be checked."""
-    values = {name.key for name in formula.free}
-    if isinstance(label, Name):
-        slip = isinstance(formula, t.Distribution) and label.text in "xyzXYZ"  # for x ∼ N(0, 1)
-        other = question.label and label.stem != question.label and label.text in "xyz"
-        defined = label.key in question.setting.defined
-        taken = defined or label.key in values | question.key.plan.names | question.listed
-        return not (
-            slip
-            or other
-            or (
-                taken
-                and not isinstance(formula, t.Distribution)
-                and (
-                    label.key in values or label.kind not in t.RANDOM or label.key in question.setting.defined
-                )
-            )
-        )
-    if isinstance(formula, t.Distribution):
-        return True
-    if isinstance(label, t.Entropy | t.Information) and not any(name.loose for name in formula.names):
-        return True  # in bits or in nats, as the question has it
-    if isinstance(label, t.Apply) and label.function.stem not in question.setting.defined:
-        letters = {part.key for part in label.arguments if isinstance(part, Name)} & set("xyz")
-        return not (letters and not letters & values and values & set("xyz"))
-    abstract = any(
-        name.kind in t.RANDOM
-        and not question.setting.draw_of(name, name.key)
-        and name.stem not in question.setting.defined
-        for name in label.names
-    )
-    unconnected = (
-        abstract and not any(name.kind in t.RANDOM for name in formula.names) and not question.setting.values
-    )
-    return unconnected or _has_strangers(question, label, formula)
 
 
 def compare(

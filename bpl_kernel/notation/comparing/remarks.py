@@ -1,6 +1,7 @@
 """Sets apart what people write around an answer: words before it, a unit after it, a decimal beside it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bpl_kernel.notation import tree as t
@@ -60,8 +61,15 @@ _BESIDE = re.compile(
     rf"|,?{_SPACE}(?:or|i\.e\.,?|which is|\\text\{{\s*or\s*\}})(?:\s+(?:about|approximately|roughly))?"
     rf"{_SPACE}*(?P<said>{_DECIMAL}|\d+\s*/\s*\d+))(?=[\s$.]*$)"
 )
-_DRAWN_GIVEN = re.compile(r"[^~∼|]+(?:\||\\mid\b|\bgiven\b)[^~∼]+?(?:[~∼]|\\sim\b)")  # X | Y = y ∼
-_BARE_LABEL = re.compile(r"\s*(?:KL|Var|Cov|SD|Corr|[A-Za-zα-ω]\*)\s*=(?!=)")
+_UNFINISHED = re.compile(r"[-+*/×·^=,(A-Za-z]\s*$")
+_IN_WORDS = r"[A-Za-z]{3}|[A-Za-z] [A-Za-z\d]|\d [A-Za-z]|[HT]{2}|(?<=\()\d|[-+] *(?=[)|])"
+_INSIDE = r"(?:[^()\[\]]|\([^()]*\))*"
+_LABEL = re.compile(
+    r"[^~∼|]+(?:\||\\mid\b|\bgiven\b)[^~∼]+?(?:[~∼]|\\sim\b)"  # X | Y = y ∼
+    r"|\s*(?:KL|Var|Cov|SD|Corr|[A-Za-zα-ω]\*)\s*=(?!=)"
+    r"|\s*\$*(?:\\?[A-Za-z]+|\\math\w+\{\w\})\s*(?:\\left)?[(\[]"  # P(at least one head) =
+    rf"(?=[^)\]]*?(?:{_IN_WORDS})){_INSIDE}[)\]]\s*(?:[=≈]|\\approx)"
+)
 _TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
 _PRECISION = re.compile(
     r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)"
@@ -92,6 +100,7 @@ def _is_unit(words: str, symbols: Symbols, marked: bool) -> bool:
     ):
         return not all(letter in symbols.keys for letter in parts[0])
     first = parts[0]
+
     spelt_from_names = all(letter in symbols.keys for letter in first) or not re.search("[aeiouy]", first)
     is_word = (len(first) > 2 or first in _LINKING - {"a"}) and not spelt_from_names and first[1:].islower()
     return (
@@ -150,54 +159,27 @@ def written(text: str, symbols: Symbols, own: bool = False) -> Written:
 
 def _written(text: str, symbols: Symbols, own: bool) -> Written:
     found = _BESIDE.search(text) if len(text) < 2000 else None
-    if (
-        found
-        and text[: found.start()].strip()
-        and not re.search(r"[-+*/×·^=,(]\s*$|\\[a-z]+\s*$|[A-Za-z]\s*$", text[: found.start()])
-    ):
-        shorter = _written(without_words(text[: found.start()], symbols), symbols, own)
-        number = read(
-            (found["bracketed"] or found["close"] or found["said"])
-            .rstrip("….")
-            .replace("\\ldots", "")
-            .replace("\\dots", ""),
-            own=False,
-        ).tree
-        factor = bool(found["bracketed"] and not found["sign"])
-        try:
-            whole = read(text, symbols, own=own) if factor else None
-        except NotationError:
-            whole = None
-        return Written(shorter.reading, (*shorter.beside, (number, whole is not None)), whole)
+    before = text[: found.start()] if found else ""
+    if not found or not before.strip() or _UNFINISHED.search(before):
+        return Written(_read_past_label(text, symbols, own))
+    shorter = _written(without_words(before, symbols), symbols, own)
+    digits = re.sub(r"(?:[….]|\\l?dots)+$", "", found["bracketed"] or found["close"] or found["said"])
+    whole = None
+    if found["bracketed"] and not found["sign"]:
+        with suppress(NotationError):
+            whole = read(text, symbols, own=own)
+    return Written(shorter.reading, (*shorter.beside, (read(digits, own=False).tree, bool(whole))), whole)
+
+
+def _read_past_label(text: str, symbols: Symbols, own: bool) -> Reading:
+    """A label is left out where it is what cannot be read."""
     try:
-        return Written(read(text, symbols, own=own))
-    except TooLarge:
-        raise
+        return read(text, symbols, own=own)
     except NotationError as error:
-        if drawn := _DRAWN_GIVEN.match(text) or _BARE_LABEL.match(text):
-            return Written(read(_blanked(text, 0, drawn.end()), symbols, own=own))
-        label = re.match(r"\s*\$*(?:\\?[A-Za-z]+|\\math\w+\{\w\})\s*(?:\\left)?[(\[]", text)
-        ends = [
-            at
-            for at, sign in enumerate(text)
-            if sign in "=≈"
-            and text[:at].count("(") == text[:at].count(")")
-            and text[:at].count("[") == text[:at].count("]")
-        ]
-        if not (
-            label
-            and ends
-            and error.position is not None
-            and error.position < ends[0]
-            and re.search(
-                r"[A-Za-z]{3}|[A-Za-z] [A-Za-z\d]|\d [A-Za-z]|[HT]{2}|\(\d|[-+] *[)|]",
-                text[label.end() - 1 : ends[0]],
-            )
-        ):
+        label = _LABEL.match(text)
+        if isinstance(error, TooLarge) or not label or (error.position or 0) >= label.end():
             raise
-        return Written(
-            read(_blanked(text, 0, ends[0] + 1), symbols, own=own)
-        )  # a label in words: P(at least one head) =
+        return read(_blanked(text, 0, label.end()), symbols, own=own)
 
 
 def is_rounded(node: Node) -> t.Number | None:

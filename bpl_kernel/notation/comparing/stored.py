@@ -132,6 +132,7 @@ def stored(question: Question) -> str:
     symbols = question.setting.symbols
     data = {
         "generator": GENERATOR,
+        "further": True,
         "symbols": _encoded([dict(symbols.plain), dict(symbols.called), symbols.sequences]),
         "question": _encoded(
             [question.sort, question.label, question.only, question.within, question.listed]
@@ -234,5 +235,6 @@ def opened(text: str, given: Iterable[str]) -> Question:
     plain, called, sequences = _decoded(data["symbols"])
     plain, called = ({key: Known(*known) for key, known in table.items()} for table in (plain, called))
     sort, label, only, within, listed = _decoded(data["question"])
-    setting = setting_with([*given, *filter(None, [within])], Symbols(plain, called, sequences))
+    symbols = Symbols(plain, called, sequences)
+    setting = setting_with([*given, *filter(None, [within])], symbols, "further" in data)
     return Question(setting, StoredKey(data, setting), sort, label, only, within, listed)

@@ -116,7 +116,7 @@ DISCRETE = [
     ),
     Family(
         "Geometric",
-        "geometric geom geo",
+        "geometric geom geo FS",
         ("p",),
         "geometric {noun} with probability {0}",
         "0 < p ≤ 1",

@@ -39,6 +39,14 @@ def _itself(x: Scalar) -> list[Scalar]:
     return [x]
 
 
+def _steps(x: Scalar) -> list[Scalar]:
+    return [x - k for k in range(-16, 100)]
+
+
+def _as_integral(shape: Scalar, x: Scalar) -> Scalar:
+    raise NotComputable("An incomplete gamma function is worked out as its integral.")
+
+
 def _log(x: Scalar, base: Scalar | None = None) -> Scalar:
     return e.log(x) if base is None else divide(e.log(x), e.log(base))
 
@@ -103,13 +111,15 @@ SCALAR = [
         "the sign of {0}",
         bends=_itself,
     ),
-    Function("floor", "floor", e.floor, "the floor of {0}", r"\left\lfloor {0}\right\rfloor"),
+    Function("floor", "floor", e.floor, "the floor of {0}", r"\left\lfloor {0}\right\rfloor", bends=_steps),
+    Function("round", "round", lambda x: e.floor(x + e.HALF), "{0} rounded"),
     Function(
         "ceiling",
         "ceil ceiling",
         lambda x: -e.floor(-x),
         "the ceiling of {0}",
         r"\left\lceil {0}\right\rceil",
+        bends=_steps,
     ),
     Function(
         "mod", "", lambda a, b: a - b * e.floor(divide(a, b)), "{0} modulo {1}", r"{0} \bmod {1}", (2, 2)
@@ -164,6 +174,17 @@ SCALAR = [
     Function("Γ", "", e.gamma, "the gamma function of {0}", r"\Gamma\left({0}\right)"),
     Function(
         "B", "", e.beta, "the beta function of {all}", r"\mathrm{{B}}\left({all}\right)", (1, MANY), "number"
+    ),
+    *(
+        Function(
+            f"{part} gamma",
+            "",
+            _as_integral,
+            f"the {part} incomplete gamma function of {{all}}",
+            rf"\{letter}\left({{all}}\right)",
+            (2, 2),
+        )
+        for part, letter in (("upper", "Gamma"), ("lower", "gamma"))
     ),
     Function("digamma", "digamma", e.polygamma(0), "the digamma function of {0}"),
     Function("Φ", "", e.normal_cdf, "capital phi of {0}", r"\Phi\left({0}\right)"),

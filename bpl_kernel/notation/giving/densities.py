@@ -4,18 +4,70 @@ from dataclasses import replace
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.lowering.core import Lowering
-from bpl_kernel.notation.setting import QUANTITIES, Stated
+from bpl_kernel.notation.ranges import span_of
+from bpl_kernel.notation.setting import QUANTITIES, Joint, Stated
 from bpl_kernel.notation.tree import Name, Node
 
 
-def stated_by(fact: Node, lower: Lowering) -> Stated | None:
-    """The distribution that f_X(x) = …, P(X = k) = … or P(X > t) = … gives, over any range after it."""
+def _unqualified(fact: Node) -> tuple[Node, list[Node]]:
     conditions: list[Node] = []
     while isinstance(fact, t.Qualified):
         conditions.append(fact.clause)
         fact = fact.body
+    return fact, conditions
+
+
+def _is_listed(conditions: list[Node]) -> bool:
+    """Whether they list values, as in x = 1, 2, 3."""
+    return any(
+        t.DOTS == node or getattr(node, "brackets", "") == "{}" for c in conditions for node in c.nodes
+    )
+
+
+def joint_stated_by(fact: Node, lower: Lowering) -> Joint | None:
+    """The distribution that f_{X,Y}(x, y) = … or P(X = x, Y = y) = … gives, over the range after it."""
+    fact, conditions = _unqualified(fact)
     match fact:
-        case t.Relation(("=",), (t.Probability((event,), (), t.P) as left, body)):
+        case t.Relation(("=",), (t.Probability(events, (), t.P) as left, body)) if len(events) == 2:
+            pairs = [e.children for e in events if getattr(e, "operators", ("=",)) == ("=",)]
+        case _:
+            return None
+    variables, points = (tuple(p[at] for p in pairs if isinstance(p[at], Name)) for at in (0, -1))
+    if isinstance(body, t.Cases) and not conditions and set(body.values[1:]) <= {t.ZERO}:
+        body, conditions = body.values[0], [body.conditions[0]]
+    is_abstract = any(isinstance(node, (*QUANTITIES, t.Apply)) for node in body.nodes)
+    if (
+        len(variables) != 2
+        or len(points) != 2
+        or not conditions
+        or is_abstract
+        or any(p.loose for p in points)
+    ):
+        return None
+    region = t.Join("and", tuple(_one_by_one(condition) for condition in conditions))
+    discrete = left.letter != "f" and (isinstance(events[0], t.Relation) or _is_listed(conditions))
+    spans = tuple(span_of(point, region, {p.key for p in points}) for point in points)  # type: ignore[attr-defined,arg-type]
+    if discrete:
+        spans = tuple(replace(span, low=t.ZERO) if t.INFINITY in span.low.nodes else span for span in spans)
+    return Joint(variables, points, spans, lower(t.Cases((body, t.ZERO), (region, t.OTHERWISE))), discrete)  # type: ignore[arg-type]
+
+
+def _one_by_one(condition: Node) -> Node:
+    """x, y > 0 as x > 0 and y > 0."""
+    for at, side in enumerate(condition.children if isinstance(condition, t.Relation) else ()):
+        if isinstance(condition, t.Relation) and isinstance(side, t.Collection) and not side.brackets:
+            sides = ((*condition.sides[:at], item, *condition.sides[at + 1 :]) for item in side.items)
+            return t.Join("and", tuple(replace(condition, sides=each) for each in sides))
+    return condition
+
+
+def stated_by(fact: Node, lower: Lowering, any_law: bool = False) -> Stated | None:
+    """The distribution that f_X(x) = …, P(X = k) = … or P(X > t) = … gives, over any range after it."""
+    fact, conditions = _unqualified(fact)
+    match fact:
+        case t.Relation(("=",), (t.Probability((event,), (), law) as left, body)) if law == t.P or (
+            any_law and not law.children and (conditions or isinstance(body, t.Cases))
+        ):
             way, sides = getattr(event, "operators", ("=",))[0], event.children
         case _:
             return None
@@ -29,10 +81,10 @@ def stated_by(fact: Node, lower: Lowering) -> Stated | None:
         return None
     if way in "<≤>≥":
         density = _slope(body, point) if way in "<≤" else t.Negate(_slope(body, point))
-        return Stated(variable, point, lower(density), False) if point.text in "xyzt" else None
-    listed = any(t.DOTS in condition.nodes for condition in conditions)
+        return Stated(variable, point, lower(density), False, law.key) if point.text in "xyzt" else None
+    listed = _is_listed(conditions)
     discrete = left.letter != "f" and (isinstance(event, t.Relation) or point.kind in t.WHOLE or listed)
-    return Stated(variable, point, lower(body), discrete) if way == "=" else None
+    return Stated(variable, point, lower(body), discrete, law.key) if way == "=" else None
 
 
 def _slope(node: Node, point: Name) -> Node:

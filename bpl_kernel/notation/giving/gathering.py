@@ -1,5 +1,6 @@
 """Reads what an exercise gives and declares into a setting."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -7,10 +8,12 @@ from functools import lru_cache
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError, TooLarge
 from bpl_kernel.notation.giving.facts import with_fact
+from bpl_kernel.notation.giving.further import with_constants_solved, with_further_fact, with_supports
 from bpl_kernel.notation.giving.wording import respelled
 from bpl_kernel.notation.reading.reader import declare, read
+from bpl_kernel.notation.reading.scripts import has_array
 from bpl_kernel.notation.setting import Definition, Setting, entry_of, member
-from bpl_kernel.notation.symbols import Known, Symbols
+from bpl_kernel.notation.symbols import DENSITY, Known, Symbols
 from bpl_kernel.notation.tree import Name, Node
 
 MAX_GIVENS = 20
@@ -39,14 +42,31 @@ def _setting(given: tuple[str, ...], kinds: tuple[tuple[str, str], ...], key: st
         ]
         symbols = symbols.plus([*shown, *strong, *reading.symbols.called.items()], reading.symbols.sequences)
     if key:
-        symbols = read(key, symbols).symbols
+        reading = read(key, symbols)
+        symbols = reading.symbols
+        if _is_about_density(reading.tree, given):
+            symbols = replace(symbols, called={**symbols.called, "f": Known("function", DENSITY)})
     return setting_with(given, symbols)
 
 
-def setting_with(given: Iterable[str], symbols: Symbols) -> Setting:
-    """The setting in which `given` hold, where `symbols` already says what their names are."""
+def _is_about_density(key: Node, given: Iterable[str]) -> bool:
+    """Whether a given f(x) over a range is all that is said of the key's X, so that it is its density."""
+    is_said = any(re.search(r"(?<![A-Za-z\\])[XY](?![a-z])", text) for text in given)
+    is_written = any(re.match(r"\s*f\(x(?:, *y)?\) *=.*(?:[<>≤≥]|\\[lg]e|\\in\b)", text) for text in given)
+    return is_written and not is_said and "f" not in key.stems and not key.stems.isdisjoint("XY")
+
+
+def setting_with(given: Iterable[str], symbols: Symbols, further: bool = True) -> Setting:
+    """The setting in which `given` hold, where `symbols` already says what their names are.
+
+    Without `further`, it leaves out the givens of `giving.further`.
+    """
     trees = []
-    for text in [part for whole in given for part in respelled(whole)]:
+    if symbols.called.get("f") == Known("function", DENSITY):
+        given = [
+            re.sub(r"^\s*f(?=\((x(?:, *y)?)\))", lambda f: f"f_{{{f[1].upper()}}}", text) for text in given
+        ]
+    for text in [part for whole in given for part in respelled(whole, further)]:
         reading = read(text, symbols)
         symbols = reading.symbols
         trees.append((text, reading.tree))
@@ -59,7 +79,9 @@ def setting_with(given: Iterable[str], symbols: Symbols) -> Setting:
                     f"“{text}” cannot be used as a given.",
                     advice + "(A ∩ B = ∅), a bound (a > 0), a value (E[X] = 0) or a definition.",
                 )
-            setting = with_fact(setting, fact) or replace(setting, unused=(*setting.unused, text))
+            wider = with_fact(setting, fact) or (with_further_fact(setting, fact) if further else None)
+            setting = wider or replace(setting, unused=(*setting.unused, text))
+    setting = with_constants_solved(with_supports(setting)) if further else setting
     return _with_coins_listed(_with_means_named(setting))
 
 
@@ -74,6 +96,8 @@ def _kinds_shown(fact: Node) -> Iterable[tuple[str, Known]]:
             )
         case t.Relation(("=",), (Name() as name, t.Distribution())):
             yield name.key, Known("distribution", "defined as one")
+        case t.Relation(("=",), (Name() as name, meaning)) if name.text.isupper() and has_array(meaning):
+            yield entry_of(name), Known("matrix", "defined from arrays")
         case t.Relation(_, (t.Moment(_, arguments, ()), *_)):  # E[ε] = 0
             yield from (
                 (entry_of(name), Known("variable", "has a mean or a variance"))
@@ -95,7 +119,7 @@ def _kinds_shown(fact: Node) -> Iterable[tuple[str, Known]]:
                 yield from (
                     (entry_of(name), Known("random vector", "drawn from a distribution of vectors"))
                     for name in targets
-                    if isinstance(name, Name)
+                    if isinstance(name, Name) and (len(targets) == 1 or fact.manner)
                 )
 
 

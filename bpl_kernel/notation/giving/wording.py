@@ -17,10 +17,23 @@ _AT_VALUE = re.compile(  # X | Y = y ∼ N(y, 1), which says what X | Y ∼ N(Y,
     r"(?P<drawn>(?:[~∼]|\\sim\b).*)"
 )
 _ARROW = re.compile(r"\s*(?:->|→|\\to\b|\\rightarrow\b)\s*")
+_DOTS = re.compile(r"\.\.\.|…|\\[lc]?dots")
+_PARTITION = re.compile(
+    r"\s*(?P<names>(?:(?!dots)[^|=<>~∼.…])+?)\s+(?:(?:are|forms?|is) a )?partitions?"
+    r"(?: of)?(?: the sample space| Ω| \\Omega| S)?\s*"
+)
 
 
-def respelled(text: str) -> list[str]:
-    """The statements that `text` makes."""
+def _names(listed: str) -> list[str]:
+    return [name for name in re.split(r"\s*(?:,\s*and\b|,|\band\b)\s*(?![^{]*\})", listed) if name]
+
+
+def respelled(text: str, further: bool = True) -> list[str]:
+    """The statements that `text` makes. With `further`, what is said of A_i is said of each pair."""
+    if found := _PARTITION.fullmatch(text):
+        names = _names(found["names"])
+        if len(names) > 1:
+            return [*respelled(f"{found['names']} are disjoint"), f"{' ∪ '.join(names)} = Ω"]
     if found := _AT_VALUE.fullmatch(text):
         drawn = re.sub(rf"(?<![A-Za-z\\_]){found['value']}(?![A-Za-z])", found["name"], found["drawn"])
         return [f"{found['head']}{found['name']} {drawn}"]
@@ -34,8 +47,11 @@ def respelled(text: str) -> list[str]:
     found = _LIST.fullmatch(text) or _PLAIN.fullmatch(text)
     if not found or re.match(r"\s+(?:of|from)\b", found["rest"]):
         return [re.sub(r"(?<=\w) and (?=\w+ (?:independent|iid)\b)", ", ", text)]
-    names = [name for name in re.split(r"\s*(?:,\s*and\b|,|\band\b)\s*(?![^{]*\})", found["names"]) if name]
-    what = found["what"].lower()
+    names, what = _names(found["names"]), found["what"].lower()
+    if further and what.endswith(("disjoint", "exclusive", "uncorrelated")):
+        stem = names[0].partition("_")[0]
+        is_family = "_" in names[0] and (len(names) == 1 or any(map(_DOTS.fullmatch, names)))
+        names = [f"{stem}_i", f"{stem}_j"] if is_family else names
     if what.endswith(("disjoint", "exclusive")):
         return [f"{a} ∩ {b} = ∅" for a, b in combinations(names, 2)]
     if what.endswith("uncorrelated"):

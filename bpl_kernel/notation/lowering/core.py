@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
+from bpl_kernel.notation.ranges import span_of
 from bpl_kernel.notation.symbols import DECLARED, Symbols, is_model, variable_for
 from bpl_kernel.notation.tree import Name, Node
 
@@ -47,6 +48,14 @@ class Lowering:
                         (t.Power(t.Negate(t.ONE), k), t.Call("choose", (t.Add((n, k, t.Negate(t.ONE))), k)))
                     )
                 )
+            case t.Call("upper gamma" | "lower gamma" as part, (shape, x)):
+                span = t.Span(x, t.INFINITY) if part == "upper gamma" else t.Span(t.ZERO, x)
+                height = t.Power(POINT, t.minus(shape, t.ONE)), t.Call("exp", (t.Negate(POINT),))
+                return self(t.Big("integral", POINT, span, t.Multiply(height)))
+            case t.Call("size" | "abs", (t.SetOf(member, condition),)):
+                return self(_counted(member, condition))
+            case t.Big("integral") if region := _over_region(node):
+                return region.map(self)
             case t.Slot(variable, Name() as value) if isinstance(run := _sliced(value), t.Big):
                 members = _sliced(variable) if isinstance(variable, Name) else None
                 return replace(
@@ -220,6 +229,33 @@ class Lowering:
         return t.Divide(
             t.Add(tuple(mean(law, t.minus(log(density(law)), middle)) for law in node.laws)), t.TWO
         )
+
+
+def _counted(member: Node, condition: Node) -> Node:
+    """How many members a set has, as a sum of indicators."""
+    domain = None
+    match member:
+        case t.Relation(("∈",), (name, domain)):
+            member = name
+    if not isinstance(member, Name) or member.kind not in t.WHOLE:
+        raise NotComputable("The members of this set cannot be counted.", "Write it as a sum.")
+    if domain is None and not any(member in part.free for name in condition.names for part in name.children):
+        domain = span_of(member, condition, {member.key})
+    return t.Big("sum", member, domain, t.Call("indicator", (condition,)))
+
+
+def _over_region(outer: t.Big) -> t.Big | None:
+    """∬ over a region, as integrals between ends that hold all of it."""
+    nest = [outer]
+    while isinstance(nest[-1].body, t.Big) and nest[-1].body.operator == "integral":
+        nest.append(nest[-1].body)
+    region, names = nest[-1].such_that, [name for big in nest for name in big.binds]
+    if not region or len(names) != len(nest) or any(big.domain for big in nest):
+        return None
+    found: Node = t.Cases((nest[-1].body, t.ZERO), (region, t.OTHERWISE))
+    for at, name in reversed(list(enumerate(names))):
+        found = t.Big("integral", name, span_of(name, region, {other.key for other in names[at:]}), found)
+    return found if isinstance(found, t.Big) else None
 
 
 def _sliced(name: Name) -> Node | None:

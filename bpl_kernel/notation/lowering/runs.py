@@ -1,8 +1,9 @@
 """Finds what dots stand for: 1 + 1/2 + … + 1/n is a sum, and x_1, …, x_n is a list."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from zlib import crc32
 
 from bpl_kernel.notation import tree as t
@@ -32,8 +33,8 @@ def generic(node: Node, salt: int = 0) -> Fraction:
             return parts[0] / parts[1]
         case t.Power() if parts[1].denominator == 1 and abs(parts[1]) < 12 and parts[0]:
             return parts[0] ** int(parts[1])
-        case t.Call("factorial") if parts[0] in (0, 1, 2):
-            return max(parts[0], Fraction(1))
+        case t.Call("factorial") if parts[0] in range(12):
+            return Fraction(math.factorial(int(parts[0])))
     label = node.stem if isinstance(node, Name) else t.address(node.map(lambda _: t.ZERO))
     scale = 1000 if getattr(node, "text", "") in ("n", "N", "T", "K", "d") else 20
     return Fraction(scale + crc32(repr((label, parts, salt)).encode()) % (scale * 5 // 7))
@@ -174,12 +175,24 @@ def with_runs(operator: str, items: Sequence[Node]) -> tuple[Node, ...]:
     return with_runs(operator, found)
 
 
+def _by_last_term(leading: Sequence[Node], last: Node) -> Node | None:
+    """The sum whose term at n is `last`, if its first terms are `leading`."""
+    for name, first in product(last.free, range(3)):
+        terms = (t.substitute(last, {name.key: t.number(first + at)}) for at in range(len(leading)))
+        if name.kind in t.WHOLE and not any(other.addressed for other in last.names):
+            if [*map(generic, terms)] == [*map(generic, leading)]:
+                return t.Big("sum", STEP, t.Span(t.number(first), name), t.substitute(last, {name.key: STEP}))
+    return None
+
+
 def summed(terms: Sequence[Node]) -> tuple[Node, ...]:
     """As `with_runs`, for terms whose signs may alternate."""
     plain = [term.operand if isinstance(term, t.Negate) else term for term in terms]
     if t.DOTS not in plain:
         return tuple(terms)
     at = plain.index(t.DOTS)
+    if at > 1 and len(terms) == at + 2 and (whole := _by_last_term(terms[:at], terms[-1])):
+        return (whole,)
     signs = [isinstance(term, t.Negate) for term in terms[:at]]
     if len(signs) < 3 or any(a == b for a, b in pairwise(signs)):
         return with_runs(

@@ -60,6 +60,8 @@ def apart(setting: Setting, keys: tuple[str, ...]) -> bool:
         return True
     if len({key.partition("·")[0] for key in keys}) < len(keys):  # the parts of one random vector
         return True
+    if (joint := setting.joint_of(keys[0])) and all(setting.joint_of(key) is joint for key in keys):
+        return True  # its own weights tie them
     for statement in setting.independent:
         sides = [
             [at for at, side in enumerate(statement.sides) if _covers(setting, side, key)] for key in keys
@@ -109,6 +111,8 @@ def unhonoured(setting: Setting) -> Iterator[Node]:
         return [draw for draw in draws if draw and isinstance(draw.source, t.Distribution)]
 
     yield from (fact for fact in setting.always if drawn(fact))
+    jointly = {name.stem for joint in setting.joints for name in joint.variables}
+    yield from (f for f in (*setting.always, *setting.independent, *setting.draws) if jointly & f.stems)
     for statement in setting.independent:
         roots = [draw for side in statement.sides for draw in drawn(side) if not draw.source.loose]
         if (

@@ -207,9 +207,8 @@ def _dense(setting: Setting, nodes: Sequence[Node]) -> Iterator[str]:
                 ]
                 inside = [event for event in events if any(name in event.free for name in by)]
         for name in (name for part in inside for name in _sources(setting, part)):
-            if not setting.draw_of(name, name.key) and all(
-                stated.variable.stem != name.stem for stated in setting.stated
-            ):
+            is_stated = any(stated.variable.stem == name.stem for stated in setting.stated)
+            if not (is_stated or setting.draw_of(name, name.key) or setting.joint_of(name.key)):
                 yield name.stem
 
 

@@ -6,6 +6,7 @@ from itertools import count
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.setting import Setting, entry_of, member
+from bpl_kernel.notation.symbols import INVERTED
 from bpl_kernel.notation.tree import Name, Node
 
 # A size is a number, the name of a count, or a free one such as "#2".
@@ -57,9 +58,10 @@ class Sizes:
 
     def own(self, entry: str, kind: str) -> Shape:
         if entry not in self.shapes:
-            rows = next(self.fresh)
+            rows, known = next(self.fresh), self.setting.symbols.plain.get(entry)
+            is_square = kind == "covariance" or (known and known.why == INVERTED)
             self.shapes[entry] = (
-                (rows,) if "vector" in kind else (rows, rows if kind == "covariance" else next(self.fresh))
+                (rows,) if "vector" in kind else (rows, rows if is_square else next(self.fresh))
             )
         return self.shapes[entry]
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Value
-from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, sign, tidy, to_float, whole
+from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, divide, sign, tidy, to_float, whole
 from bpl_kernel.notation.errors import Budget, NotComputable, Undefined
 from bpl_kernel.notation.models import bounds, constants, dependence
 from bpl_kernel.notation.models.facts import holds, indices_of, instances, random_names
@@ -16,6 +17,7 @@ from bpl_kernel.notation.models.tables import Atoms, Builder
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
 from bpl_kernel.notation.setting import Setting, entry_of, name_of
 from bpl_kernel.notation.tree import Name
+from bpl_kernel.notation.values.constant import guarded
 from bpl_kernel.notation.values.context import TABLE, Context, Sample, Source, World
 from bpl_kernel.notation.values.evaluator import Evaluator
 from bpl_kernel.notation.values.sampling import source_of
@@ -54,6 +56,9 @@ class TrialWorld(World):
         for draw in setting.draws:  # given X ∼ U(a, b), a is below b, whether or not a formula uses X
             if isinstance(draw.source, t.Distribution) and not draw.source.loose:
                 Named(ev, draw.source.family, [ev.value(part) for part in draw.source.parameters])
+        for joint in setting.joints:
+            if sign(guarded(partial(ev.scalar, joint.total(joint.body))) - 1):
+                raise Rejected(t.Relation(("=",), (joint.total(joint.body), t.ONE)))
         for condition in setting.conditions:
             if not holds(ev, condition):
                 raise Rejected(condition)
@@ -279,9 +284,15 @@ class TrialWorld(World):
             for part in name.index
             if isinstance(part, Name) and not part.text.isascii()
         ]
-        return constants.function_at(
+        found = constants.function_at(
             self.trial, self.plan, key, [*arguments, *([] if self.trial.on_paper else parameters)]
         )
+        if not (span := dict(self.setting.bounded).get(name.stem)):
+            return found
+        ev.used[f"{key}()"] = f"{key} is a curved function within its bounds"
+        low, high = (None if t.INFINITY in end.nodes else ev.scalar(end) for end in span.children)
+        size = divide(1 + found * found, 40)
+        return high - size if low is None else low + (size if high is None else divide(high - low, 1 + size))
 
     def candidates(self, name: Name) -> Sequence[Value] | None:
         return (
@@ -332,4 +343,5 @@ def is_outside(setting: Setting, plan: Plan, name: Name, key: str) -> bool:
         or name.stem in plan.dense
         or dependence.twin(setting, key) is not None
         or any(s.variable.key == key for s in setting.stated)
+        or setting.joint_of(key) is not None
     )

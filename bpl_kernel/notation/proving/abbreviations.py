@@ -105,7 +105,6 @@ class Abbreviations:
         self.notations: list[Notation] = []
         self.likelihoods: list[t.Probability] = []
         self.independent: list[t.Independent] = []
-        self.squares: dict[Node, Node] = {}
         self.masses: list[Mass] = []
         self.members: dict[str, Node] = {}  # each index that is only said to be in some set
         facts = [fact for given in setting.givens for fact in t.statements(given)]
@@ -113,11 +112,6 @@ class Abbreviations:
         self.setting = setting
         if len(rest) < len(facts):
             self.setting = self._rebuilt(setting, [fact for fact in facts if fact not in rest], rest)
-        self.squares = {  # σ², where σ is defined as a root, is taken with no root
-            t.Power(d.name, t.TWO): d.body.children[0]
-            for d in self.setting.definitions
-            if d.body.loose and d.parameters is None and getattr(d.body, "function", "") == "sqrt"
-        }
 
     def _rebuilt(self, setting: Setting, taken: Sequence[Node], rest: Sequence[Node]) -> Setting:
         """`setting` without what it made of the `taken` facts, which are written into its definitions."""
@@ -205,7 +199,7 @@ class Abbreviations:
             formula = t.rewrite(
                 formula, lambda node: next(filter(None, (m.applied(node) for m in self.masses)), None)
             )
-        return t.rewrite(formula, self.squares.get) if self.squares else formula
+        return formula
 
     def left_out(self, formula: Node) -> Node | None:
         """A given mass function that `formula`, though written out, still depends on in some other way."""

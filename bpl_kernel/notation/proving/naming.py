@@ -64,7 +64,20 @@ _JOINED = {
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
     r"\bpropert\w+ of (?:the )?expect\w+": "linearity",
 }
-_NOT_RULES = [frozenset(["linearity", "variance"])]
+_NOT_RULES = [frozenset(["linearity", "variance"]), frozenset(["central", "limit"])]
+
+
+_OF_ALGEBRA = re.compile(
+    r"(?i)\b(?:fraction|numerator|denominator|bracket|parenthes|terms?\b|sides?\b|signs?\b|sums?\b|root|"
+    r"reciprocal|power|ratio|quotient|minus|zero|flip|invert|mov|add|subtract|tidy|clean|collect|gather|"
+    r"complet|writ|rewrit|separat|merg|negat|bring|insert|introduc|remov|isolat|absorb|group|break|pull|fact)"
+)
+_OF_A_RESULT = re.compile(r"(?i)\b(?:theorem|lemma|law|principle|inequality|corollary|conjecture)|\w['’]s\b")
+
+
+def describes_algebra(text: str) -> bool:
+    """Whether words that name no rule say what is done to a formula, and cite no result."""
+    return bool(_OF_ALGEBRA.search(text)) and not _OF_A_RESULT.search(text)
 
 
 def words_of(text: str) -> list[str]:

@@ -9,7 +9,13 @@ from itertools import product
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.giving.gathering import setting_of
-from bpl_kernel.notation.proving.naming import key_words, rules_called, rules_named, words_of
+from bpl_kernel.notation.proving.naming import (
+    describes_algebra,
+    key_words,
+    rules_called,
+    rules_named,
+    words_of,
+)
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
 from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, SUBSTITUTION
@@ -47,7 +53,7 @@ def result_in(text: str, given: tuple[str, ...], symbols: tuple[tuple[str, str],
 
 
 class Refused(Exception):
-    """A reason that cannot be used. `fault` is reason or withheld."""
+    """A reason that cannot be used. `fault` is reason, withheld, too large or undecided."""
 
     def __init__(self, fault: str, message: str) -> None:
         self.fault, self.message = fault, message
@@ -114,7 +120,7 @@ class Reasons:
     def cited(self, reason: str, step: Step, is_algebra: Callable[[], bool]) -> tuple[Rule, ...]:
         """Raises `Refused` where the reason is unknown, untrue or not allowed.
 
-        Algebra may be described in any words, such as “flipping the fraction”.
+        Algebra may be described by what it does, as in “flipping the fraction”.
         """
         parts = [part for part in re.split(r"\band\b|;", reason) if part.strip()]
         special = [self._result(part) or self._stated(part, step) for part in parts]
@@ -124,8 +130,11 @@ class Reasons:
             if not self.allows(rule):
                 raise Refused("withheld", f"This proof may not use “{rule.name}”. {self.offer}")
         if not (rules := tuple(dict.fromkeys([*(rule for found in special for rule in found), *named]))):
-            if _DESCRIBES.search(reason) and self.allows(ALGEBRA) and is_algebra():
-                return (ALGEBRA,)
+            if self.allows(ALGEBRA) and _DESCRIBES.search(reason) and is_algebra():
+                if describes_algebra(reason):
+                    return (ALGEBRA,)
+                advice = "The step is algebra: if that is what you mean, say so."
+                raise Refused("undecided", f"“{reason[:60]}” is not a rule that is known here. {advice}")
             raise Refused("reason", f"“{reason[:60]}” is not a rule that is known here. {self.offer}")
         if len(set(rules) - {ALGEBRA, GIVEN, SUBSTITUTION}) > MAX_CITED:
             raise Refused("too large", "This line cites more than two rules. Give it a line for each.")

@@ -194,6 +194,7 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     powered = (
         item.script("^")[:1] and item.script("^")[0].type in ("NUMBER", "PAIR") and item.text not in "fgF"
     )
+    repeats = repeats and not (item.text == "σ" and name.entry not in r.bare)
     if repeats or (powered and not single) or (item.text in ("e", "π") and not (r.lenient and single)):
         return None
     if item.text in FUNCTION_LETTERS and (name.entry not in r.bare or item.text in "fg" or r.lenient):
@@ -207,6 +208,8 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         return Known("function", "applied to one thing")
     if name.entry in r.bare or group.text != "()":
         return None
+    if not (r.lenient or r.own) and item.text in "σQHI" and name.key not in ("H_n", "H_k", "H_m"):
+        return Known("function", "no name of the question's")
     if not r.lenient:
         return (
             Known("function", "applied to one name")

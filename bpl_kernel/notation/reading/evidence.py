@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from bpl_kernel.notation.reading.item import END, Item, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.letters import INDEX_LETTERS
-from bpl_kernel.notation.symbols import FUNCTION_LETTERS, Known, Spelling, Symbols
+from bpl_kernel.notation.symbols import FUNCTION_LETTERS, INVERTED, Known, Spelling, Symbols
 from bpl_kernel.notation.tree import ARRAYS, MARKS
 
 Found = Iterator[tuple[Item, str, str]]  # a name, its kind, and why
@@ -138,6 +138,13 @@ class _Evidence:
                     item.type == "GROUP" and before.text in FUNCTION_LETTERS
                 ):
                     yield from self.as_arrays(item, "transposed")
+                if spelling(item.script("^")) == "-1" and item.type in ("NAME", "GROUP"):
+                    yield from (
+                        (part, "matrix", INVERTED)
+                        for part in item.parts or [item]
+                        if part.is_("NAME", *"ABCHΣΛ")
+                        and not (part is item and after.is_("GROUP", "()") and item.text == "H")
+                    )
                 if item.is_("FUNCTION", *_ON_MATRICES):
                     inside = after.parts if after.type == "GROUP" else [after]
                     yield from (
@@ -229,8 +236,15 @@ class _Evidence:
                     and sign.is_("LINK", "=", "≔")
                 ):
                     inside = row[at + 1].parts
+                    is_formula = (
+                        item.text == "H"
+                        and any(  # H(p) = −p log p − …, of a number p
+                            a.text == spelling(inside) and not a.scripts and b.type != "GROUP"
+                            for a, b in itertools.pairwise(row[at + 2 :])
+                        )
+                    )
                     if (
-                        item.text not in "pqPEHIN"
+                        (item.text not in "pqPEHIN" or is_formula)
                         and not (item.text in "fF" and spelling(item.script("_")).isupper())
                         and all(part.type in ("NAME", "COMMA", "SEMI") for part in inside)
                     ):
@@ -240,6 +254,7 @@ class _Evidence:
 def _random(row: Sequence[Item], at: int) -> Found:
     """The names on the left of ∼, or on either side of ⊥."""
     is_draw = row[at].text != "⊥"
+    of_events = row[at].text in ("⊥", "independent") and not any(item.text == "~" for item in row)
     for step in (-1,) if is_draw else (-1, 1):
         position = at + step
         while 0 <= position < len(row) and row[position].type in (
@@ -259,7 +274,11 @@ def _random(row: Sequence[Item], at: int) -> Found:
             if step < 0 and beyond.type in ("LINK", "SIGN", "TIMES"):
                 break
             for name in item.parts or [item]:
-                if name.type == "NAME" and len(name.text) == 1 and (is_draw or name.text not in "ABCDEFGH"):
+                if (
+                    name.type == "NAME"
+                    and len(name.text) == 1
+                    and not (of_events and name.text in "ABCDEFGH")
+                ):
                     yield name, "variable", "drawn with ∼" if is_draw else "said to be independent"
             position += step
 

@@ -11,7 +11,7 @@ from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows
 from bpl_kernel.notation.reading.names import typed, written
 from bpl_kernel.notation.reading.scripts import is_complement, scripted
 from bpl_kernel.notation.reading.terms import numeric
-from bpl_kernel.notation.symbols import DECLARED
+from bpl_kernel.notation.symbols import DECLARED, DENSITY
 from bpl_kernel.notation.tree import Name, Node
 
 _MOMENTS = ("E", "Var", "Cov", "SD", "Corr")
@@ -240,6 +240,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
             if _is_sum(r, item, row)
             else None
         )
+    if letter == "#" and ahead.is_("GROUP", "⦃⦄", "{}") and has(ahead.parts, "COLON", "MID"):
+        return t.Call("size", (r.factor(row),))
     if letter == "d":
         return _slashed(r, item, row) or _divergence(r, item, row)
     if chance.is_law(r, item, ahead):
@@ -252,7 +254,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         ):
             return calls.known_call(r, item, "permutations", row)
         return chance.probability(r, item, row)
-    if name.key in r.scope or r.symbols.applied(name):
+    known = r.symbols.applied(name)
+    if name.key in r.scope or (known and not (known.why == DENSITY and item.script("_"))):
         return None
     opens, stated = ahead.is_("GROUP", *calls.BRACKETS), r.symbols.stated(name)
     parts = len(calls.listed(ahead.parts)) if opens else 0
@@ -272,6 +275,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         and not item.scripts
     ):
         return calls.known_call(r, item, "B", row)
+    if letter == "γ" and parts == 2 and not (item.scripts or stated or r.lenient):
+        return calls.known_call(r, item, "lower gamma", row)
     if letter == "E" and r.lenient and _is_energy(r, item, ahead):
         return None
     if letter == "E" and (ahead.is_("GROUP", "[]") or not stated or stated.why == "bold"):
@@ -316,7 +321,7 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         and not r.lenient
         and spelling(ahead.parts) in ("X", "Y")
         and "h" not in r.symbols.keys
-        and "p" in r.symbols.keys
+        and ("p" in r.symbols.keys or (r.own and not r.chance and len(r.items) == 2))
     ):
         return chance.information(r, item, "H", row)
     if (

@@ -48,6 +48,7 @@ _PHRASES = re.compile(
     r"|(?P<chance>with prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
+_MARKED |= dict.fromkeys(["wedge", "vee", "∧", "∨"], ("wedge",))  # of numbers, the lesser and the greater
 _PHRASE_TOKENS = {
     "forall": ("KEYWORD", "for all"),
     "such": ("KEYWORD", "such that"),
@@ -124,11 +125,12 @@ class _Lexer:
             elif NUMBER.match(text, self.at) and not (character == "." and self.last.is_("CONSTANT", "…")):
                 self.number()
             elif found := _SIGN.match(text, self.at):
-                self.sign(*SIGNS[found[0]], len(found[0]))
+                self.sign(*SIGNS[found[0]], len(found[0]), *_MARKED.get(found[0], ()))
             elif found := _COMMAND.match(text, self.at):
                 self.command(found[1])
             elif "Α" <= character <= "ω":
                 self.emit("NAME", character, 1)
+                self.lost_underscore()
             elif character == ".":
                 self.emit("STOP", ".", 1)
             elif (
@@ -225,9 +227,13 @@ class _Lexer:
         else:
             for type, text, length in split_letters(run, self.letters_known(run), called, self.lenient):
                 self.emit(type, text, length, *("word",) * (length > 1))
-            digits = re.match(r"\d+(?!\.\d)", ahead)
-            if digits and self.last.type == "NAME" and self.is_member(self.last.text, digits[0]):
-                self.emit("SUB", "_")
+            self.lost_underscore()
+
+    def lost_underscore(self) -> None:
+        """x1 is x_1, where the question has that."""
+        digits = re.compile(r"\d+(?!\.\d)").match(self.text, self.at)
+        if digits and self.last.type == "NAME" and self.is_member(self.last.text, digits[0]):
+            self.emit("SUB", "_")
 
     def letters_known(self, run: str) -> Collection[str]:
         """The question's names; and for a longer run, the indices that sums bring in: Σ_i Σ_j Σ_k ijk."""

@@ -143,6 +143,8 @@ def expanded(source: Source, comments: bool) -> Source:
             macro = next(
                 (Macro(2, sign) for mark, sign in _OVER if re.search(mark, arguments[0].text, re.I)), macro
             )
+        if name == "underline" and source.text.endswith("^{", 0, found.start()):
+            macro = Macro(1, r"\text{falling} #1")
         if name == "underset" and _NOTE.match(arguments[0].text) and not _OPTIMUM.search(arguments[1].text):
             macro = Macro(2, "{#2}")
         source = source.spliced(found.start(), at, _filled(macro, arguments, source.origins[found.start()]))

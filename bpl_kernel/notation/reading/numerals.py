@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from bpl_kernel.notation.errors import MAX_DIGITS, Ambiguous, TooLarge
+from bpl_kernel.notation.errors import MAX_DIGITS, CommaInNumber, TooLarge
 
 NUMBER = re.compile(r"(\d+(?:\.\d+|\.(?![.\d*]))?|\.\d+)(?:[eE]([-+¯]?\d+)(?![\d.]))?", re.ASCII)
 _SEPARATOR = r"(?:,|\{,\})"
@@ -37,7 +37,7 @@ def read_numeral(text: str, at: int, commas: bool, origin: int) -> tuple[str | F
             if re.search(r"\d,\d{3},\d{3}", text):  # another number shows what the writer's comma means
                 return whole + part, found.end(3)
             advice = f"Write {whole}{part} if the comma marks thousands. A decimal point is a full stop."
-            raise Ambiguous(f"{found[0]} can be read in two ways.", advice, origin)
+            raise CommaInNumber(f"{found[0]} can be read in two ways.", advice, origin)
         return _decimal(f"{whole}.{part}", found[4], origin), found.end()
     found = NUMBER.match(text, at)
     assert found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.reading.calls import listed
+from bpl_kernel.notation.reading.calls import all_of, listed
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import spelling_of
 from bpl_kernel.notation.reading.item import END, Item, Items, Row, has, rows_in, spelling, split
@@ -140,9 +140,9 @@ def _is_fixed(r: Reader, first: Item, second: Item) -> bool:
 
 def _domain(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:
     first = parts[0]
-    if sign == "⊆" and not r.lenient:
-        return t.Phrase((t.Text("the subsets of"), r.clause(first, item)))
-    if sign in "∈⊆":
+    if sign == "⊆":
+        return t.Phrase((t.SUBSETS, r.clause(first, item)))
+    if sign == "∈":
         if spelling(first).startswith(("supp", "Val", "range", "max")) or (
             first[0].is_("CONSTANT", "ℝ") and not first[0].scripts and not r.lenient
         ):
@@ -327,7 +327,10 @@ def integral(r: Reader, item: Item, row: Row) -> Node:
         body = body[:-1]
     name = _bound(r, variable, False)
     domain: Node | None = None
-    if above:
+    region = None
+    if not above and any(part.is_("LINK", "<", "≤", ">", "≥") for part in below):
+        region = all_of(r, below, item)
+    elif above:
         domain = t.Span(
             r.expression(below[2:] if named else below, item),
             r.expression(above[2:] if has(above, "LINK") else above, item),
@@ -353,6 +356,7 @@ def integral(r: Reader, item: Item, row: Row) -> Node:
         name if len(further) == 1 else t.Collection("", tuple(further)),
         domain,
         numeric(inside, item),
+        region,
         closed=True,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bpl_kernel.notation.reading.spellings import FONT_SWITCHES, SIGNS
+from bpl_kernel.notation.tree import MARKS
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ _IID = r"(?:\\[a-z]+\s*)?[{\s]*(?i:i\.?i\.?d)\b\.?[}\s]*?"
 _TILDE = r"(?:\\sim\b|[~∼])"
 _ARGUMENT = r"(?:\{([^{}]+)\}|(\w))"
 _OPERAND = r"\([^()]*\)|\d+\b|[A-Za-z]\b"
+_COUNTS = {"binom": "Binomial", "poisson": "Poisson", "pois": "Poisson", "geom": "Geometric"}
 _PERP = r"(?:\\perp|\\bot|⊥)"
 
 
@@ -113,12 +115,19 @@ def _parameters(found: re.Match[str]) -> str:
     return f"{found[1].capitalize()}({', '.join(parts)})"
 
 
+def _of_counts(family: str, part: str, at: str, parameters: str) -> str:
+    if part == "pmf":
+        return f"{family}({at}; {parameters})"
+    below = rf"\sum_{{ℓ={int(family == 'Geometric')}}}^{{{at}}} {family}(ℓ; {parameters})"
+    return f"({below})" if part == "cdf" else f"(1 - {below})"
+
+
 def _from_scipy(found: re.Match[str]) -> str:
-    family = {"binom": "Binomial", "poisson": "Poisson", "geom": "Geometric"}[found[1]]
-    if found[2] == "pmf":
-        return f"{family}({found[3]}; {found[4]})"
-    below = rf"\sum_{{ℓ={int(found[1] == 'geom')}}}^{{{found[3]}}} {family}(ℓ; {found[4]})"
-    return f"({below})" if found[2] == "cdf" else f"(1 - {below})"
+    return _of_counts(_COUNTS[found[1]], found[2], found[3], found[4])
+
+
+def _from_r(found: re.Match[str]) -> str:
+    return _of_counts(_COUNTS[found[2]], "pmf" if found[1] == "d" else "cdf", found[3], found[4])
 
 
 def _choice(found: re.Match[str]) -> str:
@@ -169,6 +178,13 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         r"\b(?:stats\.)?(binom|poisson|geom)\.(pmf|cdf|sf)\(([^(),]+),((?:[^()]|\([^()]*\))+)\)",
         _from_scipy,
     ),
+    (".", r"\b(?:stats\.)?norm\.sf\(((?:[^(),]|\([^()]*\))*)\)", r"Φ(-(\1))"),
+    ("norm", r"\b(?:(?:stats\.)?norm\.ppf|qnorm)\b(?=\((?:[^(),]|\([^()]*\))*\))", "probit"),
+    ("pnorm", r"\bpnorm\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
+    ("(", r"\b([dp])(binom|pois)\(([^(),]+),((?:[^()=]|\([^()]*\))+)\)", _from_r),
+    ("solve", r"\bsolve\(((?:[^(),]|\([^()]*\))+),((?:[^(),]|\([^()]*\))+)\)", r"(inv(\1) (\2))"),
+    ("_", r"(?<=[^\W\d])_(hat|bar|tilde)\b", lambda m: MARKS[m[1]]),
+    ("C", r"(?<![\w)])\(([^(),|]+)\) ?C ?(?:\(([^(),|]+)\)|(\d+|[krmn])\b)", r"\\binom{\1}{\2\3}"),
     (".T", r"(?<=[\w)])\.T\b", "^⊤"),
     (".cdf", r"\b(?:stats\.)?norm\.cdf\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
     (

@@ -117,6 +117,8 @@ def numeric(node: Node, item: Item) -> Node:
     match node:
         case t.Distribution("Beta", parameters):
             return t.Call("B", parameters)
+        case t.Distribution("Gamma", parameters):
+            return t.Call("upper gamma", parameters)
         case t.Distribution("Exponential", parameters):
             return t.Call("exp", parameters)
         case t.Relation() | t.Collection("[]", (t.Relation(),)):

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, product
+from dataclasses import replace
+from itertools import combinations, count, product
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import (
@@ -116,6 +117,14 @@ def members(ev: Context, node: t.Big, name: Name) -> Sequence[Value] | Ends:
             return end(ev, low), end(ev, high)
         case t.Collection("[]", (size,)):
             return 1, ev.scalar(size)
+        case t.Phrase((t.SUBSETS, whole_set)):
+            found = members(ev, replace(node, domain=whole_set), name)
+            items = _whole_range(ev, found) if type(found) is tuple else found
+            ev.budget.spend(2 ** min(len(items), 40))
+            return [frozenset(part) for size in range(len(items) + 1) for part in combinations(items, size)]
+        case Name() as subset if type(ev.bound.get(subset.key)) is frozenset:
+            ev.reads += 1
+            return sorted(ev.bound[subset.key])
         case t.Constant("ℕ"):
             return 0, None
         case t.Constant("ℝ"):

@@ -27,7 +27,7 @@ from bpl_kernel.notation.values.context import Context, Sample, Source
 from bpl_kernel.notation.values.limits import slope
 from bpl_kernel.notation.values.sampling import average, drawn, source_of
 from bpl_kernel.notation.values.shortcuts import Overlap
-from bpl_kernel.notation.values.sources import Named, named
+from bpl_kernel.notation.values.sources import Named, joint_weight, named
 from bpl_kernel.notation.values.table import LawKey
 
 
@@ -150,7 +150,7 @@ def _measure(
         equal = [pair for part in parts for pair in part.equal]
 
         def term() -> Value:
-            weight: Scalar = 1
+            weight = joint_weight(ev, sample)
             for key, dense, is_given in densities:
                 reads = ev.reads
                 source, value = sample.sources[key](), sample.values[key]
@@ -166,6 +166,8 @@ def _measure(
                 holds = holds & ev.truth(test) if is_batch(holds) or holds else False
             for node, value in equal:
                 holds = holds & (sign(ev.scalar(node) - value) == 0) if is_batch(holds) or holds else False
+            if ev.world.setting.joints:
+                holds = holds & (sign(weight) != 0)
             if is_batch(holds):
                 return each(lambda item: select(holds, item * weight, 0), function())
             return scaled(function(), weight) if holds else 0

@@ -47,7 +47,7 @@ class Evaluator(Context):
         if not self.bound and not self.outcome:
             return False
         stems, setting = node.stems, self.world.setting
-        if setting.draws or setting.stated or not stems.isdisjoint(setting.defined):
+        if setting.draws or setting.stated or setting.joints or not stems.isdisjoint(setting.defined):
             stems |= {name.stem for fact in setting.facts for name in fact.names}
         return any(key.partition("_")[0].partition("^")[0] in stems for key in (*self.bound, *self.outcome))
 
@@ -173,6 +173,8 @@ class Evaluator(Context):
         )
 
     def power(self, node: t.Power) -> Value:
+        if (square := lookup.square_of(self, node.base)) and node.exponent in (t.TWO, t.number(4)):
+            return self.value(square if node.exponent == t.TWO else t.Power(square, t.TWO))
         base, exponent = self.value(node.base), self.value(node.exponent)
         self.budget.spend(len(getattr(base, "terms", ())) ** 2 + len(getattr(base, "items", ())))
         is_polynomial = type(exponent) is int and exponent >= 0
@@ -184,6 +186,9 @@ class Evaluator(Context):
         function, first = FUNCTIONS[node.function], node.arguments[0]
         if node.function == "indicator":
             return select(self.truth(first), 1, 0)
+        if node.function in ("abs", "size") and type(self.bound.get(getattr(first, "key", ""))) is frozenset:
+            self.reads += 1
+            return len(self.bound[t.address(first)])
         if node.function == "log" and len(node.arguments) == 1:
             if isinstance(first, t.Density):
                 return named(self, first.distribution).log_density(self.value(first.at))
@@ -272,7 +277,11 @@ class Evaluator(Context):
             )
             return Identity().sized(size) if size and size < 200 else self.unknown(node)
         name = Name(node.array.key if isinstance(node.array, Name) else "This", index=node.index)
-        return lookup.picked(self, name, self.value(node.array))
+        if (
+            type(array := self.value(node.array)) is not Array
+        ):  # (n)_k rises in some books, and falls in others
+            raise NotComputable("A subscript on a number has no agreed meaning.", "Write it with factorials.")
+        return lookup.picked(self, name, array)
 
 
 def _limited(x: Value) -> Value:

@@ -106,10 +106,24 @@ def _defined_value(ev: Context, definition: Definition, bound: Mapping[str, Valu
         ev.bound, ev.outcome = outer
 
 
+def square_of(ev: Context, node: Node) -> Node | None:
+    """What a random name is defined as the root of: the square needs no root, and so stays exact."""
+    if isinstance(node, Name) and not node.addressed and node.key not in (*ev.bound, *ev.outcome):
+        for definition in ev.world.setting.defined.get(node.stem, ()):
+            match definition:
+                case Definition(name, t.Call("sqrt", (square,)), None) if (
+                    name.key == node.key and square.loose
+                ):
+                    return square
+    return None
+
+
 def name_value(ev: Context, name: Name) -> Value:
     key, address = key_of(ev, name)
     if key in ev.bound:
         ev.reads += 1
+        if type(ev.bound[key]) is frozenset:
+            raise NotComputable(f"{key} is a set, and only its size and its members can be used.")
         return ev.bound[key]
     if key in ev.outcome:
         ev.reads += 1

@@ -119,7 +119,7 @@ class _Integral:
                 lows.append(np.where(order[-1] >= nth, np.take_along_axis(x, at, 0)[0], np.nan))
                 highs.append(np.take_along_axis(x, at + 1, 0)[0])
                 sources.append(number)
-        if not lows or len(lows) > 4 * _MAX_CORNERS:
+        if not lows or len(lows) > (4 if self.ev.axes else 16) * _MAX_CORNERS:
             return []
         low, high, parts = np.array(lows), np.array(highs), 4 if self.ev.axes else 16
         for _ in range(12):

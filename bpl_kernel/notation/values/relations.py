@@ -81,6 +81,8 @@ def contains(ev: Context, members: Node, x: Value) -> Scalar:
         case t.SetOf(Name() as name, condition):
             with ev.binding({name.key: x}):
                 return ev.truth(condition)
+        case Name() if type(ev.bound.get(members.key)) is frozenset:
+            return whole(x) in ev.bound[members.key]
         case Name():
             if type(supplied := ev.world.supplied(members.key)) is not Array:
                 raise Missing(members.key)

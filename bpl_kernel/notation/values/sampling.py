@@ -17,7 +17,7 @@ from bpl_kernel.notation.setting import Setting, member
 from bpl_kernel.notation.tree import Name
 from bpl_kernel.notation.values.context import TABLE, Context, Sample, Source
 from bpl_kernel.notation.values.shortcuts import check_apart
-from bpl_kernel.notation.values.sources import Named, Written, named
+from bpl_kernel.notation.values.sources import Named, Spread, Written, named
 
 
 def source_of(
@@ -30,8 +30,9 @@ def source_of(
     draw = setting.draw_of(name, key)
     source = draw.source if draw else None
     source = dict(setting.laws).get(source.name.key, source) if isinstance(source, t.Law) else source
+    written = sorted(setting.stated, key=lambda s: s.law != sample.law.name)
     stated = next(
-        (s for s in setting.stated if s.variable.stem == name.stem and (s.variable.key == key or draw)), None
+        (s for s in written if s.variable.stem == name.stem and (s.variable.key == key or draw)), None
     )
     find: Callable[[], Source]
     if draw and isinstance(source, t.Distribution):
@@ -52,11 +53,13 @@ def source_of(
 
     elif stated:
         find = lambda: Written(ev, stated)  # noqa: E731
+    elif joint := setting.joint_of(key):
+        find = lambda: Spread(ev, joint, key)  # noqa: E731
     elif own := ev.world.column(ev, name, key):
         find = lambda: own  # noqa: E731
     else:
         return None
-    if sample.law.name[0] != "p":
+    if sample.law.name[0] != (stated.law[0] if stated else "p"):
         raise NotComputable(f"Nothing says how {key} is distributed under {sample.law.name}.")
     sample.sources[key] = find
     if rank := _rank(setting, name, key):

@@ -24,8 +24,8 @@ from bpl_kernel.notation.arithmetic.scalars import (
 )
 from bpl_kernel.notation.constructs.catalogue import FAMILIES
 from bpl_kernel.notation.errors import BadParameter, Misshapen, NotComputable
-from bpl_kernel.notation.setting import Stated
-from bpl_kernel.notation.values.context import Context, Source
+from bpl_kernel.notation.setting import Joint, Stated
+from bpl_kernel.notation.values.context import Context, Sample, Source
 from bpl_kernel.notation.values.limits import MAX_TERMS, magnitude, series
 
 
@@ -223,6 +223,41 @@ class Written(Source):
         if not self.ev.axes and sign(total(lambda x: 1) - 1):
             raise BadParameter(f"What is given for {self.stated.variable.key} does not add up to 1.")
         return total(function)
+
+
+class Spread(Source):
+    """One variable of a joint distribution. Each value counts once, and `joint_weight` gives its share."""
+
+    def __init__(self, ev: Context, joint: Joint, key: str) -> None:
+        self.ev, self.discrete = ev, joint.discrete
+        span = joint.spans[[name.key for name in joint.variables].index(key)]
+        self.ends = [None if t.INFINITY in end.nodes else ev.scalar(end) for end in span.children]
+
+    def density(self, x: Value) -> Scalar:
+        return int(not self.discrete or whole(x) is not None)
+
+    def average(self, function: Callable[[Value], Value]) -> Value:
+        low, high = self.ends
+        if not self.discrete:
+            from bpl_kernel.notation.values.quadrature import integrate
+
+            return integrate(self.ev, function, low, high)
+        if high is None:
+            return series(((term, magnitude(term)) for term in map(function, count(floor(low)))), 24)
+        return _counted(self.ev, lambda k: 1, function, floor(low), floor(high), 0)
+
+
+def joint_weight(ev: Context, sample: Sample) -> Scalar:
+    """The density of each joint distribution of which the sample has met a variable."""
+    weight: Scalar = 1
+    for joint in ev.world.setting.joints:
+        if any(name.key in sample.values for name in joint.variables):
+            outer, ev.outcome = ev.outcome, {}
+            values = [ev.scalar(name) for name in joint.variables]
+            ev.outcome = outer
+            with ev.binding({point.key: x for point, x in zip(joint.points, values, strict=True)}):
+                weight = weight * ev.scalar(joint.body)
+    return weight
 
 
 def _masked(value: Value, weight: Scalar) -> Value:
