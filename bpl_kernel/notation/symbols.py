@@ -28,6 +28,7 @@ DECLARED = "declared"
 SUPPLIED = "from its value"
 CONVENTION = "by convention"
 INVERTED = "has an inverse"
+PRIMED = "transposed with a prime"
 DENSITY = "the density"
 _CONVENTIONS = {
     **dict.fromkeys("XYZ", "variable"),

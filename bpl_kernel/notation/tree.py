@@ -328,6 +328,7 @@ class Big(Node):
     body: Node
     such_that: Node | None = None
     closed: bool = field(default=False, compare=False)  # whether brackets round it show where it ends
+    is_bound: bool = field(default=False, compare=False)  # whether a min or max was written as inf or sup
 
     @property
     def binds(self) -> Sequence[Name]:

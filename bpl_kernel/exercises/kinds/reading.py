@@ -28,7 +28,8 @@ class Reading(Kind):
             formula = read(text.strip(), declare(kinds_in(self.symbols))).tree
         except NotationError as error:
             raise ExerciseError(str(error)) from None
-        return to_latex(formula), words.strip() or as_markdown(to_words(formula))
+        # Released copies hold these words, and their order follows from them.
+        return to_latex(formula), words.strip() or as_markdown(to_words(formula, brackets=False))
 
     def pairs(self, answer: str) -> list[tuple[str, str]]:
         return [self.pair(line) for line in answer.splitlines() if line.strip()]

@@ -74,10 +74,6 @@ class Cautious(Evaluator):
             case t.Big("min" | "max" | "argmin" | "argmax", Name(kind="count" | "integer") as name, None):
                 if not node.over:
                     raise NotComputable(f"Nothing says what {name.key} runs over.", "Give its range.")
-            case t.Big("circled sum" | "circled product"):
-                raise NotComputable(
-                    "Nothing says what this circled sign does.", "Write the sum that it means."
-                )
             case t.Call("transpose", (t.Collection(),)):
                 raise NotComputable("The vectors in this list may be rows or columns.", "Name their matrix.")
             case t.Density(source) | t.Draw(_, source):

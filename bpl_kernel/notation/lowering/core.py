@@ -7,7 +7,7 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
 from bpl_kernel.notation.ranges import span_of
-from bpl_kernel.notation.symbols import DECLARED, Symbols, is_model, variable_for
+from bpl_kernel.notation.symbols import CALLED, DECLARED, Symbols, is_model, variable_for
 from bpl_kernel.notation.tree import Name, Node
 
 POINT = Name("ξ…")  # where a density is taken inside an entropy or a divergence
@@ -30,7 +30,7 @@ class Lowering:
                 return mean
             case Name("δ", index=(i, j)) if self.is_standard(node, "δ_"):
                 return t.Call("indicator", (t.Relation(("=",), (i, j)),))
-            case Name() if not node.index:
+            case Name() if not node.index or node.kind in CALLED:
                 return node
             case Name():
                 return _sliced(node) or node
@@ -201,6 +201,9 @@ class Lowering:
                 return t.Probability(own(law), law.given, law.name, law.parameters)
             if isinstance(law, t.Distribution):
                 return t.Density(law, points[0])
+            if law.free and all(name.text in ("p", "q") and name.kind != "distribution" for name in law.free):
+                mixed = {name: density(t.Law(replace(name, kind="distribution"))) for name in law.free}
+                return t.rewrite(law, mixed.get)  # type: ignore[arg-type]
             if any(isinstance(part, t.Probability) for part in law.nodes):  # such as p(x) p(y)
                 at = dict(zip(variables, points, strict=True))
                 return t.rewrite(

@@ -158,6 +158,8 @@ class Sizes:
                 return (first[0], last[0]) if first and last else None
             case t.Moment() | t.Negate():
                 return parts[0]
+            case t.Entry(t.IDENTITY, (Name() as length,)):
+                return length.key, length.key
             case t.Entry(_, index):
                 return (parts[0] or ())[len(index) :]
             case t.Apply(function):

@@ -30,6 +30,8 @@ _EMPTY = Table((), [()], lambda law: [1])
 class TrialWorld(World):
     """Raises `Rejected` if the trial cannot obey what is given. `extra` are an answer's own random names."""
 
+    earliest = -3
+
     def __init__(self, setting: Setting, plan: Plan, trial: Trial, extra: Atoms = ()) -> None:
         self.setting, self.plan, self.trial, self.lenient = setting, plan, trial, plan.rows
         self.chosen: dict[str, Value] = {}

@@ -128,6 +128,7 @@ def _with_conditions(setting: Setting, rows: Sequence[Row]) -> Setting:
 def _with_labels(setting: Setting, links: Sequence[_Link]) -> tuple[Setting, list[_Link]]:
     """A name that is new at the start of a chain, or after :=, is defined by that step."""
     seen = {name.stem for fact in setting.givens for name in fact.names}
+    sides = {side for link in links for side in (link.before, link.after) if isinstance(side, Node)}
     labels = []
     for link in links:
         if not (isinstance(link.before, Node) and isinstance(link.after, Node)) or link.is_solving:
@@ -135,7 +136,10 @@ def _with_labels(setting: Setting, links: Sequence[_Link]) -> tuple[Setting, lis
         pairs = [(link.before, link.after)] * (link.before is link.first and link.sign in "=≔")
         for label, meaning in pairs + [(link.after, link.before)] * (link.sign == "≔"):
             fact = t.Relation(("=",), (label, meaning))
-            if _is_new(label, meaning, seen) and (wider := with_fact(setting, fact)):
+            uses = sum(label.stem in side.stems for side in sides) if isinstance(label, Name) else 2
+            if _is_new(label, meaning, seen) and (
+                wider := setting if uses == 1 else with_fact(setting, fact)
+            ):
                 setting = replace(wider, givens=(*setting.givens, fact))
                 labels.append(link)
                 break

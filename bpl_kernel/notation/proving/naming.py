@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, SUBSTITUTION
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, LOOSE
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 
 _DEFINING = frozenset(["definition", "definitions", "def", "defn"])
@@ -57,8 +57,9 @@ _LETTERS = {"E": "expectation", "𝔼": "expectation", "H": "entropy", "1": "one
 _JOINED = {
     r"(?:\bnon-?|\b(?:not|never) )\s?negativ\w+|(?:≥|>=|\\geq?)\s*0\b": " nonnegative ",
     r"\b(co|bi|sub|re)-(?=[a-z])": r"\1",
-    r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?": "variancerules",
+    r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?(?: +and +(?:co)?variances?)?": "variancerules",
     r"\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
+    r"\b(?:is|as) a function of\b": "towik",
     r"\bC[-–.]S\b": "cauchy",
     r"\bmarkov property": "independence",
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
@@ -77,7 +78,8 @@ _OF_A_RESULT = re.compile(r"(?i)\b(?:theorem|lemma|law|principle|inequality|coro
 
 def describes_algebra(text: str) -> bool:
     """Whether words that name no rule say what is done to a formula, and cite no result."""
-    return bool(_OF_ALGEBRA.search(text)) and not _OF_A_RESULT.search(text)
+    is_about_line = re.match(r"(?:since|because|as)\b.*(?:\b[b-zA-Z\d]\b|[=<>≤≥\\])", text)
+    return bool(is_about_line or _OF_ALGEBRA.search(text)) and not _OF_A_RESULT.search(text)
 
 
 def words_of(text: str) -> list[str]:
@@ -94,9 +96,7 @@ def key_words(name: str) -> frozenset[str]:
 
 
 _BY_WORDS = {
-    key_words(name): rule
-    for rule in (*RULES, GIVEN, SUBSTITUTION)
-    for name in (rule.name, *rule.synonyms.split("; "))
+    key_words(name): rule for rule in (*RULES, *LOOSE) for name in (rule.name, *rule.synonyms.split("; "))
 }
 _VOCABULARY = sorted({word for words in _BY_WORDS for word in words} | _FILLER)
 _ONLY_ALONE = frozenset(

@@ -18,7 +18,7 @@ from bpl_kernel.notation.proving.naming import (
 )
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, SUBSTITUTION
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, LOOSE
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
 from bpl_kernel.notation.proving.rules.moments import INDEPENDENCE
@@ -111,11 +111,7 @@ class Reasons:
         return "]proof alone lists the rules." if self.is_open else f"You may cite: {listed(self.rules)}."
 
     def allows(self, rule: Rule) -> bool:
-        return (
-            rule in self.rules
-            or rule is DEFINITION
-            or (rule in (GIVEN, SUBSTITUTION) and ALGEBRA in self.rules)
-        )
+        return rule in self.rules or rule is DEFINITION or (rule in LOOSE and ALGEBRA in self.rules)
 
     def cited(self, reason: str, step: Step, is_algebra: Callable[[], bool]) -> tuple[Rule, ...]:
         """Raises `Refused` where the reason is unknown, untrue or not allowed.
@@ -136,7 +132,7 @@ class Reasons:
                 advice = "The step is algebra: if that is what you mean, say so."
                 raise Refused("undecided", f"“{reason[:60]}” is not a rule that is known here. {advice}")
             raise Refused("reason", f"“{reason[:60]}” is not a rule that is known here. {self.offer}")
-        if len(set(rules) - {ALGEBRA, GIVEN, SUBSTITUTION}) > MAX_CITED:
+        if len(set(rules) - {ALGEBRA, *LOOSE}) > MAX_CITED:
             raise Refused("too large", "This line cites more than two rules. Give it a line for each.")
         return rules
 

@@ -48,6 +48,8 @@ def argument(r: Reader, items: Sequence[Item], around: Item) -> Node:
     """One argument. In a paper, the t of f(z^t) says which z, where t is an index."""
     if len(items) == 1 and items[0].type in ("TIMES", "STOP"):
         return t.OPEN
+    if r.lenient and len(items) == 1 and items[0].type == "COLON":
+        return t.Text("all")
     node = r.clause(items, around)
     match node:
         case t.Power(Name() as base, Name() as above) if (
@@ -66,7 +68,9 @@ def known_call(r: Reader, item: Item, name: str, row: Row) -> Node:
         function, outside = FUNCTIONS[_INVERSES[name]], []
     if row.opens(*BRACKETS) and not (name == "log" and _power_is_inside(r, row.peek())):
         group = row.take()
-        arguments = [numeric(argument(r, part, group), group) for part in listed(unwrapped(group))]
+        is_set = group.text == "⦃⦄" and has(group.parts, "COLON", "MID")  # max{f(x) : x ∈ S}
+        parts = [list(group.parts)] if is_set else listed(unwrapped(group))
+        arguments = [numeric(argument(r, part, group), group) for part in parts]
         outside = group.scripts + outside
     elif not row:
         if r.lenient:
@@ -153,8 +157,17 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     stated = r.symbols.stated(name)
     if r.lenient and group.text == "[]" and is_transpose(group.script("^")):
         return None
+    if spelling(group.script("_")) == "+":
+        return None
     is_weight = item.text == "W" or is_transpose(item.script("^"))
     if r.lenient and group.text == "[]" and is_weight and not all(map(_is_position, inside)):
+        return None
+    is_place = all(
+        _is_position(part) or part.type == "SIGN" or part.text in ("n", "m", "t") for part in inside
+    )
+    if r.lenient and group.text == "[]" and not group.spaced and is_place and not has(inside[:2], "SIGN"):
+        return Known("function", "has a position in square brackets")
+    if r.lenient and name.entry in r.bare and _is_complement(inside) and not is_list and item.text != "f":
         return None
     if name.key in r.scope and not (
         r.lenient and (is_list or item.text in FUNCTION_LETTERS | {"π", "Q", "T"})
@@ -271,7 +284,9 @@ def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
         script for script in outside if script.mark == "^" and spelling(script.body.inside) == "-1"
     ]
     r.note(spelling_of(item), name.key, known)
-    parts, signs = split(unwrapped(group), lambda part: part.type in ("COMMA", "SEMI", "MID", "COLON"))
+    inside = unwrapped(group)
+    between = ("COMMA", "SEMI", "MID") + ("COLON",) * (not has(inside, "COMMA"))
+    parts, signs = split(inside, lambda part: part.type in between)
     arguments = tuple(argument(r, part, group) for part in parts)
     call = t.Apply(name, arguments, tuple(sign.text for sign in signs), -1 if inverse else order)
     return scripted(r, call, group.scripts + [script for script in outside if script not in inverse])

@@ -41,6 +41,7 @@ def family_of(r: Reader, item: Item, group: Item, drawn: bool) -> str:
     if (
         item.text == "χ"
         and spelling(item.script("^")) == "2"
+        and not (r.lenient and item is r.items[0])
         and (item.script("_") or group.is_("GROUP", "()"))
     ):
         return "ChiSquared"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from bpl_kernel.notation.reading.item import END, Item, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.letters import INDEX_LETTERS
-from bpl_kernel.notation.symbols import FUNCTION_LETTERS, INVERTED, Known, Spelling, Symbols
+from bpl_kernel.notation.symbols import FUNCTION_LETTERS, INVERTED, PRIMED, Known, Spelling, Symbols
 from bpl_kernel.notation.tree import ARRAYS, MARKS
 
 Found = Iterator[tuple[Item, str, str]]  # a name, its kind, and why
@@ -138,6 +138,9 @@ class _Evidence:
                     item.type == "GROUP" and before.text in FUNCTION_LETTERS
                 ):
                     yield from self.as_arrays(item, "transposed")
+                is_primed = [script.mark for script in item.scripts] == ["prime"]
+                if is_primed and item.text.isupper() and after.is_("NAME", item.text) and not after.scripts:
+                    yield item, "matrix", PRIMED  # X′X
                 if spelling(item.script("^")) == "-1" and item.type in ("NAME", "GROUP"):
                     yield from (
                         (part, "matrix", INVERTED)
@@ -245,7 +248,7 @@ class _Evidence:
                     )
                     if (
                         (item.text not in "pqPEHIN" or is_formula)
-                        and not (item.text in "fF" and spelling(item.script("_")).isupper())
+                        and not (item.text in "fFMG" and spelling(item.script("_")).isupper())
                         and all(part.type in ("NAME", "COMMA", "SEMI") for part in inside)
                     ):
                         yield item, "function", "defined on the left"

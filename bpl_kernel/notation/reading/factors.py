@@ -11,7 +11,7 @@ from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows
 from bpl_kernel.notation.reading.names import typed, written
 from bpl_kernel.notation.reading.scripts import is_complement, scripted
 from bpl_kernel.notation.reading.terms import numeric
-from bpl_kernel.notation.symbols import DECLARED, DENSITY
+from bpl_kernel.notation.symbols import DECLARED, DENSITY, PRIMED
 from bpl_kernel.notation.tree import Name, Node
 
 _MOMENTS = ("E", "Var", "Cov", "SD", "Corr")
@@ -92,6 +92,12 @@ def _operator(r: Reader, item: Item, row: Row) -> Node:
         family = r.symbols.plain.get(f"{inside[0].text}_")
         if family and family.kind not in t.RANDOM:
             return scripted(r, Name(inside[0].text, marks=("bar",)), row.take().scripts)  # mean(x)
+    if (
+        r.lenient
+        and item.text in (*_MOMENTS, "diff")
+        and row.peek().type not in (*OPERANDS, "OPERATOR", "FUNCTION", "SIGN", "FAMILY")
+    ):
+        return Name(item.text)
     if item.text in _MOMENTS:
         return chance.moment(r, item, item.text, row)
     if item.text in ("H", "KL", "JSD"):
@@ -302,7 +308,8 @@ def _special(r: Reader, item: Item, row: Row) -> Node | None:
         return chance.information(r, item, "I", row)
     if letter == "I" and (
         has(ahead.parts, "LINK")
-        or has(item.script("_"), "LINK", "GROUP")
+        or has(item.script("_"), "LINK")
+        or [part.type for part in item.script("_")] == ["GROUP"]
         or (not r.lenient and (spelling(item.script("_")) or spelling(ahead.parts) or "-") in "ABC")
     ):
         return calls.indicator(r, item, row)
@@ -412,6 +419,20 @@ def _is_policy(r: Reader) -> bool:
     return False
 
 
+def _is_about_matrices(r: Reader) -> bool:
+    """Whether a paper's I is the identity, though no name is known to be an array."""
+    items = [item for row in rows_in(r.items) for item in row]
+    return any(
+        item.text in ("Normal", "det", "trace", "Σ", "Cov")
+        or item.is_("NAME", "N")
+        and "cal" in item.marks
+        or spelling(item.script("^")) == "-1"
+        or (item.text == "I" and "bold" in item.marks)
+        or (item.text == "I" and (before.text in ("λ", "σ", "ε") or before.type == "COMMA"))
+        for before, item in zip([END, *items], items, strict=False)
+    )
+
+
 def _named(r: Reader, item: Item, row: Row) -> Node:
     if not r.lenient:
         item = code.subscripted(r, item, row)
@@ -422,7 +443,7 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
     if (
         item.text == "I"
         and (free or ("bold" in item.marks and looked_up.key not in r.symbols.plain))
-        and (r.has_arrays or r.lenient)
+        and (r.has_arrays or (r.lenient and _is_about_matrices(r)))
         and not (r.lenient and item.script("_") and not r.has_arrays)
     ):
         size = item.script("_")
@@ -440,7 +461,8 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
     name = typed(r, item, name)
     if name.kind == "event":
         return events_mark(r, item, name)
-    if "prime" in name.marks and name.kind in t.ARRAYS and not r.lenient:
+    primes_transpose = not r.lenient or any(known.why == PRIMED for known in r.symbols.plain.values())
+    if "prime" in name.marks and name.kind in t.ARRAYS and primes_transpose:
         plain = replace(name, marks=tuple(mark for mark in name.marks if mark != "prime"))
         return scripted(r, t.Call("transpose", (plain,)), rest)
     if (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.reading import operators
+from bpl_kernel.notation.reading import chance, operators
 from bpl_kernel.notation.reading.calls import argument, listed
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.item import Item, Items, Row, has, spelling, split
@@ -36,6 +36,8 @@ def group(r: Reader, item: Item, row: Row) -> Node:
         return scripted(r, _bars(r, item), item.scripts)
     if item.text in _FUNCTIONS:
         return scripted(r, t.Call(_FUNCTIONS[item.text], (r.clause(parts, item),)), item.scripts)
+    if item.text == "⟨⟩" and item.script("_") and not has(parts, "COMMA", "MID"):  # a physicist's expectation
+        return chance.moment(r, item, "E", Row([replace(item, text="[]", scripts=[])]))
     if item.text == "⟨⟩":
         sides = tuple(
             r.expression(side, item) for side in split(parts, lambda part: part.type in ("COMMA", "MID"))[0]

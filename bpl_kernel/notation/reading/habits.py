@@ -20,7 +20,25 @@ def as_in_papers(items: Items) -> Items:
     for row in reversed(rows):
         row[:] = _with_convolutions(row) if is_latex else row
         row[:] = _with_words(_with_changes_named(row, differentials=row is items and not is_integral))
-    return _without_wraps(_without_remarks(items))
+    return _without_wraps(_without_remarks(_with_name_joined(items)))
+
+
+def _with_name_joined(items: Items) -> Items:
+    """Capitals that are all of the left side, and that the right side does not use, are one name: DI_m = …"""
+    end = next((at for at, item in enumerate(items) if item.type != "NAME" or item.marks), len(items))
+    letters, rest = items[:end], items[end:]
+    others = {item.text for row in rows_in(rest) for item in row if item.type == "NAME"}
+    is_word = len(letters) > 1 and all(item.text.isupper() and item.text.isascii() for item in letters)
+    if not is_word or any(item.scripts for item in letters[:-1]) or any(item.spaced for item in letters[1:]):
+        return items
+    if not has(rest[:1], "LINK", "AMP") or any(
+        item.text in others or item.text in "IWX" for item in letters[:1]
+    ):
+        return items
+    word = "".join(item.text for item in letters)
+    if letters[-1].script("^") or letters[-1].text in others or len(rest) < 4:
+        return items
+    return [Item("NAME", word, letters[0].at, scripts=letters[-1].scripts), *rest]
 
 
 def _without_wraps(items: Items) -> Items:
@@ -83,7 +101,7 @@ def _with_convolutions(row: Items) -> Items:
     """In LaTeX, the star of f * g or of x * W is no product."""
 
     def is_convolution(before: Item, after: Item) -> bool:
-        kernel = after.parts[0] if after.is_("GROUP", "()") and after.parts else after
+        kernel = after.parts[0] if after.is_("GROUP", "()") and len(after.parts) == 1 else after
         return kernel.is_("NAME", "W") or (len(row) == 3 and before.text == "f" and after.text in ("g", "h"))
 
     return [
@@ -109,7 +127,13 @@ def _with_words(row: Items) -> Items:
             item = Item("GAP", "", item.at) if has(found, "LINK") and after.type == "GAP" else item
         elif item.type == "OPERATOR" and is_prose and item.text == "product" and not item.scripts:
             item = Item("NAME", "prod", item.at)
-        elif item.type in ("GAP", "COLON") and found and found[-1].type in ("KEYWORD", "JOIN"):
+        elif (
+            item.type in ("GAP", "COLON")
+            and found
+            and (
+                found[-1].type in ("KEYWORD", "JOIN") or (item.type == "GAP" and found[-1].type == "FUNCTION")
+            )
+        ):
             continue
         elif item.is_("GROUP", "()") and before.type in _PAUSES and has(item.parts[:1], "KEYWORD"):
             found += item.parts

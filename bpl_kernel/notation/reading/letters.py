@@ -44,6 +44,7 @@ _ACRONYMS = frozenset(
     PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN""".split()  # noqa: SIM905
 )
 
+_SHORT_CALLS = ("do", "pa", "Pa", "sg", "ch", "Re", "Im")
 Split = tuple[str, str, int]  # token type, token text, letters used
 
 
@@ -59,13 +60,19 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     ours = all(letter in known for letter in run)
     if lenient and not ours and _is_acronym(run):
         return [("NAME", run, len(run))]
-    if (spelled := word_spelled(run)) and not (ours and spelled[0] == "FAMILY" and not called):
+    if (spelled := word_spelled(run)) and (called or not (run == "kl" or (ours and spelled[0] == "FAMILY"))):
         return [(*spelled, len(run))]
     found = _ACCENTED.fullmatch(run)
     if found and found[1] not in "tw" and (len(found[1]) == 1 or WORDS.get(found[1], "_")[0] == "NAME"):
         return [*split_letters(found[1], known, False, lenient), ("POSTFIX", found[2], len(found[2]))]
     ends_in_call = run[-1] in "fgpqEP" or (_EMBEDDED.search(run[1:]) and not _EMBEDDED.split(run)[-1])
-    if lenient and called and not ours and (run.isupper() or len(run) > 2) and not ends_in_call:
+    is_word = run in _SHORT_CALLS or (run.isupper() and len(run) > 2 and not set(run) & set("XYZW"))
+    if (
+        lenient
+        and called
+        and not ours
+        and (is_word or ((run.isupper() or len(run) > 2) and not ends_in_call))
+    ):
         return [("NAME", run, len(run))]
     parts: list[Split] = []
     if (

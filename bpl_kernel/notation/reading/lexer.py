@@ -45,10 +45,13 @@ _JOINED = re.compile(r"[A-Za-z]+(?:\\_[A-Za-z0-9]+)+")  # step\_num
 _PHRASES = re.compile(
     r"(?i)(?P<forall>for (?:all|every|any|each))\b|(?P<such>such that\b|subject to\b|s\.\s?t\.)"
     r"|(?P<iff>if and only if)"
-    r"|(?P<chance>with prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
+    r"|(?P<chance>(?:with|w/) prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
 _MARKED |= dict.fromkeys(["wedge", "vee", "∧", "∨"], ("wedge",))  # of numbers, the lesser and the greater
+_MARKED |= dict.fromkeys(["sup", "inf"], ("bound",))
+_SHORTENED = {"a.s.": "almost surely", "a.e.": "almost everywhere", "w.r.t.": "with respect to"}
+_SHORTENED |= {"i.e.": "that is", "e.g.": "for example", "w.h.p.": "with high probability"}
 _PHRASE_TOKENS = {
     "forall": ("KEYWORD", "for all"),
     "such": ("KEYWORD", "such that"),
@@ -196,6 +199,9 @@ class _Lexer:
         if (found := _PHRASES.match(self.text, self.at, end)) and found.lastgroup:
             self.emit(*_PHRASE_TOKENS[found.lastgroup], len(found[0]))
             return
+        if self.lenient and (short := next((s for s in _SHORTENED if self.text.startswith(s, self.at)), "")):
+            self.emit("TEXT", _SHORTENED[short], len(short))
+            return
         if found := _JOINED.match(self.text, self.at, end):
             self.emit("NAME", found[0].replace("\\", ""), len(found[0]))
             return
@@ -203,6 +209,7 @@ class _Lexer:
         assert found
         run, ahead = found[0], self.text[found.end() :]
         called = re.match(r"\s*(?:\\left|\\[bB]igg?l?)?\s*[(\[]", ahead) is not None
+        called |= self.lenient and run.isupper() and len(run) > 2 and bool(re.match(r"_\w\s*\(", ahead))
         if self.prose:
             self.prose_word(run, called)
             return
@@ -370,9 +377,8 @@ class _Lexer:
                 self.last.type == "SUB" and font in ("text", "roman") and (len(word) > 1 or font == "text")
             ):
                 spelled = ("TEXT", word)
-            self.emit(
-                *(spelled or ("NUMBER" if word.isdigit() else "NAME", word)), found.end() - self.at, font
-            )
+            spelled = spelled or ("NUMBER" if word.isdigit() else "NAME", word)
+            self.emit(*spelled, found.end() - self.at, font, *_MARKED.get(word, ()))
             self.spaced = font == "text" and " }" in found[0]
         elif found := re.compile(r"\*?\s*(?:(\{)|\\[A-Za-z]+|\S)").match(self.text, start):
             end = _closing(self.text, found.start(1)) if found[1] else found.end()

@@ -34,6 +34,9 @@ def clause(r: Reader, items: Sequence[Item], around: Item, event: bool = False) 
         if len(signs) > 1:
             raise signs[1].error("This cannot stand here twice.", "Put brackets round each.")
         return r.expression([Item("PAIR", signs[0].text, signs[0].at, parts=halves)], around)
+    if around.is_("GROUP", "⦃⦄") and types & {"COLON", "MID"} and items[0].type not in ("COLON", "MID"):
+        (member, *_), (bar, *_) = split(items, lambda item: item.type in ("COLON", "MID"))
+        return t.SetOf(clause(r, member, bar), r.statement(items[len(member) + 1 :], bar))
     if r.lenient and "KEYWORD" in types:
         return r.statement(items, around)
     if "JOIN" in types and not _relates_events(r, items):
@@ -55,7 +58,7 @@ def clause(r: Reader, items: Sequence[Item], around: Item, event: bool = False) 
 def _is_event(r: Reader, item: Item, event: bool) -> bool:
     if item.type in ("GROUP", "ACCENT"):
         inside = item.parts if item.type == "GROUP" else item.parts[0].inside
-        plain = item.text in ("()", "[]", "{}", "⦃⦄", "bar") and bool(inside)
+        plain = item.text in ("()", "[]", "{}", "⦃⦄", "bar") and bool(inside) and not has(inside, "COLON")
         return plain and (
             has(inside, "JOIN", "NOT")
             or (event and has(inside, "LINK"))

@@ -55,6 +55,7 @@ _DEFINER = re.compile(
     r"\{?\s*\\([A-Za-z]+|.)\s*\}?\s*(?:\[(\d)\]\s*)?(?:\[([^\]]*)\])?|\\def\s*\\([A-Za-z]+|.)((?:\s*#\d)*)"
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*%.*\n?|(?<![\d\\])(?<!\d )%.*\n?")
+_TOWARDS = re.compile(r"rightarrow|\\to\b")
 _NOTE = re.compile(r"\s*\\(?:text|mbox)")
 _OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
@@ -142,6 +143,11 @@ def expanded(source: Source, comments: bool) -> Source:
         if name in ("overset", "stackrel") and arguments[1].text.strip() in ("=", "~", r"\sim"):
             macro = next(
                 (Macro(2, sign) for mark, sign in _OVER if re.search(mark, arguments[0].text, re.I)), macro
+            )
+        if name in ("xrightarrow", "overset", "stackrel") and _TOWARDS.search(f"{name} {arguments[1].text}"):
+            manner = re.sub(r"\\[a-z]+|\W", "", arguments[name == "xrightarrow"].text).lower()
+            macro = (
+                Macro(2, rf"\converges{manner[-1]} ") if manner in ("d", "p", "as") and comments else macro
             )
         if name == "underline" and source.text.endswith("^{", 0, found.start()):
             macro = Macro(1, r"\text{falling} #1")

@@ -149,7 +149,9 @@ def typed(r: Reader, item: Item, name: Name, event: bool = False) -> Name:
             and not (r.own and not r.chance and _alone(r, item))
         ):
             known = Known("event", CONVENTION)
-        elif earlier := r.taken.get((looked_up.entry, False)):
+        elif (earlier := r.taken.get((looked_up.entry, False))) and not (
+            r.lenient and earlier[1].kind == "event"
+        ):
             known = earlier[1]
         else:
             known = conventional(item.text if len(name.stem) == 1 or item.text in "XYZσλτpq" else "")

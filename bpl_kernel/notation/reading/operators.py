@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading.calls import all_of, listed
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import spelling_of
+from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
 from bpl_kernel.notation.reading.item import END, Item, Items, Row, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.names import written
 from bpl_kernel.notation.reading.terms import numeric
@@ -235,7 +235,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
         if operator in ("and", "or"):
             body, row.at = r.clause(row.rest, item, event=True), len(row.items)
-        elif operator in _DISCRETE or (operator == "limit" and row.peek().type != "SIGN"):
+        elif operator in _DISCRETE or (operator.startswith("limit") and row.peek().type != "SIGN"):
             closed = "word" in item.marks and row.opens("()") and not row.peek().spaced and not item.scripts
             first = found[0].name
             body = (
@@ -252,6 +252,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             binding.domain,
             body if operator in ("and", "or") else numeric(body, item),
             binding.such_that,
+            is_bound="bound" in item.marks,
         )
     return body
 
@@ -326,6 +327,9 @@ def integral(r: Reader, item: Item, row: Row) -> Node:
     while body and body[-1].type in ("TIMES", "GAP"):
         body = body[:-1]
     name = _bound(r, variable, False)
+    if variable.text in ("F", "G", "P", "Q", "μ", "ν") and row.opens("()") and not row.peek().spaced:  # dF(x)
+        measure = replace(written(r, variable)[0], kind="function")
+        name = t.Apply(measure, (r.statement(row.peek().parts, row.take()),))
     domain: Node | None = None
     region = None
     if not above and any(part.is_("LINK", "<", "≤", ">", "≥") for part in below):
@@ -405,8 +409,16 @@ def gradient(r: Reader, item: Item, row: Row) -> Node:
     if not row:
         raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
     sign = "∇²" if twice and item.text == "∇" else item.text
-    is_score = r.lenient and row.peek().is_("FUNCTION", "log")  # ∇ log π(a | s) R is R times a gradient
-    closed = is_score or (row.opens("()", "[]") and not row.peek().scripts and not r.lenient)
-    return t.Derivative(
-        sign, names * (1 + (twice and sign == "∂")), r.factor(row) if closed else _signed_term(r, row)
-    )
+    names *= 1 + (twice and sign == "∂")
+    is_score = row.peek().is_("FUNCTION", "log")  # ∇ log π(a | s) R is R times a gradient
+    function, group, after = (row.peek(is_score + ahead) for ahead in range(3))
+    is_call = function.type in ("NAME", "OPERATOR") and group.is_("GROUP", "()") and function.text != "∇"
+    is_call = is_call and all(function.text != getattr(name, "text", "") for name in names)
+    if is_call and is_transpose(group.script("^")):  # ∇f(x)ᵀ is the gradient, transposed
+        row.items[row.at + is_score + 1] = group.bare("^")
+        return t.Call("transpose", (t.Derivative(sign, names, r.factor(row)),))
+    if r.lenient:
+        closed = is_score or (is_call and item.text == "∇" and not after.is_("TIMES", "/"))
+    else:
+        closed = (row.opens("()", "[]") and not row.peek().scripts) or (is_call and after.text == "∇")
+    return t.Derivative(sign, names, r.factor(row) if closed else _signed_term(r, row))

@@ -165,6 +165,8 @@ PAPER_COMMANDS: dict[str, Spelled] = {
     **{"subsetneq": ("LINK", "⊆"), "Coloneqq": ("LINK", "≔"), "rightsquigarrow": ("LINK", "→")},
     **{"leftrightarrow": ("JOIN", "iff"), "longleftrightarrow": ("JOIN", "iff"), "mp": ("SIGN", "±")},
     **{"Leftarrow": ("KEYWORD", "if"), "because": ("KEYWORD", "since"), "_": ("TEXT", "blank")},
+    **{"limsup": ("OPERATOR", "limit superior"), "liminf": ("OPERATOR", "limit inferior")},
+    **{f"converges{manner}": ("LINK", f"→{manner}") for manner in "dps"},
     **{"bigoplus": ("OPERATOR", "circled sum"), "bigotimes": ("OPERATOR", "circled product")},
     **{name: ("TEXT", f"circled {name[1:]}") for name in ("oplus", "ominus")},
     **{
@@ -258,9 +260,9 @@ FONT_COMMANDS = {
         ],
         "text",
     ),
-    **dict.fromkeys(["mathrm", "mathit", "mathsf", "mathtt", "operatorname", "mathnormal"], "roman"),
-    **dict.fromkeys(["mathbf", "textbf", "boldsymbol", "bm", "pmb", "bold", "mathbfit"], "bold"),
-    **dict.fromkeys(["mathcal", "mathscr", "mathfrak"], "cal"),
+    **dict.fromkeys(["rm", "mathrm", "mathit", "mathsf", "mathtt", "operatorname", "mathnormal"], "roman"),
+    **dict.fromkeys(["bf", "mathbf", "textbf", "boldsymbol", "bm", "pmb", "bold", "mathbfit"], "bold"),
+    **dict.fromkeys(["cal", "mathcal", "mathscr", "mathfrak"], "cal"),
     **dict.fromkeys(["mathbb", "Bbb", "mathbbm", "mathds"], "blackboard"),
 }
 FONT_SWITCHES = {"rm": "mathrm", "bf": "mathbf", "cal": "mathcal"}

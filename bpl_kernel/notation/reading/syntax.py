@@ -84,6 +84,7 @@ def _paired(items: Items) -> Items:
             last.type in OPERANDS - {"PAIR", "ACCENT"}
             or last.type == "POSTFIX"
             or (last.is_("TIMES", "·") and len(rows[-1]) == 1)
+            or (len(rows[-1]) > 1 and rows[-1][-2].type in ("SUP", "SUB"))  # ‖x − x^*‖
         )
         later = [other for other in bars[at + 1 :] if other.is_("BAR", item.text)]
         if openers and openers[-1].text == item.text and complete and "left" not in item.marks:
@@ -110,7 +111,8 @@ def _paired(items: Items) -> Items:
 def _opens(items: Items, at: int, later: Items) -> bool:
     """Whether a bar that follows an operand opens a factor, as in a|b|."""
     between = items[at + 1 : items.index(later[0])]
-    return len(later) % 2 == 1 and not has(between, "COMMA", "LINK", "LINE", "BREAK")
+    is_dots = [item.text for item in between] == ["…"]  # a ‖ … ‖ z
+    return len(later) % 2 == 1 and not is_dots and not has(between, "COMMA", "LINK", "LINE", "BREAK")
 
 
 def _doubled(items: Items) -> Items:

@@ -9,6 +9,7 @@ from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.item import OPERANDS, Item, Row
 from bpl_kernel.notation.tree import Name, Node
 
+_SAID = {"|": "given", "‖": "double bar", ":": "colon"}  # where no construct takes the sign
 _STARTS = OPERANDS | {"OPERATOR", "FUNCTION", "FAMILY"}
 
 
@@ -23,6 +24,9 @@ def expression(r: Reader, items: Sequence[Item], around: Item) -> Node:
             signs.append(row.take().text)
         if len(signs) > MAX_DEPTH:
             raise TooLarge(f"This nests more than {MAX_DEPTH} deep.", "Simplify it.", start.at)
+        if r.lenient and terms and not signs and start.type in ("MID", "COLON") and len(row.rest) > 1:
+            before = terms[0] if len(terms) == 1 else t.Add(tuple(terms))
+            return t.Phrase((before, t.Text(_SAID[start.text]), expression(r, row.rest[1:], start)))
         if terms and not signs and not start.is_("CONSTANT", "…"):
             raise _stray(start)
         with r.within(_still_open(terms[-1]) if terms and (r.lenient or _dangles(r, terms[-1])) else None):

@@ -49,6 +49,8 @@ def at(ev: Context, name: Node, value: Value, work: Callable[[], Value]) -> Valu
     """`work`, with `name` bound to `value`. A tuple of names takes a tuple of values."""
     if isinstance(name, t.Collection):
         names, values = ev.listed(name.items), value.rows if type(value) is Array else value
+        if not isinstance(values, Sequence) or len(values) < len(names):
+            raise NotComputable("Nothing says what these names run over together.")
         return (
             at(ev, names[0], values[0], lambda: at(ev, t.Collection("", tuple(names[1:])), values[1:], work))
             if names
@@ -205,8 +207,12 @@ def big(ev: Context, node: t.Big) -> Value:
         return found
     if operator in ("list", "set"):
         return Array.of([body(value) for value in chosen(ev, node)])
-    if operator not in ("sum", "product", "integral"):
+    if operator.endswith(("min", "max")):
         return _optimum(ev, node, body)
+    if operator not in ("sum", "product", "integral"):
+        raise NotComputable(
+            f"A {operator} cannot be worked out.", "Write the sum or the limit that it means."
+        )
     if isinstance(node.name, Name) and type(ends := members(ev, node, node.name)) is tuple:
         has_density = (
             operator == "sum" and node.domain is None and node.over and chance.is_continuous(ev, node.over)

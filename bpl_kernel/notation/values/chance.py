@@ -1,8 +1,10 @@
 """Probabilities and moments, as averages over a sample with some names held at given values."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import takewhile
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Array, Value, add, each, flat, multiply, scaled, transpose
@@ -272,6 +274,16 @@ def _by_cdf(ev: Context, event: Node) -> Scalar | None:
     return select(sign(high - low) >= 0, high - low, 0) if len(event.operators) == 2 else high - low
 
 
+def _by_cdfs(ev: Context, events: Sequence[Node]) -> Scalar | None:
+    """As `_by_cdf`, for events that are each about a variable of their own, and those independent."""
+    parts = ev.listed(events)
+    chances = list(takewhile(lambda chance: chance is not None, (_by_cdf(ev, part) for part in parts)))
+    if len(chances) < len(parts):
+        return None
+    keys = frozenset(ev.key(part.loose[0])[0] for part in parts)
+    return math.prod(chances) if len(keys) == len(parts) and not ev.world.couplings(keys) else None
+
+
 def probability(ev: Context, node: t.Probability) -> Scalar:
     slots = [event for event in node.events if isinstance(event, t.Slot)]
     if (
@@ -281,12 +293,7 @@ def probability(ev: Context, node: t.Probability) -> Scalar:
     ):
         return named(ev, stated).density(ev.value(slots[0].value))
     law = law_key(ev, node.law, node.parameters)
-    if (
-        ev.world.setting.draws
-        and len(node.events) == 1
-        and not node.given
-        and (found := _by_cdf(ev, node.events[0])) is not None
-    ):
+    if ev.world.setting.draws and not node.given and (found := _by_cdfs(ev, node.events)) is not None:
         return found
     derived = next(
         (slot for slot in slots if not is_atom(ev, slot.variable) and is_continuous(ev, slot.variable)), None

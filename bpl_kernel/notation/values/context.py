@@ -44,6 +44,7 @@ class World(ABC):
 
     setting: Setting
     table: Table
+    earliest: int | None = None  # the index at which a recurrence with no first case starts from any value
     lenient = False  # whether a vector may be taken as a row, and added to each row of a matrix, as in NumPy
 
     def supplied(self, key: str) -> Value | None:

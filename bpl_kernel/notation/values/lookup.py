@@ -58,6 +58,8 @@ def _definition(
         for general, part, written, place in zip(
             definition.general, pattern.children, name.children, address, strict=True
         ):
+            if general and _is_before_start(ev, place) and name.stem in definition.body.stems:
+                break
             if general and type(place) is int and name.key not in own:
                 bound[t.address(part)] = place
             elif t.address(part) != t.address(written) and (part.free or t.address(part) != str(place)):
@@ -66,6 +68,10 @@ def _definition(
             if _takes(definition, arguments, bound):
                 return definition, bound
     return None
+
+
+def _is_before_start(ev: Context, place: object) -> bool:
+    return type(place) is int and ev.world.earliest is not None and place <= ev.world.earliest
 
 
 def _takes(definition: Definition, arguments: Sequence[Value] | None, bound: dict[str, Value]) -> bool:

@@ -22,9 +22,11 @@ _SIGNS = {
     **{"≪": r"\ll", "≫": r"\gg", "~": r"\sim", "iid": r"\sim", "independent": r"\sim", "|": r"\mid"},
     **{"and": r"\cap", "or": r"\cup", "without": r"\setminus", "xor": r"\triangle"},
     **{"implies": r"\implies", "iff": r"\iff", "‖": r"\,\Vert\,"},
+    **{"→d": r"\xrightarrow{d}", "→p": r"\xrightarrow{p}", "→s": r"\xrightarrow{a.s.}"},
 }
 _BIG = {
     **{"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max", "limit": r"\lim"},
+    **{"limit superior": r"\limsup", "limit inferior": r"\liminf"},
     **{"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"},
     **{"and": r"\bigcap", "or": r"\bigcup", "circled sum": r"\bigoplus", "circled product": r"\bigotimes"},
 }
@@ -378,7 +380,7 @@ def _big(node: t.Big) -> str:
                 name if low == t.OPEN else f"{name}={_tex(low)}",
                 "" if high == t.OPEN else f"^{{{_tex(high)}}}",
             )
-        case Node() if node.operator == "limit":
+        case Node() if node.operator.startswith("limit"):
             below = rf"{name} \to {_tex(domain)}"
         case Node():
             below = rf"{name} \in {_tex(domain)}"
@@ -393,7 +395,8 @@ def _big(node: t.Big) -> str:
     limits = (f"_{{{below}}}" if below else "") + above
     if node.operator in ("set", "list"):
         return rf"\{{{_tex(node.body)}\}}{limits}"
-    return f"{_BIG[node.operator]}{limits} {body}"
+    sign = {"min": r"\inf", "max": r"\sup"}[node.operator] if node.is_bound else _BIG[node.operator]
+    return f"{sign}{limits} {body}"
 
 
 def _derivative(node: t.Derivative) -> str:

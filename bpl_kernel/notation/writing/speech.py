@@ -1,6 +1,7 @@
 """What all words share: names, pauses, and announcing a part so that it is heard whole."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import singledispatch
 
 from bpl_kernel.notation import tree as t
@@ -15,6 +16,13 @@ _MARKS = {"vec": "vector", "ddot": "double dot"}
 _PLACES = {"<": "before", "≤": "up to", ">": "after", "≥": "from", "≠": "other than"}
 
 
+@dataclass(frozen=True)
+class Brisk(Node):
+    """A part that is said with no pause after it."""
+
+    inside: Node
+
+
 @singledispatch
 def say(node: Node) -> str:
     """Each kind of node registers its words. A comma marks the pause where a phrase ends."""
@@ -26,7 +34,7 @@ def is_short(node: Node) -> bool:
     match node:
         case t.Name():
             return not any(isinstance(part, t.Add | t.Span) for part in node.children)
-        case t.Number() | t.Constant() | t.Text() | t.Slot() | t.Law():
+        case t.Number() | t.Constant() | t.Text() | t.Slot() | t.Law() | Brisk():
             return True
         case t.Not(part) | t.Power(part, t.Number()) | t.Call("transpose" | "inverse", (part,)):
             return isinstance(part, t.Name | t.Number)

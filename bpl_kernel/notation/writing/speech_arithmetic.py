@@ -36,6 +36,7 @@ _OF_A_PHRASE = {
 }  # said first, unless of something short
 _NORMS = {"F": "Frobenius", "∞": "infinity"}
 _OPERATORS = {"min": "minimum", "max": "maximum", "and": "intersection", "or": "union"}
+_BOUNDS = {"min": "infimum", "max": "supremum"}
 _ORDERS = {1: "", 2: "second ", 3: "third "}
 _BETWEEN = {"|": " given ", "‖": " relative to ", ":": " and "}
 
@@ -71,6 +72,7 @@ def _add(node: t.Add) -> str:
 
 def _with_dots(text: str, link: str) -> str:
     dots = say(t.DOTS)
+    text = text.replace(f"{dots} {link} ", f"{dots} ", text.startswith(dots))
     return text.replace(f" {link} {dots} {link} ", f", {dots} ").replace(f" {link} {dots}", ", and so on")
 
 
@@ -224,8 +226,11 @@ def _big(node: t.Big) -> str:
             return f"{body}, evaluated{where}"
         case "at", Node() as point:
             return f"{body}, evaluated at {f'{name} equals ' if name else ''}{say(point)}"
+        case "limit superior" | "limit inferior", Node() as point:
+            return f"the {node.operator}, as {name} tends to {say(point)}, of {body}"
     over = f" over {name}" if name else ""
-    return f"the {_OPERATORS.get(node.operator, node.operator)}{over}{where} of {body}"
+    noun = (_BOUNDS if node.is_bound else _OPERATORS).get(node.operator, node.operator)
+    return f"the {noun}{over}{where} of {body}"
 
 
 @say.register

@@ -12,6 +12,8 @@ _RELATIONS = {
     **{"↦": "maps to", "≪": "is much less than", "≫": "is much greater than", "|": "given"},
     **{"~": "is drawn from", "iid": "is drawn independently from", "⊥": "is independent of"},
     "independent": "is drawn independently from",
+    **{"→d": "converges in distribution to", "→p": "converges in probability to"},
+    "→s": "converges almost surely to",
 }
 _LINKS = {"without": "but not", "xor": "or else", "implies": "implies that", "iff": "if and only if"}
 _OF_SETS = {"and": "intersect", "or": "union", "without": "without"}

@@ -8,8 +8,8 @@ from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
 from bpl_kernel.notation.proving.rules import information
 from bpl_kernel.notation.proving.rules.chance import CONDITIONAL
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
-from bpl_kernel.notation.proving.rules.moments import DISTRIBUTION, EXPECTATION, INDEPENDENCE
-from bpl_kernel.notation.proving.rules.variances import COVARIANCE, VARIANCE
+from bpl_kernel.notation.proving.rules.moments import DISTRIBUTION, EXPECTATION, INDEPENDENCE, LINEARITY
+from bpl_kernel.notation.proving.rules.variances import COVARIANCE, SCALING, VARIANCE
 from bpl_kernel.notation.tree import Node
 
 
@@ -57,7 +57,8 @@ ALGEBRA = Rule(
     "summation; fubini; reindexing; reindex; index; shifting index; relabelling; renaming; algebraic; "
     "squaring; square; squares; multiplying; multiply; dividing; adding subtracting; add subtract; pulling; "
     "pull; constant; constants; common denominator; rewriting; same event; equivalent events; telescoping; "
-    "term zero; term vanishes; factorial; factorials; evaluating; absorption; indicator; indicators; "
+    "term zero; term vanishes; factorial; factorials; evaluating; absorption; pulling constant out sum; "
+    "pulling constant out integral; "
     "calculation; computing; counting; am gm",
     (PLAIN,),
     relation="≤",
@@ -88,6 +89,24 @@ SUBSTITUTION = Rule(
     relation="≤",
     stands_for=(GIVEN, DISTRIBUTION, CALCULUS),
 )
+CONSTANTS = Rule(
+    "taking out a constant",
+    "a constant factor comes out of a sum, an expectation or a variance",
+    "pulling out constant; pull out constant; pulling out constants; factoring out constant; factor out "
+    "constant; take out constant; constant out; constants out; constant factor",
+    (PLAIN,),
+    stands_for=(LINEARITY, SCALING),
+)
+INDICATORS = Rule(
+    "indicators",
+    "an indicator is 0 or 1, and its expectation is the probability of its event",
+    "indicator",
+    (PLAIN,),
+    relation="≤",
+    stands_for=(EXPECTATION,),
+)
+# Names for algebra that may also mean another rule, where that is allowed.
+LOOSE = (GIVEN, SUBSTITUTION, CONSTANTS, INDICATORS)
 DEFINITION = Rule(
     "definition",
     "the definition of a quantity in the step",

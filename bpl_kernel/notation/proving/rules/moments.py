@@ -1,6 +1,6 @@
 """Rules about expectations, given distributions and independence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -9,7 +9,7 @@ from bpl_kernel.notation.arithmetic.arrays import Value, add, multiply, scaled, 
 from bpl_kernel.notation.arithmetic.elementary import log
 from bpl_kernel.notation.arithmetic.scalars import Scalar, divide
 from bpl_kernel.notation.proving.model import Averaged, Model, Quantity, canonical
-from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
+from bpl_kernel.notation.proving.rule import Chance, Reading, Rewrite, Rule
 from bpl_kernel.notation.proving.rules.chance import factorised, factorised_tails
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.table import LawKey
@@ -149,6 +149,13 @@ def _by_cases(m: Model, node: t.Moment) -> Value | None:
     return divide(whole * m.share(given, law, canonical(quantity)), m.chance(Chance(law, given)))
 
 
+def _from_tails(node: Node, other: Node) -> Iterator[Rewrite]:
+    match node:
+        case t.Big("sum" | "integral", point, _, t.Probability((t.Relation(("≥" | ">",), (x, at)),), given)):
+            if at == point:
+                yield Rewrite(t.Moment("E", (x,), given=given))
+
+
 def _has_joint_mass(nodes: Sequence[Node]) -> bool:
     return any(isinstance(node, t.Probability) and len(node.events) > 1 for node in nodes)
 
@@ -180,7 +187,7 @@ EXPECTATION = Rule(
 DISTRIBUTION = Rule(
     "the given distribution",
     "the masses, density, mean and variance of a distribution that is given",
-    "pmf; pdf; cdf; density; mass function; distribution; identically distributed; bernoulli; poisson; "
+    "pmf; pdf; cdf; density; mass function; survival function; distribution; identically distributed; bernoulli; poisson; "
     "exponential; geometric; binomial; uniform; normal; gaussian; standard normal; "
     + "; ".join(
         f"{moment} {family}"
@@ -220,15 +227,22 @@ INDEPENDENCE = Rule(
         ),
     ),
 )
+LINEARITY = Rule(
+    "linearity of expectation",
+    "E[aX + bY + c] = a E[X] + b E[Y] + c",
+    "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity "
+    "mean; linearity conditional expectation; expectation constant; expectation sum; constant out "
+    "expectation",
+    (LINEAR,),
+)
 RULES = (
     EXPECTATION,
+    LINEARITY,
     Rule(
-        "linearity of expectation",
-        "E[aX + bY + c] = a E[X] + b E[Y] + c",
-        "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity "
-        "mean; linearity conditional expectation; expectation constant; expectation sum; constant out "
-        "expectation",
-        (LINEAR,),
+        "tail sum formula",
+        "E[X] = Σₖ P(X ≥ k) from k = 1 for a count, and ∫ P(X > t) dt from 0 for X ≥ 0",
+        "tail; tail integral; darth vader; layer cake; survival expectation",
+        rewrites=_from_tails,
     ),
     INDEPENDENCE,
     DISTRIBUTION,
@@ -243,7 +257,7 @@ RULES = (
         "taking out what is known",
         "E[f(Y) X | Y] = f(Y) E[X | Y]",
         "take out known; pulling out known; pull out known; known factor; known factors; known given; "
-        "constant given; measurability; towik",
+        "constant given; measurability; measurable; towik",
         (Reading(moment=partial(_linear, weigh=_where_given), applies=_has_condition),),
     ),
 )

@@ -88,6 +88,13 @@ COVARIANCE = Rule(
         Reading(moment=_symmetric, derived=True),
     ),
 )
+SCALING = Rule(
+    "scaling of variance",
+    "Var(aX + b) = a² Var(X)",
+    "scaling; variance scale; variance scales; variance scaled; variance constant; variance shift; "
+    "shift invariance; variance linear transformation; variance affine; variance linear function",
+    (Reading(moment=_rescaled, derived=True),),
+)
 RULES = (
     VARIANCE,
     COVARIANCE,
@@ -99,13 +106,7 @@ RULES = (
         "variance",
         tuple(_SHORTCUTS),
     ),
-    Rule(
-        "scaling of variance",
-        "Var(aX + b) = a² Var(X)",
-        "scaling; variance scale; variance scales; variance scaled; variance constant; variance shift; "
-        "shift invariance; variance linear transformation; variance affine; variance linear function",
-        (Reading(moment=_rescaled, derived=True),),
-    ),
+    SCALING,
     Rule(
         "bilinearity of covariance",
         "Cov is linear in each argument, so Var(X + Y) = Var(X) + Var(Y) + 2 Cov(X, Y)",
