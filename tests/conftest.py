@@ -11,7 +11,7 @@ def kernel(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _full_precision():
-    """The interpreter has one set of settings for the process, and some tests lower its precision."""
+def _leaves_full_precision():
+    """The interpreter has one set of settings for the process, so a test must put back what it changes."""
     yield
-    bpl('•prefs ["float":64]')
+    assert bpl("(•prefs ⍬).float").py == 64

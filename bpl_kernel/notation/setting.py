@@ -91,7 +91,8 @@ class Setting:
         written = (
             *(d.body for d in self.definitions),
             *(law for _, law in self.laws),
-            *(s.body for s in (*self.stated, *self.joints)),
+            *(s.body for s in self.stated),
+            *(joint.body for joint in self.joints),
         )
         return (*written, *self.draws, *self.independent, *self.always, *self.conditions, *self.values)
 

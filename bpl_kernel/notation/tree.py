@@ -21,7 +21,7 @@ WHOLE = ("count", "integer")
 @dataclass(frozen=True)
 class Node:
     def __init_subclass__(cls) -> None:
-        cls.__hash__ = lambda self: self.digest  # type: ignore[method-assign]
+        cls.__hash__ = lambda self: self.digest  # type: ignore[method-assign, attr-defined]
 
     @cached_property
     def digest(self) -> int:

@@ -13,7 +13,8 @@ from bpl_kernel.notation.comparing.answers import Answer, answer_in, rounds
 from bpl_kernel.notation.comparing.explaining import Counterexample
 from bpl_kernel.notation.comparing.meaning import as_asked, doubt_about, has_strangers, is_remark
 from bpl_kernel.notation.comparing.mistakes import Mistake
-from bpl_kernel.notation.comparing.points import OpenKey, Probe, Uncovered, fingerprint
+from bpl_kernel.notation.comparing.points import OpenKey
+from bpl_kernel.notation.comparing.probe import Probe, Uncovered, fingerprint
 from bpl_kernel.notation.comparing.question import Question, question_for
 from bpl_kernel.notation.comparing.verdict import EQUAL, Finding, decide, undecided
 from bpl_kernel.notation.errors import CommaInNumber, NotationError, NotComputable

@@ -7,7 +7,8 @@ from itertools import islice
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import divide, show
 from bpl_kernel.notation.comparing.mistakes import MISTAKES, Mistake, variants
-from bpl_kernel.notation.comparing.points import Key, Point, Probe, Uncovered, fingerprint
+from bpl_kernel.notation.comparing.points import Key, Point
+from bpl_kernel.notation.comparing.probe import Probe, Uncovered, fingerprint
 from bpl_kernel.notation.comparing.question import Question
 from bpl_kernel.notation.comparing.seen import Match, tell
 from bpl_kernel.notation.comparing.verdict import Difference

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.comparing.answers import Answer, answer_in
-from bpl_kernel.notation.comparing.points import Key, OpenKey, Probe
+from bpl_kernel.notation.comparing.points import Key, OpenKey
+from bpl_kernel.notation.comparing.probe import Probe
 from bpl_kernel.notation.comparing.remarks import without_words
 from bpl_kernel.notation.comparing.verdict import EQUAL, decide
 from bpl_kernel.notation.giving.gathering import setting_of, setting_with

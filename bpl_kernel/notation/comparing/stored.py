@@ -12,7 +12,8 @@ from itertools import islice
 from typing import Any
 
 from bpl_kernel.notation.arithmetic.scalars import EXACT, Approx, Scalar, mp, tidy
-from bpl_kernel.notation.comparing.points import TRIAL_STEPS, Key, OpenKey, Point, gap_shapes
+from bpl_kernel.notation.comparing.points import Key, OpenKey, Point, gap_shapes
+from bpl_kernel.notation.comparing.probe import TRIAL_STEPS
 from bpl_kernel.notation.comparing.question import Question
 from bpl_kernel.notation.comparing.seen import Match, Seen, matching
 from bpl_kernel.notation.errors import NotComputable

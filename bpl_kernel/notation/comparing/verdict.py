@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bpl_kernel.notation.arithmetic.scalars import Scalar, divide, sign
-from bpl_kernel.notation.comparing.points import Key, Probe
+from bpl_kernel.notation.comparing.points import Key
+from bpl_kernel.notation.comparing.probe import Probe
 from bpl_kernel.notation.comparing.seen import Match, Seen, agree
 from bpl_kernel.notation.errors import (
     BadParameter,

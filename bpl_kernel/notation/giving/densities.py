@@ -20,7 +20,7 @@ def _unqualified(fact: Node) -> tuple[Node, list[Node]]:
 def _is_listed(conditions: list[Node]) -> bool:
     """Whether they list values, as in x = 1, 2, 3."""
     return any(
-        t.DOTS == node or getattr(node, "brackets", "") == "{}" for c in conditions for node in c.nodes
+        node == t.DOTS or getattr(node, "brackets", "") == "{}" for c in conditions for node in c.nodes
     )
 
 
@@ -34,7 +34,7 @@ def joint_stated_by(fact: Node, lower: Lowering) -> Joint | None:
             return None
     variables, points = (tuple(p[at] for p in pairs if isinstance(p[at], Name)) for at in (0, -1))
     if isinstance(body, t.Cases) and not conditions and set(body.values[1:]) <= {t.ZERO}:
-        body, conditions = body.values[0], [body.conditions[0]]
+        conditions, body = [body.conditions[0]], body.values[0]
     is_abstract = any(isinstance(node, (*QUANTITIES, t.Apply)) for node in body.nodes)
     if (
         len(variables) != 2

@@ -236,10 +236,9 @@ class Lowering:
 
 def _counted(member: Node, condition: Node) -> Node:
     """How many members a set has, as a sum of indicators."""
-    domain = None
-    match member:
-        case t.Relation(("∈",), (name, domain)):
-            member = name
+    domain: Node | None = None
+    if isinstance(member, t.Relation) and member.operators == ("∈",):
+        member, domain = member.sides
     if not isinstance(member, Name) or member.kind not in t.WHOLE:
         raise NotComputable("The members of this set cannot be counted.", "Write it as a sum.")
     if domain is None and not any(member in part.free for name in condition.names for part in name.children):

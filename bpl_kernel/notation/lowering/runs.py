@@ -179,9 +179,9 @@ def _by_last_term(leading: Sequence[Node], last: Node) -> Node | None:
     """The sum whose term at n is `last`, if its first terms are `leading`."""
     for name, first in product(last.free, range(3)):
         terms = (t.substitute(last, {name.key: t.number(first + at)}) for at in range(len(leading)))
-        if name.kind in t.WHOLE and not any(other.addressed for other in last.names):
-            if [*map(generic, terms)] == [*map(generic, leading)]:
-                return t.Big("sum", STEP, t.Span(t.number(first), name), t.substitute(last, {name.key: STEP}))
+        is_counted = name.kind in t.WHOLE and not any(other.addressed for other in last.names)
+        if is_counted and [*map(generic, terms)] == [*map(generic, leading)]:
+            return t.Big("sum", STEP, t.Span(t.number(first), name), t.substitute(last, {name.key: STEP}))
     return None
 
 

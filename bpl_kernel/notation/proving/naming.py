@@ -53,11 +53,12 @@ _FILLER = _DEFINING | frozenset(
     ]
 )
 _LETTERS = {"E": "expectation", "𝔼": "expectation", "H": "entropy", "1": "one", "Ω": "omega"}
+_VARIANCE = "(?:co)?variances?"
 # Phrases whose meaning is in a word that is otherwise passed over, or is split by a hyphen.
 _JOINED = {
     r"(?:\bnon-?|\b(?:not|never) )\s?negativ\w+|(?:≥|>=|\\geq?)\s*0\b": " nonnegative ",
     r"\b(co|bi|sub|re)-(?=[a-z])": r"\1",
-    r"\b(?:propert\w+|rules?) (?:of|for) (?:the )?(?:co)?variances?(?: +and +(?:co)?variances?)?": "variancerules",
+    rf"\b(?:propert\w+|rules?) (?:of|for) (?:the )?{_VARIANCE}(?: +and +{_VARIANCE})?": "variancerules",
     r"\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
     r"\b(?:is|as) a function of\b": "towik",
     r"\bC[-–.]S\b": "cauchy",

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, permutations, product
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.comparing.points import MAX_ATOMS, TRIAL_STEPS
+from bpl_kernel.notation.comparing.probe import MAX_ATOMS, TRIAL_STEPS
 from bpl_kernel.notation.comparing.seen import Match, Seen, see
 from bpl_kernel.notation.errors import (
     MAX_STEPS,

@@ -9,7 +9,8 @@ from itertools import chain, islice
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import sign as sign_of
 from bpl_kernel.notation.comparing import explaining
-from bpl_kernel.notation.comparing.points import TOTAL_STEPS, OpenKey, Point, Probe, Uncovered
+from bpl_kernel.notation.comparing.points import OpenKey, Point
+from bpl_kernel.notation.comparing.probe import TOTAL_STEPS, Probe, Uncovered
 from bpl_kernel.notation.comparing.seen import Match, Seen, agree, matching
 from bpl_kernel.notation.comparing.verdict import Difference
 from bpl_kernel.notation.errors import Misshapen, NotationError, TooLarge, Undefined

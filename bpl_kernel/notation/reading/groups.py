@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.reading import chance, operators
+from bpl_kernel.notation.reading import calculus, chance, operators
 from bpl_kernel.notation.reading.calls import argument, listed
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.item import Item, Items, Row, has, spelling, split
@@ -81,7 +81,7 @@ def _derivative_operator(r: Reader, item: Item, row: Row) -> Node | None:
     """(d/dx) f(x)."""
     parts = item.parts
     if len(parts) == 4 and parts[1].is_("TIMES", "/") and not item.scripts:
-        return operators.derivative(r, parts[:1], parts[2:], row)
+        return calculus.derivative(r, parts[:1], parts[2:], row)
     return None
 
 

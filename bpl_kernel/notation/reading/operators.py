@@ -1,14 +1,14 @@
-"""Reads what binds a name: sums, products, integrals, limits, optima and derivatives."""
+"""Reads what binds a name: sums, products, limits and optima."""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.reading.calls import all_of, listed
+from bpl_kernel.notation.reading.calls import listed
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
-from bpl_kernel.notation.reading.item import END, Item, Items, Row, has, rows_in, spelling, split
+from bpl_kernel.notation.reading.evidence import spelling_of
+from bpl_kernel.notation.reading.item import Item, Items, Row, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.names import written
 from bpl_kernel.notation.reading.terms import numeric
 from bpl_kernel.notation.symbols import Known, conventional
@@ -24,10 +24,10 @@ class Binding:
     such_that: Node | None = None
 
 
-def _bound(r: Reader, item: Item, whole: bool) -> Node:
+def bound_name(r: Reader, item: Item, whole: bool) -> Node:
     """The name that an operator binds, or a tuple of them."""
     if item.is_("GROUP", "()"):
-        return t.Collection("()", tuple(_bound(r, part[0], whole) for part in listed(item.parts) if part))
+        return t.Collection("()", tuple(bound_name(r, part[0], whole) for part in listed(item.parts) if part))
     if item.type == "CONSTANT":
         return t.DOTS
     if item.type != "NAME" or (len(item.text) > 2 and item.text not in r.symbols.keys and not r.lenient):
@@ -74,9 +74,9 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
         sides, links = split(part, lambda other: other.type == "LINK")
         signs = "".join(link.text for link in links)
         known = {name.key for binding in found for name in binding.name.names}
-        with r.within(_kinds(found)):
+        with r.within(kinds_of(found)):
             if not links and (_is_name(part) or all(other.type == "NAME" for other in part)):
-                waiting += [_bound(r, other, discrete and other.text in "ijklmnt") for other in part]
+                waiting += [bound_name(r, other, discrete and other.text in "ijklmnt") for other in part]
             elif not links and above:
                 found.append(Binding(t.OPEN, t.Span(r.expression(part, item), r.expression(above, item))))
             elif not links or not all(sides):
@@ -91,10 +91,10 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                     if signs == "=" and not above and not any(has(p, "LINK") for p in parts)
                     else ([], parts)
                 )
-                domain = _domain(r, item, signs, [sides[1], *rest], above)
+                domain = domain_of(r, item, signs, [sides[1], *rest], above)
                 names = [
                     *waiting,
-                    _bound(
+                    bound_name(
                         r,
                         sides[0][0],
                         (discrete and not isinstance(domain, Name)) or sides[0][0].text in "ijk",
@@ -119,13 +119,13 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                         if is_pair
                         else fresh[:1] or [p for p in part if p.type == "NAME" and p.text not in r.scope][:2]
                     )
-                    waiting = [_bound(r, other, discrete and other.text in "ijklmnt") for other in inner]
+                    waiting = [bound_name(r, other, discrete and other.text in "ijklmnt") for other in inner]
                 conditions.append(part)
     ends = t.Span(t.OPEN, r.expression(above, item)) if above else None
     ranged = {t.address(binding.name) for binding in found if isinstance(binding.name, Name)}
     found += [Binding(n, ends) for n in waiting if not (isinstance(n, Name) and t.address(n) in ranged)]
     if conditions and found:
-        with r.within(_kinds(found)):
+        with r.within(kinds_of(found)):
             tests = [r.clause(part, item) for condition in conditions for part in listed(condition)]
         found[-1] = replace(found[-1], such_that=tests[0] if len(tests) == 1 else t.Join("and", tuple(tests)))
     if any(binding.name == t.DOTS for binding in found):
@@ -138,7 +138,7 @@ def _is_fixed(r: Reader, first: Item, second: Item) -> bool:
     return second.text < first.text or any(part.text == second.text for part in r.items[0].script("_"))
 
 
-def _domain(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:
+def domain_of(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:
     first = parts[0]
     if sign == "⊆":
         return t.Phrase((t.SUBSETS, r.clause(first, item)))
@@ -176,14 +176,14 @@ def _domain(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequenc
 
 def _chained(r: Reader, item: Item, sides: list[Items], signs: str, discrete: bool) -> list[Binding]:
     low, high = r.expression(sides[0], item), r.expression(sides[-1], item)
-    names = [_bound(r, side[0], discrete or side[0].text in "ijk") for side in sides[1:-1]]
+    names = [bound_name(r, side[0], discrete or side[0].text in "ijk") for side in sides[1:-1]]
     found = [Binding(name, t.Span(low, high)) for name in names]
     if signs == "≤≤":
         return found
     return [*found[:-1], replace(found[-1], such_that=t.Relation(tuple(signs), (low, *names, high)))]
 
 
-def _kinds(found: Sequence[Binding]) -> dict[str, str]:
+def kinds_of(found: Sequence[Binding]) -> dict[str, str]:
     return {name.key: name.kind for binding in found for name in t.Big("", binding.name, None, t.ONE).binds}
 
 
@@ -219,7 +219,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             return t.Call("total", (r.factor(row),))
         if not guessed and not r.lenient:
             raise item.error("This does not say what varies.", "Give it a subscript, as in Σ_x or Σ_{i=1}^n.")
-        name = _bound(r, guessed[0], guessed[0].text not in "xyz") if guessed else t.OPEN
+        name = bound_name(r, guessed[0], guessed[0].text not in "xyz") if guessed else t.OPEN
         above = item.script("^")
         found = [
             Binding(
@@ -230,7 +230,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
     if operator.startswith("arg") and len(found) > 1 and not any(b.domain or b.such_that for b in found):
         found = [Binding(t.Collection("()", tuple(binding.name for binding in found)))]
     unlimited = {f"all {t.address(b.name)}": "count" for b in found if b.domain is None and not r.lenient}
-    with r.within(_kinds(found) | unlimited):
+    with r.within(kinds_of(found) | unlimited):
         if not row:
             raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
         if operator in ("and", "or"):
@@ -241,10 +241,10 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
             body = (
                 r.factor(row)
                 if closed
-                else _signed_term(r, row, first.text if isinstance(first, Name) else "")
+                else signed_term(r, row, first.text if isinstance(first, Name) else "")
             )
         else:
-            body = _objective(r, item, row, set(_kinds(found)))
+            body = _objective(r, item, row, set(kinds_of(found)))
     for binding in reversed(found):
         body = t.Big(
             operator,
@@ -257,7 +257,7 @@ def big(r: Reader, item: Item, operator: str, row: Row) -> Node:
     return body
 
 
-def _signed_term(r: Reader, row: Row, rebinds: str = "") -> Node:
+def signed_term(r: Reader, row: Row, rebinds: str = "") -> Node:
     if row.peek().type != "SIGN":
         return r.term(row, rebinds)
     return t.Negate(r.term(row, rebinds)) if row.take().text == "-" else r.term(row, rebinds)
@@ -280,145 +280,6 @@ def _objective(r: Reader, item: Item, row: Row, keys: set[str]) -> Node:
         if any(other.type == "NAME" and spelling_of(other).stem in keys for other in inside):
             end = stop
     if end == ends[0]:
-        return _signed_term(r, row)
+        return signed_term(r, row)
     row.at += end
     return r.expression(rest[:end], item)
-
-
-def _differential(items: Sequence[Item], at: int) -> bool:
-    ahead = items[at + 1] if at + 1 < len(items) else END
-    return (
-        items[at].is_("NAME", "d")
-        and not items[at].script("_")
-        and ahead.type == "NAME"
-        and ahead.text != "d"
-    )
-
-
-def integral(r: Reader, item: Item, row: Row) -> Node:
-    rest, depth, end = row.rest, 0, None
-    for at, other in enumerate(rest):
-        depth += other.is_("OPERATOR", "integral")
-        if _differential(rest, at) or (other.is_("PAIR", "frac") and _over_differential(other)):
-            if not depth:
-                end = at
-                break
-            depth -= 1
-    below, above = item.script("_"), item.script("^")
-    named = len(below) > 2 and below[1].is_("LINK", "=")
-    if end is None:
-        if below and not above:
-            return big(r, item, "integral", row)
-        if r.lenient:
-            return t.Big(
-                "integral",
-                t.OPEN,
-                t.Span(r.expression(below, item), r.expression(above, item)) if below else None,
-                r.term(row),
-            )
-        raise item.error("This integral does not say what varies.", "End it with dx.")
-    if rest[end].type == "PAIR":  # ∫ dx/x
-        top = rest[end].parts[0].inside
-        variable, row.at = top[-1], row.at + end + 1
-        one = Item("GROUP", "{}", item.at, parts=top[:-2] or [Item("NUMBER", "1", item.at)])
-        body = [*rest[:end], Item("PAIR", "frac", item.at, parts=[one, rest[end].parts[1]])]
-    else:
-        variable, body, row.at = rest[end + 1], rest[:end], row.at + end + 2
-    while body and body[-1].type in ("TIMES", "GAP"):
-        body = body[:-1]
-    name = _bound(r, variable, False)
-    if variable.text in ("F", "G", "P", "Q", "μ", "ν") and row.opens("()") and not row.peek().spaced:  # dF(x)
-        measure = replace(written(r, variable)[0], kind="function")
-        name = t.Apply(measure, (r.statement(row.peek().parts, row.take()),))
-    domain: Node | None = None
-    region = None
-    if not above and any(part.is_("LINK", "<", "≤", ">", "≥") for part in below):
-        region = all_of(r, below, item)
-    elif above:
-        domain = t.Span(
-            r.expression(below[2:] if named else below, item),
-            r.expression(above[2:] if has(above, "LINK") else above, item),
-        )
-    elif below and spelling(below) != spelling([variable]):
-        domain = _domain(r, item, "∈", [below[2:] if has(below[1:2], "LINK") else below], ())
-    with r.within(_kinds([Binding(name)])):
-        if not body and row.peek().is_("TIMES", "/"):
-            row.take()
-            return t.Big("integral", name, domain, t.Divide(t.ONE, r.factor(row)))
-        after = (
-            not body
-            and (row.peek().type in ("NAME", "GROUP", "PAIR", "FUNCTION", "OPERATOR"))
-            and not _differential(row.rest, 0)
-        )
-        inside = r.term(row) if after else r.expression(body, item) if body else t.ONE
-    further: list[Node] = [name]
-    while r.lenient and row and _differential(row.rest, 0):
-        further.append(_bound(r, row.peek(1), False))
-        row.at += 2
-    return t.Big(
-        "integral",
-        name if len(further) == 1 else t.Collection("", tuple(further)),
-        domain,
-        numeric(inside, item),
-        region,
-        closed=True,
-    )
-
-
-def _over_differential(fraction: Item) -> bool:
-    top, bottom = (part.inside for part in fraction.parts)
-    return len(top) > 1 and _differential(top, len(top) - 2) and not (bottom and bottom[0].is_("NAME", "d"))
-
-
-def _by(r: Reader, items: Sequence[Item]) -> tuple[Node, ...]:
-    """The names under the line of a derivative: ∂x ∂y, or dx². Empty if that is not what `items` are."""
-    parts, signs = split(items, lambda item: item.is_("NAME", "d") or item.is_("OPERATOR", "∂"))
-    if (
-        parts[0]
-        or not signs
-        or not all(len(part) == 1 and part[0].type in ("NAME", "GROUP") for part in parts[1:])
-    ):
-        return ()
-    names: list[Node] = []
-    for (item,) in parts[1:]:
-        order = spelling(item.script("^"))
-        repeated = order.isdigit() and int(order) < 9 and (len(signs) > 1 or r.scope.get("order") == order)
-        names += [r.expression([item.bare("^") if repeated else item], item)] * (
-            int(order) if repeated else 1
-        )
-    return tuple(names)
-
-
-def derivative(r: Reader, top: Sequence[Item], bottom: Sequence[Item], row: Row) -> Node | None:
-    """d/dx and what follows it, or dy/dx. None if the fraction is an ordinary one."""
-    first = top[0] if top else END
-    if not (first.is_("OPERATOR", "∂") or (first.is_("NAME", "d") and not first.script("_"))):
-        return None
-    with r.within({"order": spelling(first.script("^"))}):
-        names = _by(r, bottom)
-    if not names or (len(top) == 1 and not row and not r.lenient):
-        return None
-    body = r.expression(top[1:], first) if top[1:] else _signed_term(r, row) if row else t.OPEN
-    return t.Derivative(first.text, names, body)
-
-
-def gradient(r: Reader, item: Item, row: Row) -> Node:
-    """∇_θ or ∂_x, and the rest of its term."""
-    below, twice = item.script("_"), spelling(item.script("^")) == "2"
-    names = tuple(r.expression(part, item) for part in listed(below)) if below else ()
-    if not row:
-        raise item.error("The formula stops short here.", "Finish the formula, or remove this.")
-    sign = "∇²" if twice and item.text == "∇" else item.text
-    names *= 1 + (twice and sign == "∂")
-    is_score = row.peek().is_("FUNCTION", "log")  # ∇ log π(a | s) R is R times a gradient
-    function, group, after = (row.peek(is_score + ahead) for ahead in range(3))
-    is_call = function.type in ("NAME", "OPERATOR") and group.is_("GROUP", "()") and function.text != "∇"
-    is_call = is_call and all(function.text != getattr(name, "text", "") for name in names)
-    if is_call and is_transpose(group.script("^")):  # ∇f(x)ᵀ is the gradient, transposed
-        row.items[row.at + is_score + 1] = group.bare("^")
-        return t.Call("transpose", (t.Derivative(sign, names, r.factor(row)),))
-    if r.lenient:
-        closed = is_score or (is_call and item.text == "∇" and not after.is_("TIMES", "/"))
-    else:
-        closed = (row.opens("()", "[]") and not row.peek().scripts) or (is_call and after.text == "∇")
-    return t.Derivative(sign, names, r.factor(row) if closed else _signed_term(r, row))

@@ -277,7 +277,9 @@ def _by_cdf(ev: Context, event: Node) -> Scalar | None:
 def _by_cdfs(ev: Context, events: Sequence[Node]) -> Scalar | None:
     """As `_by_cdf`, for events that are each about a variable of their own, and those independent."""
     parts = ev.listed(events)
-    chances = list(takewhile(lambda chance: chance is not None, (_by_cdf(ev, part) for part in parts)))
+    chances: list[Scalar] = list(
+        takewhile(lambda chance: chance is not None, (_by_cdf(ev, part) for part in parts))
+    )
     if len(chances) < len(parts):
         return None
     keys = frozenset(ev.key(part.loose[0])[0] for part in parts)

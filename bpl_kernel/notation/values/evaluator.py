@@ -12,7 +12,7 @@ from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, divide, is_bat
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.errors import MAX_BITS, Budget, Misshapen, NotComputable, OutOfDomain, Undefined
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values import binders, chance, lookup, relations, shortcuts
+from bpl_kernel.notation.values import binders, chance, derivatives, lookup, relations, shortcuts
 from bpl_kernel.notation.values.context import Context, World
 from bpl_kernel.notation.values.sources import named
 
@@ -309,7 +309,7 @@ _RULES: dict[type, Callable[[Any, Any], Value]] = {
     t.Matrix: Evaluator.matrix,
     t.Cases: Evaluator.cases,
     t.Big: binders.big,
-    t.Derivative: binders.derivative,
+    t.Derivative: derivatives.derivative,
     t.Probability: lambda ev, node: ev.probability(node),
     t.Moment: lambda ev, node: ev.moment(node),
     t.Density: lambda ev, node: named(ev, node.distribution).density(ev.value(node.at)),

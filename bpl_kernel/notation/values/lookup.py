@@ -11,8 +11,8 @@ from bpl_kernel.notation.arithmetic.scalars import Need, show, sign, whole
 from bpl_kernel.notation.errors import Misshapen, Missing, NotComputable, TooLarge, Undefined
 from bpl_kernel.notation.setting import Definition
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values.binders import differentiate
 from bpl_kernel.notation.values.context import Context
+from bpl_kernel.notation.values.derivatives import differentiate
 from bpl_kernel.notation.values.sampling import drawn, source_of
 
 MAX_CALLS = 60

@@ -187,7 +187,8 @@ EXPECTATION = Rule(
 DISTRIBUTION = Rule(
     "the given distribution",
     "the masses, density, mean and variance of a distribution that is given",
-    "pmf; pdf; cdf; density; mass function; survival function; distribution; identically distributed; bernoulli; poisson; "
+    "pmf; pdf; cdf; density; mass function; survival function; distribution; "
+    "identically distributed; bernoulli; poisson; "
     "exponential; geometric; binomial; uniform; normal; gaussian; standard normal; "
     + "; ".join(
         f"{moment} {family}"
