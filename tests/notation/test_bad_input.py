@@ -96,7 +96,10 @@ def test_input_past_a_limit_is_refused(text):
     assert result.marks[-1].message
 
 
-@pytest.mark.parametrize("operator", ["Var(X+", "E_{x~p}[x+", "Corr(Y,X+", r"\sum_x(p(x)", "E[X|Y>"])
+@pytest.mark.parametrize(
+    "operator",
+    ["Var(X+", "E_{x~p}[x+", "Corr(Y,X+", pytest.param(r"\sum_x(p(x)", marks=pytest.mark.slow), "E[X|Y>"],
+)
 def test_nesting_just_inside_the_limit_gives_a_result_or_a_refusal(operator):
     text = operator * 18 + "X" + ("]" if "[" in operator else ")") * 18
     with contextlib.suppress(TooLarge):

@@ -48,7 +48,14 @@ def test_labelled_pairs(case):
     assert sealed(case["key"], case["answer"]).equivalent == case["equivalent"]
 
 
-@pytest.mark.parametrize("group", GROUPS, ids=lambda group: group[0])
+def is_costly(group):
+    """Whether it needs double integrals, or tables with a row for each outcome of a sample."""
+    return any(line.startswith(("given f_{X,Y}", r"Var(\sum", r"\iint", "I(X; Z")) for line in group)
+
+
+@pytest.mark.parametrize(
+    "group", [pytest.param(g, id=g[0], marks=[pytest.mark.slow] * is_costly(g)) for g in GROUPS]
+)
 def test_spellings_that_people_use(group):
     key, *lines = group
     given = tuple(line[6:] for line in lines if line.startswith("given "))

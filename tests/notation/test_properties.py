@@ -53,6 +53,8 @@ PIECES += [
     "x~p",
 ]
 
+SEEDS = [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 2)) for seed in range(10)]
+
 
 def record(random):
     def law():
@@ -119,7 +121,7 @@ def test_over_a_space_the_bpl_and_the_numpy_give_the_evaluators_value(seed):
     assert ran > 15
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_text_gives_a_result_or_a_notation_error(seed):
     random = Random(seed)
     for _ in range(150):
@@ -172,7 +174,7 @@ SLIPS += [
 ]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_formulas_that_differ_in_some_space_are_never_called_equivalent(seed):
     """The spaces here are made independently of the ones that `compare` uses."""
     random, different = Random(seed), 0

@@ -138,3 +138,12 @@ def test_a_result_is_no_use_without_its_givens():
 def test_a_step_that_cannot_be_tested_is_neither_accepted_nor_called_false():
     result = check_proof("∫ a da = a^2/2", "∫ a da\n= a^2/2  by integration")
     assert (result.valid, result.decided, first_fault(result).fault) == (False, False, "undecided")
+
+
+@pytest.mark.parametrize(
+    ("reason", "valid"),
+    [("flipping the fraction", True), ("Fermat's last theorem", False), ("wishful thinking", False)],
+)
+def test_words_that_name_no_rule_pass_only_if_they_describe_algebra(reason, valid):
+    result = check_proof("a/b = 1/(b/a)", f"a/b\n= 1/(b/a)  by {reason}")
+    assert (result.valid, result.decided) == (valid, valid)

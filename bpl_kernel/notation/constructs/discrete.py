@@ -116,7 +116,7 @@ DISCRETE = [
     ),
     Family(
         "Geometric",
-        "geometric geom geo FS",
+        "geometric geom geo",
         ("p",),
         "geometric {noun} with probability {0}",
         "0 < p ≤ 1",

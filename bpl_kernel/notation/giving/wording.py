@@ -17,6 +17,7 @@ _AT_VALUE = re.compile(  # X | Y = y ∼ N(y, 1), which says what X | Y ∼ N(Y,
     r"(?P<drawn>(?:[~∼]|\\sim\b).*)"
 )
 _ARROW = re.compile(r"\s*(?:->|→|\\to\b|\\rightarrow\b)\s*")
+_FAMILIES = {r"FS\b": "Geometric", r"\\ln\s*\\mathcal\s*\{?N\}?": "LogNormal"}
 _DOTS = re.compile(r"\.\.\.|…|\\[lc]?dots")
 _PARTITION = re.compile(
     r"\s*(?P<names>(?:(?!dots)[^|=<>~∼.…])+?)\s+(?:(?:are|forms?|is) a )?partitions?"
@@ -29,7 +30,9 @@ def _names(listed: str) -> list[str]:
 
 
 def respelled(text: str, further: bool = True) -> list[str]:
-    """The statements that `text` makes. With `further`, what is said of A_i is said of each pair."""
+    """The statements that `text` makes. See `giving.further` for the flag."""
+    for spelling, family in _FAMILIES.items() if further else ():
+        text = re.sub(rf"([~∼]|\\sim\b)\s*{spelling}", rf"\1 {family}", text)
     if found := _PARTITION.fullmatch(text):
         names = _names(found["names"])
         if len(names) > 1:

@@ -52,7 +52,7 @@ class Lowering:
                 span = t.Span(x, t.INFINITY) if part == "upper gamma" else t.Span(t.ZERO, x)
                 height = t.Power(POINT, t.minus(shape, t.ONE)), t.Call("exp", (t.Negate(POINT),))
                 return self(t.Big("integral", POINT, span, t.Multiply(height)))
-            case t.Call("size" | "abs", (t.SetOf(member, condition),)):
+            case t.Call("size", (t.SetOf(member, condition),)):
                 return self(_counted(member, condition))
             case t.Big("integral") if region := _over_region(node):
                 return region.map(self)

@@ -241,6 +241,7 @@ class _Evidence:
                     inside = row[at + 1].parts
                     is_formula = (
                         item.text == "H"
+                        and spelling(inside) not in self.symbols.called
                         and any(  # H(p) = −p log p − …, of a number p
                             a.text == spelling(inside) and not a.scripts and b.type != "GROUP"
                             for a, b in itertools.pairwise(row[at + 2 :])

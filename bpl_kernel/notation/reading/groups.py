@@ -95,6 +95,8 @@ def _bars(r: Reader, item: Item) -> Node:
     if r.lenient and (has(item.parts, "JOIN") or _is_set(item.parts)):
         return t.Call("size", (r.clause(item.parts, item),))
     inside = numeric(r.expression(item.parts, item), item)
+    if isinstance(inside, t.SetOf):
+        return t.Call("size", (inside,))
     if r.lenient and isinstance(inside, t.Apply) and inside.function.text in ("K", "Σ", "J"):
         return t.Call("det", (inside,))
     names = [inside] if isinstance(inside, Name) else []

@@ -217,7 +217,6 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("log", r"\blog(2|10)(?=\s*\()", r"log_{\1}"),
     ("lg", r"\\?\blg\b", r"\\log_{2}"),
     ("eg", r"(?i:neg(?:ative)?[ -]+bin(?:omial)?)\b", "NegBin"),
-    ("ln", rf"({_TILDE})\s*\\ln\s*\\mathcal\s*\{{?N\}}?", r"\1 LogNormal"),
     ("og", r"(?i:log-normal)", "LogNormal"),
     ("iscrete", r"(?i:discrete[ -]+uniform)", "DUnif"),
     ("hi", r"(?i:chi[ -]squared?)|\bchi2\b", "chisq"),
