@@ -29,6 +29,7 @@ SUPPLIED = "from its value"
 CONVENTION = "by convention"
 INVERTED = "has an inverse"
 PRIMED = "transposed with a prime"
+HARMONIC = "a harmonic number"
 DENSITY = "the density"
 _CONVENTIONS = {
     **dict.fromkeys("XYZ", "variable"),

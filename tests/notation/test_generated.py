@@ -27,7 +27,15 @@ FAMILIES = {
     "Laplace({a}, {b})": stats.laplace,
     "Uniform(-{a}, {b})": lambda a, b: stats.uniform(-a, a + b),
 }
-SHAPES = ["{c} x + y^2", "max(x, {c})", "|x - {c}|", "1[x > {c}]", "P(X ≥ {c})", "min(x^2, {c}) e^y"]
+SHAPES = [
+    "{c} x + y^2",
+    "max(x, {c})",
+    "|x - {c}|",
+    "1[x > {c}]",
+    "1[{c} < x^2 + y]",
+    "P(X ≥ {c})",
+    "min(x^2, {c}) e^y",
+]
 
 
 def lies_at(value, formula, given=()):
@@ -54,7 +62,7 @@ def test_calculus_agrees_with_sympy(a, b, c):
 
 
 @quick
-@given(st.sampled_from(SHAPES), st.integers(1, 400), st.integers(-300, 300))
+@given(st.sampled_from(SHAPES), st.integers(1, 400), st.integers(-300, 300) | st.sampled_from([-1, 1]))
 def test_a_changed_constant_or_breakpoint_is_never_accepted(shape, hundredths, change):
     assume(change and hundredths + change > 0)
     key, answer = (shape.format(c=f"({c}/100)") for c in (hundredths, hundredths + change))

@@ -16,6 +16,7 @@ from bpl_kernel.notation.comparing.mistakes import Mistake
 from bpl_kernel.notation.comparing.points import OpenKey
 from bpl_kernel.notation.comparing.probe import Probe, Uncovered, fingerprint
 from bpl_kernel.notation.comparing.question import Question, question_for
+from bpl_kernel.notation.comparing.readings import other_readings
 from bpl_kernel.notation.comparing.verdict import EQUAL, Finding, decide, undecided
 from bpl_kernel.notation.errors import CommaInNumber, NotationError, NotComputable
 from bpl_kernel.notation.models import breakpoints
@@ -47,6 +48,11 @@ class Comparison:
         self._probe: Probe | None = None
         self._key = question.key
         finding = self._in_range(answer) if answer.within else self._against(answer.formula)
+        if finding.verdict == "different":
+            others = other_readings(answer.formula, question.setting.symbols)
+            finding = EQUAL if any(self._tried(other) is EQUAL for other in others) else finding
+        if finding.verdict == "different" and self._is_bound(answer.formula):
+            finding = undecided("It states the right value as a bound.", "Give the value alone.")
         if finding is EQUAL:
             finding = self._claims(answer)
         elif finding.verdict == "different" and answer.decimals and self._tried(answer.decimals[0]) is EQUAL:
@@ -107,6 +113,13 @@ class Comparison:
             except Uncovered:
                 finding = undecided("It has more random names than can be tested.")
         return self._honestly(finding)
+
+    def _is_bound(self, formula: Node) -> bool:
+        """P(X ≥ a) ≤ 1/4 for 1/4 is right if a bound was asked for, which the key does not say."""
+        match formula:
+            case t.Relation(("≤" | "≥",), (t.Probability(), bound)):
+                return self._question.sort == "value" and self._tried(bound) is EQUAL
+        return False
 
     def _honestly(self, finding: Finding) -> Finding:
         """A counterexample proves nothing if it may break a given. Agreement without that still holds."""

@@ -10,7 +10,6 @@ from bpl_kernel.notation.symbols import Symbols
 from bpl_kernel.notation.tree import Name, Node
 
 _MOMENTS = {("μ", 1): "E", ("σ", 1): "SD", ("σ", 2): "Cov", ("ρ", 2): "Corr"}
-_TERM = Name("ℓ", "count")
 
 
 _SPECIAL = frozenset("γζΓQW")  # incomplete gamma, zeta, the normal tail, Lambert's function
@@ -20,9 +19,10 @@ def doubt_about(question: Question, answer: Answer) -> str:
     """Why a difference may show only that the answer was not understood."""
     if isinstance(answer.formula, t.Statements) and question.sort == "value":
         return "It is several statements, and one formula is wanted."
-    calls = {node.function for node in answer.formula.nodes if isinstance(node, t.Call)}
-    if "upper gamma" in calls and question.sort == "distribution":
-        return "It does arithmetic on a distribution."
+    if question.sort == "distribution" and _may_be_distribution(answer.formula):
+        return "It may name a distribution in a way that is not known here."
+    if counter := next(filter(None, map(_unlimited, answer.formula.nodes)), None):
+        return f"Nothing says what {counter.key} runs over."
     if law := _unplaced(answer.formula):
         return f"Nothing says which variable {law.key} is about in its entropy or divergence."
     for name in answer.formula.free:
@@ -35,6 +35,11 @@ def doubt_about(question: Question, answer: Answer) -> str:
             return f"The word “{name.text}” means nothing here."
         is_new = not {name.stem, f"{name.stem}_"} & question.setting.symbols.keys
         is_new = is_new and name.key not in question.setting.symbols.keys
+        is_family = f"{name.stem}_" in question.setting.symbols.keys and name.key == name.stem
+        if is_family and name.kind in t.ARRAYS and name.key not in question.setting.symbols.keys:
+            return f"The question has the numbers {name.stem}_i, and no vector {name.stem}."
+        if is_new and sum(getattr(part, "kind", "") == "label" for part in name.index) > 1:
+            return f"Nothing says what {name.key} stands for."
         if is_new and name.kind == "function" and name.text not in "fg":
             return f"The question has no function {name.key}."
         if is_new and name.text in _SPECIAL and name.kind not in (*t.ARRAYS, "distribution"):
@@ -47,6 +52,28 @@ def doubt_about(question: Question, answer: Answer) -> str:
         if rearranged and answer.whole != answer.formula
         else ""
     )
+
+
+def _may_be_distribution(formula: Node) -> bool:
+    """Whether it has a distribution inside it, or is a letter with parameters, as 𝒫(λ) is."""
+    inside = (
+        n
+        for n in formula.nodes[1:]
+        if isinstance(n, t.Distribution) or getattr(n, "function", "") == "upper gamma"
+    )
+    is_lettered = isinstance(formula, t.Probability | t.Moment | t.Apply)
+    return not isinstance(formula, t.Distribution | t.Density) and (is_lettered or any(inside))
+
+
+def _unlimited(node: Node) -> Name | None:
+    """The k of a sum with no limits, where it is neither a subscript nor the value of a variable."""
+    match node:
+        case t.Big("sum", Name(kind="count") as counter, None, body) if (
+            not node.over and counter.text not in "ij"
+        ):
+            is_subscript = any(counter in part.free for name in body.names for part in name.children)
+            return None if is_subscript else counter
+    return None
 
 
 def _unplaced(formula: Node) -> Name | None:
@@ -63,7 +90,7 @@ def _unplaced(formula: Node) -> Name | None:
 
 
 def _usual_meaning(symbols: Symbols, node: Node) -> Node | None:
-    """ψ(a), σ(z), H_n, σ_X and the like, where the question has no such name of its own."""
+    """ψ(a), σ(z), σ_X and the like, where the question has no such name of its own."""
     known = symbols.keys
     match node:
         case t.Apply(Name("σ" | "Q") as name, (argument,), _, 0) if name.key == name.text not in known:
@@ -81,8 +108,6 @@ def _usual_meaning(symbols: Symbols, node: Node) -> Node | None:
             return t.IDENTITY
         case t.Apply(Name("ψ" | "Ψ") as name, (argument,), _, 0) if name.key == name.text not in known:
             return t.Call("digamma", (argument,))
-        case Name("H", "real", marks=(), index=(n,)) if not {"H", "H_"} & known and not isinstance(n, t.Text):
-            return t.Big("sum", _TERM, t.Span(t.ONE, n), t.Divide(t.ONE, _TERM))
     return None
 
 

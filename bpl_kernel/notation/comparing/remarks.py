@@ -71,6 +71,7 @@ _LABEL = re.compile(
     rf"(?=[^)\]]*?(?:{_IN_WORDS})){_INSIDE}[)\]]\s*(?:[=≈]|\\approx)"
 )
 _TRAILING_DOTS = re.compile(r"(?<=\.\d)(\d*)(?:\.\.\.|…|\\l?dots)(?=[\s$)%]*$)")
+_WHY = re.compile(r"(?<=\S),? +(?:since|because) \S.*$")
 _PRECISION = re.compile(
     r"(?i)\s*\(?\s*(?:to\s+)?\d\s*(?:d\.?p\.?|s\.?f\.?|decimal places|sig(?:nificant)? fig(?:ure)?s?\.?)"
     r"\s*\)?(?=[\s$.]*$)"
@@ -124,6 +125,8 @@ def without_words(text: str, symbols: Symbols) -> str:
             for word in re.findall(r"[A-Za-z]{2,}", found[0].replace("\\text", ""))
         )
     ):
+        text = _blanked(text, *found.span())
+    if found := _WHY.search(text):
         text = _blanked(text, *found.span())
     if found := _PRECISION.search(text):
         text = _blanked(text, *found.span())

@@ -43,8 +43,8 @@ def _steps(x: Scalar) -> list[Scalar]:
     return [x - k for k in range(-16, 100)]
 
 
-def _as_integral(shape: Scalar, x: Scalar) -> Scalar:
-    raise NotComputable("An incomplete gamma function is worked out as its integral.")
+def _written_out(*parts: Scalar) -> Scalar:
+    raise NotComputable("This has a value only once `lowering` has written it out.")
 
 
 def _log(x: Scalar, base: Scalar | None = None) -> Scalar:
@@ -126,6 +126,7 @@ SCALAR = [
     ),
     Function("±", "", _two_valued, "plus or minus {0}", r"\pm {0}"),
     Function("size", "", _size, "the size of {0}", r"\left|{0}\right|", shape="number"),
+    Function("mean", "", _written_out, "the mean of {0}", r"\overline{{{0}}}"),
     Function("pow", "pow", e.power, "{0} to the power {1}", arity=(2, 2)),
     Function(
         "max", "max", lambda *xs: reduce(larger, xs), "the greatest of {all}", arity=(1, MANY), bends=_gaps
@@ -179,7 +180,7 @@ SCALAR = [
         Function(
             f"{part} gamma",
             "",
-            _as_integral,
+            _written_out,
             f"the {part} incomplete gamma function of {{all}}",
             rf"\{letter}\left({{all}}\right)",
             (2, 2),

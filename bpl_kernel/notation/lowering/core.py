@@ -7,7 +7,7 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
 from bpl_kernel.notation.ranges import span_of
-from bpl_kernel.notation.symbols import CALLED, DECLARED, Symbols, is_model, variable_for
+from bpl_kernel.notation.symbols import CALLED, DECLARED, HARMONIC, Symbols, is_model, variable_for
 from bpl_kernel.notation.tree import Name, Node
 
 POINT = Name("ξ…")  # where a density is taken inside an entropy or a divergence
@@ -30,6 +30,10 @@ class Lowering:
                 return mean
             case Name("δ", index=(i, j)) if self.is_standard(node, "δ_"):
                 return t.Call("indicator", (t.Relation(("=",), (i, j)),))
+            case Name("H", "real", (), (last,), ()) if self.is_harmonic(last):
+                return t.Big("sum", STEP, t.Span(t.ONE, self(last)), t.Divide(t.ONE, STEP))
+            case t.Call("mean", (averaged,)):
+                return self(self.sample_mean(averaged))
             case Name() if not node.index or node.kind in CALLED:
                 return node
             case Name():
@@ -76,6 +80,22 @@ class Lowering:
         known = self.symbols.plain.get(entry) or self.symbols.plain.get(name.stem)
         declared = known is not None and (known.why == DECLARED or known.kind != "real")
         return not (declared or name.marks or name.upper or name.stem in self.defined)
+
+    def is_harmonic(self, last: Node) -> bool:
+        """Whether H_n is 1 + 1/2 + … + 1/n. In the first copies of format 2, a key's H_n was any number."""
+        known = self.symbols.plain.get("H_") or self.symbols.plain.get(f"H_{t.address(last)}")
+        return known is not None and known.why == HARMONIC and "H" not in self.defined
+
+    def sample_mean(self, inside: Node) -> Node:
+        """The mean of x y is that of the x_i y_i."""
+        families = {
+            name.key: known for name in inside.free if (known := self.symbols.plain.get(f"{name.key}_"))
+        }
+        if not families:
+            raise NotComputable("Nothing says what this is the mean over.", "Write it as a sum.")
+        members = {key: Name(key, known.kind, index=(STEP,)) for key, known in families.items()}
+        terms = t.Big("list", STEP, None, t.substitute(inside, {**members}))
+        return t.Divide(replace(terms, operator="sum"), t.Call("size", (t.Collection("()", (terms,)),)))
 
     def mean(self, name: Name) -> Node | None:
         """x̄ is the mean of the x_i, where the question has those and does not say otherwise."""

@@ -66,7 +66,7 @@ def is_law(r: Reader, item: Item, group: Item) -> bool:
         and (r.lenient or not inside[0].script("^") or inside[0].text.isupper())
     ):
         value = r.symbols.stated(spelling_of(inside[0]))
-        factor = inside[0].text in "abcpq" or (
+        factor = (inside[0].text in "abcpq" and not (value and value.kind in t.RANDOM)) or (
             stated and not known and (not value or value.kind not in t.RANDOM) and inside[0].text not in "xyz"
         )
         return not factor or inside[0].text in r.scope or (r.lenient and not stated)

@@ -43,6 +43,8 @@ def _factor(r: Reader, item: Item, row: Row) -> Node:
             inside = r.clause(item.parts[0].inside, item)
             if item.text == "sqrt":
                 return scripted(r, t.Call("sqrt", (numeric(inside, item),)), item.scripts)
+            if not r.lenient and item.text == "bar" and _is_of_sample(r, inside):
+                return scripted(r, t.Call("mean", (inside,)), item.scripts)
             if not r.lenient and not (item.text == "bar" and t.is_event(inside)):
                 raise item.error(
                     "This mark can go only on a name or an event.", "Write it out, as a sum if it is a mean."
@@ -78,6 +80,12 @@ def _factor(r: Reader, item: Item, row: Row) -> Node:
     raise item.error(f"This {item.text or 'break'} cannot stand here.", "Remove it, or give one formula.")
 
 
+def _is_of_sample(r: Reader, node: Node) -> bool:
+    """Whether it has an x that stands for each of the question's numbers x_i."""
+    families = (r.symbols.plain.get(f"{name.key}_") for name in node.free)
+    return any(known and known.kind not in t.RANDOM for known in families)
+
+
 def _of_family(row: Row) -> bool:
     """Whether max(x_i) is over i."""
     parts = row.peek().parts
@@ -99,7 +107,13 @@ def _operator(r: Reader, item: Item, row: Row) -> Node:
     ):
         return Name(item.text)
     if item.text in _MOMENTS:
-        return chance.moment(r, item, item.text, row)
+        moment = chance.moment(r, item, item.text, row)
+        is_mean = "word" in item.marks and getattr(moment, "kind", "") == "E" and len(moment.children) == 1
+        return (
+            t.Call("mean", moment.children)
+            if is_mean and not r.lenient and _is_of_sample(r, moment)
+            else moment
+        )
     if item.text in ("H", "KL", "JSD"):
         return chance.information(r, item, item.text, row)
     if (

@@ -123,7 +123,8 @@ def _inside(r: Reader, item: Item) -> Node:
         return t.SetOf(r.clause(sides[0], item), r.statement(rest, item))
     rows, semicolons = split(parts, lambda part: part.type == "SEMI")
     if semicolons and item.text in ("[]", "()") and not has(parts, "LINK"):
-        return _matrix(r, item, [listed(line) for line in rows])
+        is_spaced = all(part.type in ("NUMBER", "SEMI") for part in parts)  # [1 2; 3 4]
+        return _matrix(r, item, [[[part] for part in line] if is_spaced else listed(line) for line in rows])
     if not has(parts, "COMMA", "SEMI"):
         inside = r.clause(parts, item)
         if item.text == "⦃⦄" and (

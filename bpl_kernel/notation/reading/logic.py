@@ -169,7 +169,7 @@ def _joined(r: Reader, items: Sequence[Item], around: Item, event: bool) -> Node
 def _event_product(r: Reader, items: Sequence[Item]) -> Node:
     """Events side by side are their intersection. Between events, n and U are ∩ and ∪, and − is “without”."""
     for at, item in enumerate(items[1:-1], 1):
-        typed_sign = {"n": "and", "U": "or", "u": "or", "-": "without"}.get(item.text)
+        typed_sign = {"n": "and", "U": "or", "u": "or", "-": "without", "Δ": "xor"}.get(item.text)
         if (
             typed_sign
             and not item.scripts

@@ -9,7 +9,7 @@ from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, layer_of, raised_mark, spelling_of
 from bpl_kernel.notation.reading.habits import is_raised_label
 from bpl_kernel.notation.reading.item import Item, Script, has, spelling, split
-from bpl_kernel.notation.symbols import CONVENTION, Known, conventional
+from bpl_kernel.notation.symbols import CONVENTION, HARMONIC, Known, conventional
 from bpl_kernel.notation.tree import Name, Node
 
 _MARKS = frozenset([*t.FONTS, *t.MARKS])
@@ -141,6 +141,8 @@ def typed(r: Reader, item: Item, name: Name, event: bool = False) -> Name:
         capital = len(item.text) == 1 and item.text.isascii() and item.text.isupper()
         if event and item.text not in ("X", "Y", "Z") and (item.text[0].isupper() or len(item.text) > 1):
             known = Known("event", "stands as one")
+        elif item.text == "H" and not (r.lenient or r.chance) and _is_count(name.index):
+            known = Known("real", HARMONIC)
         elif capital and r.chance and item.text not in "ABCNMK":
             known = Known("variable", "a capital inside P or E")
         elif (
@@ -159,6 +161,13 @@ def typed(r: Reader, item: Item, name: Name, event: bool = False) -> Name:
                 known = Known("real", CONVENTION)
     r.note(looked_up, name.key, known)
     return replace(name, kind=known.kind)
+
+
+def _is_count(index: Sequence[Node]) -> bool:
+    """Whether a subscript is n, n − 1 or 10, and not the 0 of a hypothesis or the i of a family."""
+    if len(index) != 1 or isinstance(index[0], t.Text):
+        return False
+    return index[0].value > 2 if isinstance(index[0], t.Number) else index[0].stems <= set("nmkN")
 
 
 def _alone(r: Reader, item: Item) -> bool:

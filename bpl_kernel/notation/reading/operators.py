@@ -208,7 +208,7 @@ def _unnamed(r: Reader, row: Row) -> list[Item]:
         for item in indices or values or [i for i in items if i.text in "ijk"]
         if item.text not in r.scope
     ]
-    return [item.bare() for item in free[:1]]
+    return [item.bare() for item in (free or indices)[:1]]
 
 
 def big(r: Reader, item: Item, operator: str, row: Row) -> Node:

@@ -183,13 +183,14 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("pnorm", r"\bpnorm\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
     ("(", r"\b([dp])(binom|pois)\(([^(),]+),((?:[^()=]|\([^()]*\))+)\)", _from_r),
     ("solve", r"\bsolve\(((?:[^(),]|\([^()]*\))+),((?:[^(),]|\([^()]*\))+)\)", r"(inv(\1) (\2))"),
-    ("_", r"(?<=[^\W\d])_(hat|bar|tilde)\b", lambda m: MARKS[m[1]]),
+    ("_", r"(?<=[^\W\d])_(hat|bar|tilde)(?![A-Za-z])", lambda m: MARKS[m[1]]),
     ("C", r"(?<![\w)])\(([^(),|]+)\) ?C ?(?:\(([^(),|]+)\)|(\d+|[krmn])\b)", r"\\binom{\1}{\2\3}"),
     (".T", r"(?<=[\w)])\.T\b", "^⊤"),
     (".cdf", r"\b(?:stats\.)?norm\.cdf\b(?=\((?:[^(),]|\([^()]*\))*\))", "Φ"),
     (
         " with ",
-        rf"(?i)\b({_FAMILY})(?: distribution)? with {_ROLE} (.+?)"
+        rf"(?i)\b(?:an? )?({_FAMILY})(?:ly)?(?: distribution| distributed| random variable)?"
+        rf" with {_ROLE} (.+?)"
         rf"(?:(?:,| and|, and) (?:({_ROLE}) )?(.+?))?(?=[\s.$]*$)",
         _parameters,
     ),
@@ -219,6 +220,8 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("eg", r"(?i:neg(?:ative)?[ -]+bin(?:omial)?)\b", "NegBin"),
     ("og", r"(?i:log-normal)", "LogNormal"),
     ("iscrete", r"(?i:discrete[ -]+uniform)", "DUnif"),
+    ("\\dot", r"\\dot\s*(?:\\sim\b|\{\\sim\})", r"\\sim "),
+    ("freedom", r"(?i:chi[ -]squared?)(?: distribution)? with (.+?) degrees? of freedom", r"chisq(\1)"),
     ("hi", r"(?i:chi[ -]squared?)|\bchi2\b", "chisq"),
     ("\\i", r"\\(ii+)nt(?![A-Za-z])", lambda m: r"\int" * len(m[1]) + " "),
     ("\\$", r"\\\$", ""),

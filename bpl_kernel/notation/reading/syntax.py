@@ -1,7 +1,7 @@
 """Builds the syntax tree from tokens: matches brackets, pairs bars, and gives each thing its scripts."""
 
 from bpl_kernel.notation.errors import MAX_DEPTH, TooLarge
-from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Row, Script, has, split
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Row, Script, has, spelling, split
 
 _CLOSERS = dict(zip("([{⦃⟨⌊⌈⟦", ")]}⦄⟩⌋⌉⟧", strict=True)) | {"table": "table"}
 _SHOWN = {"⦃": r"\{", "⦄": r"\}", "table": "environment"}
@@ -173,6 +173,7 @@ def _atom(row: Row, depth: int = 0) -> Item:
             and item.text != "sqrt"
             and len(inner) == 1
             and inner[0].type in ("NAME", "OPERATOR")
+            and not (item.text == "bar" and spelling(inner[0].script("^")).isdigit())  # the mean of x²
         ):
             inner[0].marks += (item.text,)
             inner[0].at, inner[0].spaced = item.at, item.spaced

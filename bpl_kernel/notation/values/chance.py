@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from bpl_kernel.notation import tree as t
@@ -69,6 +70,7 @@ class _Conditions:
         self.pins: list[tuple[Name, Value, bool]] = []  # the name, its value, and whether a density will do
         self.equal: list[tuple[Node, Value]] = []
         self.tests: list[Node] = []
+        self.solved: list[tuple[Name, Node, Value]] = []  # a name, a quantity that it moves, and its value
         for event in ev.listed(events):
             self.take(ev, event, are_given)
 
@@ -79,6 +81,14 @@ class _Conditions:
                     self.take(ev, part, are_given)
             case t.Slot(variable, value) if is_atom(ev, variable):
                 self.pins.append((variable, ev.value(value), True))  # type: ignore[arg-type]
+            case t.Slot(quantity, value) | t.Relation(("=",), (quantity, value)) if (
+                are_given
+                and not is_atom(ev, quantity)
+                and not self.solved
+                and (name := _lever(ev, quantity))
+                and (isinstance(event, t.Slot) or self.is_fixed(ev, value))
+            ):
+                self.solved.append((name, quantity, ev.value(value)))
             case t.Slot(variable, value):
                 self.equal.append((variable, ev.value(value)))
             case t.Relation(("=",), (Name() as name, value)) if (
@@ -90,6 +100,54 @@ class _Conditions:
 
     def is_fixed(self, ev: Context, node: Node) -> bool:
         return all(name.key in ev.bound for name in node.loose)
+
+
+def _lever(ev: Context, quantity: Node, depth: int = 0) -> Name | None:
+    """A variable with a density, of which `quantity` is a sum with others: the Y of X + Y."""
+    setting = ev.world.setting
+    if any(draw.source.loose for draw in setting.draws) or depth > 8:
+        return None
+    match quantity:
+        case Name() if is_atom(ev, quantity):
+            source = source_for(ev, quantity) if setting.draw_of(quantity, quantity.key) else None
+            return (
+                quantity
+                if isinstance(source, Named) and not (source.discrete or source.family.vector)
+                else None
+            )
+        case Name():
+            bodies = (d.body for d in setting.defined.get(quantity.stem, ()) if d.name.key == quantity.key)
+            return next((_lever(ev, body, depth + 1) for body in bodies), None)
+        case t.Add((*others, last)):
+            is_apart = all(
+                is_atom(ev, name) and name not in last.loose for part in others for name in part.loose
+            )
+            return _lever(ev, last, depth + 1) if is_apart else None
+        case t.Negate(operand):
+            return _lever(ev, operand, depth + 1)
+    return None
+
+
+def _at_solution(ev: Context, solved: tuple[Name, Node, Value], work: Callable[[], Value]) -> Value:
+    """`work` where the name has the value that gives the quantity its own, times the density there."""
+    (name, quantity, value), sample = solved, ev.sample
+    assert sample
+    key, address = ev.key(name)
+    find = source_of(ev, sample, name, key, address)
+    assert find
+    try:
+        heights = []
+        for sample.values[key] in (0, 1):
+            heights.append(ev.scalar(quantity))
+        solution = divide(value - heights[0], heights[1] - heights[0])
+        sample.values[key] = solution
+        weight = find().density(solution)
+        found = each(lambda item: select(sign(weight) != 0, item * weight, 0), work())
+    finally:
+        del sample.values[key]
+    if any(key in group for _, group in ev.world.couplings(frozenset(sample.sources))):
+        raise NotComputable(f"Nothing says how {key} varies with the others.")
+    return found
 
 
 @contextmanager
@@ -179,6 +237,13 @@ def _measure(
             name.key for name in names if name.key in table.columns and name.key not in ev.bound
         )
         held = dict(sample.values)
+        if given.solved:
+            if given.solved[0][0].key in held:
+                raise NotComputable("This conditions on one variable twice.")
+            sample.shortcuts = False
+            return scaled(
+                average(ev, sample, partial(_at_solution, ev, given.solved[0], term), tuple(first)), share
+            )
         try:
             return scaled(average(ev, sample, term, tuple(first)), share)
         except Overlap:
@@ -195,7 +260,7 @@ def _conditional(
     loose: Sequence[Name] = (),
 ) -> Value:
     top = _measure(ev, law, given, events, function, loose)
-    if not (given.pins or given.equal or given.tests):
+    if not (given.pins or given.equal or given.tests or given.solved):
         return top
     bottom = _measure(ev, law, given, None, lambda: 1, ())
     if type(bottom) in EXACT and not bottom:

@@ -44,6 +44,10 @@ def _part(whole: Node, part: Node) -> Node:
     if isinstance(part, t.Add):
         part = t.Add(tuple(map(_brisker, part.terms)))
         return _Bracketed(part) if _pauses(part) else part
+    is_ratio = isinstance(part, t.Divide) and isinstance(whole, t.Call) and whole.children == (part,)
+    is_ratio = is_ratio and not getattr(whole, "as_power", False)
+    if is_ratio and not any(_pauses(side) or " to " in say(side) for side in part.children):
+        return part  # “the ratio of” announces it
     is_enclosed = isinstance(whole, _ENCLOSING) or (isinstance(whole, t.Divide) and part is whole.bottom)
     return _Bracketed(part) if is_enclosed and isinstance(part, _OPEN_ENDED[:3]) and _pauses(part) else part
 
