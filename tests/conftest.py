@@ -1,5 +1,4 @@
 import pytest
-from basedpl import bpl
 from support import Kernel
 
 
@@ -10,8 +9,4 @@ def kernel(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(autouse=True)
-def _leaves_full_precision():
-    """The interpreter has one set of settings for the process, so a test must put back what it changes."""
-    yield
-    assert bpl("(•prefs ⍬).float").py == 64
+

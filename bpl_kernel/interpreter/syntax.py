@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import basedpl
-
+from bpl_kernel.interpreter.dialect.tree import parse_only
 from bpl_kernel.interpreter.errors import BplError, Place
 
 MAX_NESTING = 100
@@ -74,7 +73,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     """The statements of `source`, which `check_nesting` must have passed. Unparsed lines are `broken`."""
     found = []
     # The interpreter takes the separator for a letter. `⊢` keeps the names on either side apart.
-    for node in basedpl.parse(source.replace(_SEPARATOR, "⊢")).children:
+    for node in parse_only(source.replace(_SEPARATOR, "⊢")).children:
         start, end = node.span
         if node.kind == "Statement":
             names = _Names()

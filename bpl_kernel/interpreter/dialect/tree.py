@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Protocol, cast
+from dataclasses import replace
+from typing import Any, Protocol, cast
 
 # The parser recurses without a limit of its own, and deep nesting kills the process.
 MAX_DEPTH = 200
 _MAX_PATH = 40  # tokens; keeps rewriting linear in the length of the source
 
 _TEXT = re.compile(r""""[^"]*"|'.'|⍝.*""")
+_PREFS = re.compile(r"•prefs\b", re.IGNORECASE)
 _BRACKET = re.compile(r"[][(){}]")
 _DYADIC_OPERATORS = frozenset("↣⍤∘⍠⍥↢.⍣⊘@⍚⌺")
 
@@ -35,13 +37,23 @@ def parse(text: str) -> Node | None:
         depth = depth + 1 if bracket in "[({" else max(0, depth - 1)
         if depth > MAX_DEPTH:
             return None
+    try:
+        return parse_only(text)
+    except (RecursionError, UnicodeError):
+        return None
+
+
+def parse_only(text: str) -> Node:
+    """As `basedpl.parse`, which would also apply a leading `•prefs` to this whole process."""
     # Imported late: most text never needs it, and marking otherwise runs without it.
     import basedpl
 
-    try:
-        return cast(Node, basedpl.parse(text))
-    except (RecursionError, UnicodeError):
-        return None
+    def restored(node: Any) -> Any:
+        return replace(node, text=text[slice(*node.span)], children=tuple(map(restored, node.children)))
+
+    inert, count = _PREFS.subn("•index", text)
+    root = basedpl.parse(inert)
+    return cast(Node, restored(root) if count else root)
 
 
 def walk(root: Node) -> Iterator[Node]:
