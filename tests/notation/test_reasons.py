@@ -147,3 +147,8 @@ def test_a_step_that_cannot_be_tested_is_neither_accepted_nor_called_false():
 def test_words_that_name_no_rule_pass_only_if_they_describe_algebra(reason, valid):
     result = check_proof("a/b = 1/(b/a)", f"a/b\n= 1/(b/a)  by {reason}")
     assert (result.valid, result.decided) == (valid, valid)
+
+
+def test_a_sentence_whose_rule_does_not_give_a_sound_step_is_left_to_a_person():
+    result = check_proof("E[2X] = 2E[X]", "E[2X]\n= 2E[X]  since an average behaves just like independence")
+    assert (result.valid, result.decided) == (False, False)

@@ -6,8 +6,9 @@ import unicodedata
 from functools import lru_cache
 
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, LOOSE
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA
 from bpl_kernel.notation.proving.rules.catalogue import RULES
+from bpl_kernel.notation.proving.rules.loose import DEFINITION, LOOSE
 
 _DEFINING = frozenset(["definition", "definitions", "def", "defn"])
 _FILLER = _DEFINING | frozenset(
@@ -61,6 +62,9 @@ _JOINED = {
     rf"\b(?:propert\w+|rules?) (?:of|for) (?:the )?{_VARIANCE}(?: +and +{_VARIANCE})?": "variancerules",
     r"\b(?:co)?variance (?:rules|propert\w+)": "variancerules",
     r"\b(?:is|as) a function of\b": "towik",
+    r"\b(?:does not|doesn['’]t|do not) depend on\b|\bnot random\b": "constant",
+    r"\blinear\w* in (?:the |its )?\w+ (?:argument|slot|entry)": "bilinearity",
+    r"\bsame distribution\b": "identically distributed",
     r"\bC[-–.]S\b": "cauchy",
     r"\bmarkov property": "independence",
     r"\bbinomial (?:theorem|formula)": "binomialtheorem",
@@ -139,6 +143,11 @@ def rules_called(text: str) -> tuple[Rule, ...]:
     return tuple(dict.fromkeys(filter(None, parts))) if all(parts) else ()
 
 
+def is_plain_name(text: str) -> bool:
+    """Whether the words are only names of rules, so that nothing in them was passed over."""
+    return set(map(_spelled, words_of(text))) <= set(_VOCABULARY)
+
+
 def _parts(text: str) -> list[str]:
     return [part for part in re.split(r"[,;+&/]|\b(?:and|then)\b", text) if set(words_of(part)) - _FILLER]
 
@@ -148,7 +157,9 @@ def rules_named(text: str) -> tuple[Rule, ...]:
     """As `rules_called`, and also where the names come with a remark or in a sentence."""
     if len(text) > 200:
         return ()
-    without_remark = re.split(r"(?<=\w)\s*(?::|\s\()|(?<=\s)(?:since|because|as|with|applied)\b", text)[0]
+    without_remark = re.split(
+        r"(?<=\w)\s*(?::|\s\()|(?<=\s)(?:since|because|as|with(?=.*=)|applied)\b", text
+    )[0]
     for candidate in (text, without_remark):
         if found := rules_called(candidate):
             return found

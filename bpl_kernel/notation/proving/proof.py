@@ -8,10 +8,12 @@ from functools import cached_property
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError, TooLarge
 from bpl_kernel.notation.proving.lines import Line, Mark, line_from, with_lets
+from bpl_kernel.notation.proving.naming import is_plain_name
 from bpl_kernel.notation.proving.reasons import Reasons, Refused, Result, allowed_rules, relation_in
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA
 from bpl_kernel.notation.proving.rules.catalogue import RULES
+from bpl_kernel.notation.proving.rules.loose import DEFINITION, GIVEN
 from bpl_kernel.notation.proving.steps import Step, Steps
 from bpl_kernel.notation.proving.text import Row, rows_of
 from bpl_kernel.notation.proving.truth import FLIPPED, Bench
@@ -131,7 +133,7 @@ class ProofCheck:
             if self._wants_reasons:
                 rules = self._rules(line, step)
                 if not self._follows(step, rules):
-                    return Fault("step", self.steps.unmet, step, rules)
+                    return self._misunderstood(line, step) or Fault("step", self.steps.unmet, step, rules)
         except Refused as refused:
             return Fault(refused.fault, refused.message)
         except NotationError as problem:
@@ -142,6 +144,19 @@ class ProofCheck:
         if truth.holds is None and not self._is_given(step, rules):
             return Fault("undecided", f"This step cannot be checked. {truth.why}")
         return Fault("step", step=step, rules=rules) if truth.holds is False else None
+
+    def _misunderstood(self, line: Line, step: Step) -> Fault | None:
+        """A sentence may mean more than the rules found in it, so a person judges a step that is sound."""
+        reason = line.row.reason
+        if is_plain_name(reason) or self.steps.unmet or len(reason.split()) < 5 or not self.gives(step):
+            return None
+        if not self.steps.bench.truth(step.before, step.sign, step.after).holds:
+            return None
+        taken = self._cited[id(line)]
+        return Fault(
+            "undecided",
+            f"This step is true. Its reason was taken as {taken}, which does not give it. Name the rule.",
+        )
 
     def _is_given(self, step: Step, rules: Sequence[Rule]) -> bool:
         """Whether the step just puts in a given equation, which needs no world that obeys it."""

@@ -18,9 +18,10 @@ from bpl_kernel.notation.proving.naming import (
 )
 from bpl_kernel.notation.proving.results import is_elementary, rule_from
 from bpl_kernel.notation.proving.rule import Rule
-from bpl_kernel.notation.proving.rules.algebra import ALGEBRA, DEFINITION, GIVEN, LOOSE
+from bpl_kernel.notation.proving.rules.algebra import ALGEBRA
 from bpl_kernel.notation.proving.rules.catalogue import RULES
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
+from bpl_kernel.notation.proving.rules.loose import DEFINITION, GIVEN, LOOSE
 from bpl_kernel.notation.proving.rules.moments import INDEPENDENCE
 from bpl_kernel.notation.proving.steps import Step
 from bpl_kernel.notation.proving.truth import FLIPPED, Bench
@@ -134,7 +135,7 @@ class Reasons:
             raise Refused("reason", f"“{reason[:60]}” is not a rule that is known here. {self.offer}")
         if len(set(rules) - {ALGEBRA, *LOOSE}) > MAX_CITED:
             raise Refused("too large", "This line cites more than two rules. Give it a line for each.")
-        return rules
+        return rules * 2 if rules == (DEFINITION,) and "definitions" in reason.lower() else rules
 
     def meanings(self, rules: Sequence[Rule]) -> Iterator[list[Rule]]:
         """Each set of allowed rules that these names may stand for, the plainest first."""
@@ -158,7 +159,7 @@ class Reasons:
         if not is_named and re.search(r"[=<>≤≥⊆⊂⊥∼~]|\\(?:[lg]eq?|subset|perp|sim)", text):
             with suppress(NotationError):
                 fact = read(text, self.setting.symbols).tree
-        if fact is None or isinstance(fact, t.Statements):
+        if fact is None or isinstance(fact, t.Statements) or _has_words(fact, self.setting):
             return ()
         if found := self.results.get(shape(fact)):
             return (found,)
@@ -182,6 +183,10 @@ class Reasons:
         rule = rule_from(text, text, fact)
         is_bound = fact.operators != ("=",) and (t.ZERO in fact.sides or is_elementary(fact))
         return (rule, MONOTONICITY) if is_bound and self.allows(MONOTONICITY) else (rule,)
+
+
+def _has_words(fact: Node, setting: Setting) -> bool:
+    return any(len(name.text) > 2 and name.key not in setting.symbols.keys for name in fact.names)
 
 
 def _is_relation(fact: Node) -> bool:

@@ -21,8 +21,9 @@ from bpl_kernel.notation.models.plan import SMOOTH, Plan
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
 from bpl_kernel.notation.proving.model import Keeping, Model
 from bpl_kernel.notation.proving.rule import Reading, Rewrite, Rule
-from bpl_kernel.notation.proving.rules.algebra import GIVEN, PLAIN, has_series
+from bpl_kernel.notation.proving.rules.algebra import PLAIN, has_series
 from bpl_kernel.notation.proving.rules.chance import MEASURE
+from bpl_kernel.notation.proving.rules.loose import GIVEN
 from bpl_kernel.notation.proving.rules.moments import BILINEAR, LINEAR, SUMMED
 from bpl_kernel.notation.proving.space import Space
 from bpl_kernel.notation.proving.truth import UNEQUAL_TRIALS, Bench, stands
@@ -186,7 +187,10 @@ class Steps:
 
     def _is_claim(self, step: Step) -> bool:
         """Whether the step says what the claim does, up to algebra. A claim about eˣ or f(X) is no rule."""
-        is_particular = any(isinstance(node, t.Call | t.Apply) for node in self.claim.nodes)
+        is_particular = any(
+            isinstance(node, t.Call | t.Apply) or getattr(node, "kind", "") == "Corr"
+            for node in self.claim.nodes
+        )
         if self.claim.sign != "=" or step.sign != "=" or is_particular:
             return False
         gap, sides = t.minus(step.before, step.after), (self.claim.before, self.claim.after)

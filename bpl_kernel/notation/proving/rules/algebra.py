@@ -1,15 +1,9 @@
-"""Rules that know nothing of probability: algebra, series and calculus; and the citing of what is given."""
+"""Rules that know nothing of probability: algebra, series and calculus."""
 
 from collections.abc import Callable, Sequence
 
 from bpl_kernel.notation import tree as t
-from bpl_kernel.notation.proving.model import Model
-from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
-from bpl_kernel.notation.proving.rules import information
-from bpl_kernel.notation.proving.rules.chance import CONDITIONAL
-from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
-from bpl_kernel.notation.proving.rules.moments import DISTRIBUTION, EXPECTATION, INDEPENDENCE, LINEARITY
-from bpl_kernel.notation.proving.rules.variances import COVARIANCE, SCALING, VARIANCE
+from bpl_kernel.notation.proving.rule import Reading, Rule
 from bpl_kernel.notation.tree import Node
 
 
@@ -38,11 +32,6 @@ def has_series(formula: Node) -> bool:
     )
 
 
-def _ruled_out(m: Model, c: Chance) -> int | None:
-    """An event that the givens rule out has probability 0, and one that they make certain has 1."""
-    return {0: 0, m.space.everything: 1}.get(c.event) if m.space.setting.always else None
-
-
 PLAIN = Reading()
 ALGEBRA = Rule(
     "algebra",
@@ -56,20 +45,12 @@ ALGEBRA = Rule(
     "splitting sum; swapping; swap; swapping sums; interchanging; exchanging; switching; reordering; order "
     "summation; fubini; reindexing; reindex; index; shifting index; relabelling; renaming; algebraic; "
     "squaring; square; squares; multiplying; multiply; dividing; adding subtracting; add subtract; pulling; "
-    "pull; constant; constants; common denominator; rewriting; same event; equivalent events; telescoping; "
+    "pull; common denominator; rewriting; same event; equivalent events; telescoping; "
     "term zero; term vanishes; factorial; factorials; evaluating; absorption; pulling constant out sum; "
     "pulling constant out integral; "
-    "calculation; computing; counting; am gm",
+    "calculation; computing; counting; subtraction; division; foil; solving; solve",
     (PLAIN,),
     relation="≤",
-)
-GIVEN = Rule(
-    "given",
-    "what is given, or is defined with let",
-    "assumption; assumed; hypothesis; premise; construction; zero mean; uncorrelated",
-    (PLAIN, Reading(chance=_ruled_out)),
-    relation="≤",
-    stands_for=(DISTRIBUTION, INDEPENDENCE, MONOTONICITY),
 )
 CALCULUS = Rule(
     "calculus",
@@ -80,38 +61,6 @@ CALCULUS = Rule(
     "derivative; limit; limits; lhopital; lhopitals; series; taylor; maclaurin; taylor expansion; power "
     "series; summing series",
     (Reading(closes=True),),
-)
-SUBSTITUTION = Rule(
-    "substitution",
-    "putting in what is given, or changing a variable",
-    "substituting; substitute; plugging; plug; letting; let; setting; putting",
-    (PLAIN,),
-    relation="≤",
-    stands_for=(GIVEN, DISTRIBUTION, CALCULUS),
-)
-CONSTANTS = Rule(
-    "taking out a constant",
-    "a constant factor comes out of a sum, an expectation or a variance",
-    "pulling out constant; pull out constant; pulling out constants; factoring out constant; factor out "
-    "constant; take out constant; constant out; constants out; constant factor",
-    (PLAIN,),
-    stands_for=(LINEARITY, SCALING),
-)
-INDICATORS = Rule(
-    "indicators",
-    "an indicator is 0 or 1, and its expectation is the probability of its event",
-    "indicator",
-    (PLAIN,),
-    relation="≤",
-    stands_for=(EXPECTATION,),
-)
-# Names for algebra that may also mean another rule, where that is allowed.
-LOOSE = (GIVEN, SUBSTITUTION, CONSTANTS, INDICATORS)
-DEFINITION = Rule(
-    "definition",
-    "the definition of a quantity in the step",
-    "",
-    stands_for=(GIVEN, CONDITIONAL, EXPECTATION, VARIANCE, COVARIANCE, *information.RULES[:3]),
 )
 RULES = (
     Rule(

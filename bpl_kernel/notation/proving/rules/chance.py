@@ -139,7 +139,7 @@ MEASURE = Reading(chance=lambda m, c: m.share(c.event, c.law, c.given))
 CONDITIONAL = Rule(
     "definition of conditional probability",
     "P(A | B) = P(A ∩ B) / P(B), and p(y | x) = p(x, y) / p(x)",
-    "conditional; conditioning; product; multiplication; chain; cond prob; conditional prob; conditional "
+    "conditional; product; multiplication; chain; cond prob; conditional prob; conditional "
     "pmf; conditional distribution; conditional density; product probability; chain probability; joint",
     (Reading(chance=_conditional),),
     stands_for=(CHAIN,),

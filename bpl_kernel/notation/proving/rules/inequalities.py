@@ -206,7 +206,7 @@ MONOTONICITY = Rule(
     "monotone; monotonic; monotonicity probability; monotonicity expectation; nonnegative; positive; "
     "positivity; probability nonnegative; probabilities nonnegative; expectation nonnegative; entropy "
     "nonnegative; dropping; drop; discarding; subset; containment; first; probability most one; "
-    "probabilities most one; bounding; increasing; decreasing; triangle",
+    "probabilities most one; bounding; increasing; decreasing; triangle; am gm",
     (
         Reading(_growing_chance, _growing_mean, signs=True),
         Reading(_growing_chance, partial(_growing_mean, scales=True), applies=_has_indicator, signs=True),

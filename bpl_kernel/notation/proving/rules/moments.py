@@ -149,6 +149,15 @@ def _by_cases(m: Model, node: t.Moment) -> Value | None:
     return divide(whole * m.share(given, law, canonical(quantity)), m.chance(Chance(law, given)))
 
 
+def _alike(node: Node, other: Node) -> Iterator[Rewrite]:
+    """One variable in place of another that has its distribution."""
+    own = {name for name in node.names if name.kind == "variable"}
+    if isinstance(node, t.Probability | t.Moment) and len(own) == 1:
+        for name in (name for name in other.names if name.kind == "variable" and name not in own):
+            new = t.rewrite(node, dict.fromkeys(own, name).get)  # type: ignore[arg-type]
+            yield Rewrite(new, t.Relation(("=",), (node, new)))
+
+
 def _from_tails(node: Node, other: Node) -> Iterator[Rewrite]:
     match node:
         case t.Big("sum" | "integral", point, _, t.Probability((t.Relation(("≥" | ">",), (x, at)),), given)):
@@ -205,6 +214,7 @@ DISTRIBUTION = Rule(
         )
     ),
     (Reading(_masses, _of_distribution, derived=True, fills=True, closes=True),),
+    rewrites=_alike,
 )
 INDEPENDENCE = Rule(
     "independence",
@@ -233,8 +243,22 @@ LINEARITY = Rule(
     "E[aX + bY + c] = a E[X] + b E[Y] + c",
     "linearity; linear; expectation linear; linearity expectations; linearity expected value; linearity "
     "mean; linearity conditional expectation; expectation constant; expectation sum; constant out "
-    "expectation",
+    "expectation; loe",
     (LINEAR,),
+)
+TOWER = Rule(
+    "tower rule",
+    "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
+    "iterated expectation; iterated expectations; total expectation; adams; smoothing; double "
+    "expectation; lie",
+    (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
+)
+TAKING_OUT = Rule(
+    "taking out what is known",
+    "E[f(Y) X | Y] = f(Y) E[X | Y]",
+    "take out known; pulling out known; pull out known; known factor; known factors; known given; "
+    "constant given; measurability; measurable; towik",
+    (Reading(moment=partial(_linear, weigh=_where_given), applies=_has_condition),),
 )
 RULES = (
     EXPECTATION,
@@ -247,18 +271,6 @@ RULES = (
     ),
     INDEPENDENCE,
     DISTRIBUTION,
-    Rule(
-        "tower rule",
-        "E[E[X | Y]] = E[X], and E[X] = Σ_y E[X | Y = y] p(y)",
-        "iterated expectation; iterated expectations; total expectation; adams; smoothing; double "
-        "expectation; lie",
-        (Reading(moment=_tower), Reading(moment=_by_cases, applies=_has_condition)),
-    ),
-    Rule(
-        "taking out what is known",
-        "E[f(Y) X | Y] = f(Y) E[X | Y]",
-        "take out known; pulling out known; pull out known; known factor; known factors; known given; "
-        "constant given; measurability; measurable; towik",
-        (Reading(moment=partial(_linear, weigh=_where_given), applies=_has_condition),),
-    ),
+    TOWER,
+    TAKING_OUT,
 )
