@@ -7,6 +7,3 @@ def kernel(tmp_path_factory):
     """A running kernel in an empty folder, shared by a module's tests."""
     with Kernel(tmp_path_factory.mktemp("kernel")) as running:
         yield running
-
-
-
