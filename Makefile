@@ -28,6 +28,7 @@ bench: .venv/.bench
 $(BIN)/python:
 	@$(PYTHON) $(SUITABLE) || \
 	  { echo "Chambers needs Python 3.11, 3.12 or 3.13: make PYTHON=/path/to/python"; exit 1; }
+	@$(PYTHON) scripts/check_platform.py
 	$(PYTHON) -m venv .venv
 
 .venv/.data: EXTRAS = data

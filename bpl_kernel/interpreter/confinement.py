@@ -82,7 +82,7 @@ def spawn(binary: Path, arguments: Sequence[str], channel: int, readable: Sequen
             start_new_session=True,
         )
 
-    null = os.open(os.devnull, os.O_WRONLY)
+    null, watcher = os.open(os.devnull, os.O_WRONLY), None
     try:
         with ThreadPoolExecutor(1) as thread:
             process = thread.submit(start).result()
@@ -91,19 +91,28 @@ def spawn(binary: Path, arguments: Sequence[str], channel: int, readable: Sequen
             fcntl.fcntl(watched, fcntl.F_SETOWN, process.pid)
             fcntl.fcntl(watched, fcntl.F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(watched, fcntl.F_SETFL, os.O_ASYNC)
+        else:
+            # Other systems cannot be asked for that, so a shell waits for the pipe to close.
+            command = ["/bin/sh", "-c", f"read line; kill -KILL {process.pid}"]
+            watcher = subprocess.Popen(
+                command, stdin=watched, stdout=null, stderr=null, start_new_session=True
+            )
     except BaseException:
         os.close(held)
         raise
     finally:
         os.close(watched)
         os.close(null)
-    return Child(process, held)
+    return Child(process, held, watcher)
 
 
 class Child:
     """A confined process."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", lifeline: int) -> None:
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", lifeline: int, watcher: "subprocess.Popen[bytes] | None"
+    ) -> None:
+        self._watcher = watcher
         self._process = process
         self._lifeline = lifeline
 
@@ -137,8 +146,9 @@ class Child:
             return False
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        for process in filter(None, (self._watcher, self._process)):
+            process.kill()
+            process.wait()
         os.close(self._lifeline)
 
 

@@ -100,14 +100,15 @@ def test_modules_load_their_siblings(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Linux only")
-def test_the_worker_dies_with_its_parent():
+@pytest.mark.parametrize("as_on_linux", [True, False])
+def test_the_worker_dies_with_its_parent(as_on_linux):
     program = (
-        "from bpl_kernel.interpreter.worker import *\n"
+        f"from bpl_kernel.interpreter.worker import *; confinement._LINUX = {as_on_linux}\n"
         "w = Worker(); w.run([], 1); print(flush=True); w.run([Step('•delay ∞')], 600)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
-        (child,) = psutil.Process(parent.pid).children()
+        (child,) = (each for each in psutil.Process(parent.pid).children() if each.name() == "bpl")
         time.sleep(0.3)
         parent.kill()
     for _ in range(200):
