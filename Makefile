@@ -4,7 +4,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do $$p $(SU
 DIR ?= my-chambers
 BIN = .venv/bin
 
-.PHONY: start test test-slow lint bench
+.PHONY: start test test-slow lint bench site
 
 start: .venv/.data
 	$(BIN)/chambers start "$(DIR)" $(ARGS)
@@ -20,6 +20,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+site: .venv/.data
+	$(BIN)/chambers site $(notdir $(wildcard chambers/*)) --out site
 
 bench: .venv/.bench
 	failed=0; for name in kernel labs notation proofs index_notation tables grading hand_in course; do \

@@ -2,8 +2,8 @@
 
     python benchmarks/notation.py [CASES.jsonl]
 
-A text that a checker cannot read counts as a wrong verdict. Every cache of ours is emptied before each pair,
-so the time includes reading both formulas and building the random worlds.
+The default pairs are those that ours was developed on. A refusal is counted apart from a wrong verdict.
+Every cache of ours is emptied before each pair, so the time includes reading and building the worlds.
 """
 
 import json
@@ -19,7 +19,7 @@ from bpl_kernel.notation import compare
 
 HOMEWORK = Path(__file__).parents[1] / "tests/notation/cases/homework.jsonl"
 CASES = Path(__file__).parents[1] / "tests/notation/cases/notation.jsonl"
-Checker = Callable[[str, str], bool]
+Checker = Callable[[str, str], bool | None]
 
 
 def forget() -> None:
@@ -31,14 +31,19 @@ def forget() -> None:
                     member.cache_clear()
 
 
-def chambers(key: str, answer: str) -> bool:
-    return compare(key, answer).equivalent
+def chambers(key: str, answer: str) -> bool | None:
+    found = compare(key, answer)
+    return found.equivalent if found.decided else None
 
 
-def math_verify(key: str, answer: str) -> bool:
+def math_verify(key: str, answer: str) -> bool | None:
     from math_verify import parse, verify
 
-    return bool(verify(*(parse(f"${text.strip('$')}$") for text in (key, answer))))
+    read = [parse(f"${text.strip('$')}$") for text in (key, answer)]
+    is_same = bool(verify(*read))
+    # Where it cannot parse a text it keeps the text, and compares that.
+    is_unread = any(all(isinstance(form, str) for form in forms) for forms in read)
+    return None if is_unread and not is_same else is_same
 
 
 def sympy(key: str, answer: str) -> bool:
@@ -66,7 +71,7 @@ def measure(name: str, checker: Checker, cases: list[dict[str, object]]) -> floa
         unread += verdict is None
     median = statistics.median(times)
     print(
-        f"{name:12}{right / len(cases):7.1%}{accepted:18}{unread:8}"
+        f"{name:12}{right / len(cases):7.1%}{accepted:18}{len(cases) - right - accepted - unread:18}{unread:9}"
         f"{median * 1e3:11.2f}{max(times) * 1e3:12.1f}"
     )
     return median
@@ -88,7 +93,9 @@ def main() -> None:
     warnings.simplefilter("ignore")
     path = Path(sys.argv[1]) if sys.argv[1:] else CASES
     cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    print(f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  errors  median ms  slowest ms")
+    print(
+        f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  wrongly rejected  refused  median ms  slowest ms"
+    )
     ours = measure("Chambers", chambers, cases)
     theirs = measure("math-verify", math_verify, cases)
     measure("SymPy", sympy, cases)

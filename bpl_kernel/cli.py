@@ -165,6 +165,17 @@ def build(
 
 
 @app.command()
+def site(
+    chambers: Annotated[list[str], typer.Argument(metavar="CHAMBER...", help="Chambers, or a course.")],
+    out: Out,
+) -> None:
+    """Write chambers, or a course's open ones, as a static web site with no answers in it."""
+    from bpl_kernel.site.writing import write_site
+
+    write_site(chambers, out, print)
+
+
+@app.command()
 def check(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Notebooks or folders.")],
 ) -> None:

@@ -22,13 +22,14 @@ _LAYOUT = {"display", "displaystyle", "mathvariant", "stretchy", "accent", "line
 _ATTRIBUTES = {
     **nh3.ALLOWED_ATTRIBUTES,
     **dict.fromkeys(_MATHML, _LAYOUT),
-    "*": {"class", "id", "style", "role", "aria-label"},
+    "*": {"class", "id", "style", "role", "aria-label", "aria-hidden"},
+    "details": {"open"},
     "progress": {"value", "max"},
 }
 _STYLES = {"text-align", "white-space", "margin", "margin-left", "padding", "border-left", "overflow-wrap"}
 # What is not searched for formulas comes first: code, a table of BPL values, and the inside of a tag.
 _FORMULA = re.compile(
-    r"<(pre|code|style)\b.*?</\1>|<table[^>]*mathjax_ignore.*</table>|<[^>]*>"
+    r"<(pre|code|style)\b.*?</\1>|<table[^>]*mathjax_ignore(?:(?!role=.math).)*</table>|<[^>]*>"
     r"|(?P<fence>\$\$?)(?P<latex>[^$<]+)(?P=fence)|\\\((?P<inline>[^<]+?)\\\)",
     re.DOTALL,
 )
@@ -51,6 +52,11 @@ def clean_html(context: Any, markup: str | bytes) -> str:
         from nbconvert.filters import clean_html as strictly
 
         return str(strictly(markup))
+    return readable(markup)
+
+
+def readable(markup: str) -> str:
+    """A cell's HTML with its formulas typeset, and with nothing that runs."""
     return nh3.clean(
         _FORMULA.sub(_typeset, markup),
         tags=nh3.ALLOWED_TAGS | _MATHML | {"progress"},

@@ -1,9 +1,10 @@
-"""Stops `make` at once on a machine for which the BPL interpreter has no wheel, where pip would compile it."""
+"""Stops `make` at once where the BPL interpreter has no wheel, and pip would try to compile it."""
 
 import platform
 import sys
 
-WAYS_ROUND = """It has builds for Linux with glibc on x86-64 or Arm, and for macOS 15 or later on Apple silicon. You can:
+WAYS_ROUND = """\
+It has builds for Linux with glibc on x86-64 or Arm, and for macOS 15 or later on Apple silicon. You can:
   - open this folder in its dev container (.devcontainer/), with VS Code and Docker, or in a codespace;
   - on Windows, run this in WSL 2;
   - use a JupyterHub that has Chambers installed (docs/jupyterhub.md)."""

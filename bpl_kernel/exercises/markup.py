@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 GREEN, AMBER, RED = "#2e8540", "#c77700", "#d1453b"
 _IMAGE_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']([^"'<>]+)["'][^<>]*>""")
 _LATEX_BRACKETS = re.compile(r"\\\(\s*(\S.{0,2000}?)\s*\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
+# TeX puts a thin space after the name of a function, and MathML does not.
+_NAMED = re.compile(r"\\(?:log|ln|exp|sin|cos|tanh?)\b(?=\s*(?!\\left|\\[bB]ig|\\[,!])[A-Za-z\\])")
 _PRODUCT = re.compile(r"[\w)]\*+[\w(]")
 
 
@@ -35,7 +37,7 @@ def mathml(latex: str, block: bool = False) -> str:
     from latex2mathml.converter import convert_to_element
 
     try:
-        root = convert_to_element(latex, display="block" if block else "inline")
+        root = convert_to_element(_NAMED.sub(r"\g<0>\\,", latex), display="block" if block else "inline")
     except Exception:  # The converter has no common base for its errors.
         return f"<code>{html.escape(latex)}</code>"
     for element in root.iter():

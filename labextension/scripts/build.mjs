@@ -56,6 +56,14 @@ run(
   "build",
 );
 fs.writeFileSync("build/dist/font-licences.txt", licences);
+// The bundler names each font by its hash, and `chambers site` must find them.
+const bundled = filesIn("build/dist/static");
+const fonts = ["mono", "sans", "math"].map((name) => {
+  const font = fs.readFileSync(`build/style/${name}.woff2`);
+  const file = bundled.find((each) => fs.readFileSync(each).equals(font));
+  return [name, path.relative("build/dist", file)];
+});
+writeJson("build/dist/fonts.json", Object.fromEntries(fonts));
 
 if (process.argv.includes("--write")) {
   fs.rmSync("dist", { recursive: true, force: true });

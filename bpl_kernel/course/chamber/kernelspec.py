@@ -43,14 +43,17 @@ def install(prefix: Path | None) -> str:
     return written
 
 
+def built_extension() -> Path:
+    return next(f for f in (_PACKAGE / "labextension", _PACKAGE.parent / "labextension/dist") if f.exists())
+
+
 def _copy_extension(target: Path) -> None:
-    build = next(f for f in (_PACKAGE / "labextension", _PACKAGE.parent / "labextension/dist") if f.exists())
     # A build's file names change with its content, so an older one is removed rather than overwritten.
     if target.is_symlink():
         target.unlink()
     elif target.exists():
         shutil.rmtree(target)
-    shutil.copytree(build, target)
+    shutil.copytree(built_extension(), target)
 
 
 class _OwnSpecs(KernelSpecManager):
