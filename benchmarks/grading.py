@@ -1,9 +1,9 @@
 """`chambers grade` beside nbgrader, its cost for Chamber 8, and how it grows with the class.
 
-    python benchmarks/grading.py [--submissions 200] [--split]
+    python benchmarks/grading.py [--submissions 200] [--one]
 
-nbgrader runs basedpl's own kernel, and marks one submission at a time. With --split, the class is divided
-among one nbgrader for each core. Both graders get the same answers, and their scores are compared.
+nbgrader runs basedpl's own kernel, and marks one submission at a time. So the class is divided among one
+nbgrader for each core, unless --one is given. Both graders get the same answers, and their scores are compared.
 """
 
 import argparse
@@ -147,7 +147,7 @@ def empty_notebook() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--submissions", type=int, default=200)
-    parser.add_argument("--split", action="store_true")
+    parser.add_argument("--one", action="store_true")
     options = parser.parse_args()
     size = options.submissions
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -156,10 +156,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         ours, _, scores = grade(root / "ten", our_class(root, size))
-        theirs, their_scores = nbgrader(root, size, cores() if options.split else 1)
+        theirs, their_scores = nbgrader(root, size, 1 if options.one else cores())
         targets.hold(scores == their_scores, f"both graders give {size} submissions the same scores")
         rates = f"{size / ours:.1f} a second against {size / theirs:.2f}"
-        targets.hold(theirs >= 20 * ours, f"{theirs / ours:.1f} times nbgrader's rate ({rates}); at least 20")
+        least, peer = (20, "one nbgrader") if options.one else (30, f"{cores()} nbgraders")
+        text = f"{theirs / ours:.1f} times the rate of {peer} ({rates}); at least {least}"
+        targets.hold(theirs >= least * ours, text)
 
         write_chamber_8_class(root / "one", 1)
         write_chamber_8_class(root / "many", 41)

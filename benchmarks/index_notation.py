@@ -1,7 +1,8 @@
 """Index notation against the tacit form of the same model, with NumPy beside them.
 
-Each model runs at two sizes, ten times apart in work, forward and under ∂. Times are the best of
-alternating rounds. Peak memory is the growth of a fresh process's resident set during one call.
+Each model runs at a lesson's size and at two larger ones, forward and under ∂.
+Times are the best of alternating rounds.
+Peak memory is the growth of a fresh process's resident set during one call.
 
     python benchmarks/index_notation.py [--rounds N] [--scale X] [--threads N] [--no-memory] [MODEL ...]
 
@@ -237,7 +238,7 @@ def main() -> int:
     print("|---" * 10 + "|")
     missed = False
     for model in (models[name] for name in options.models or models):
-        for size in (max(1, round(size * options.scale)) for size in model.sizes):
+        for size in (max(1, round(size * options.scale)) for size in (model.sizes[0] / 4, *model.sizes)):
             for gradient in (False, True):
                 calls = prepare(model, size, gradient)
                 check(calls)

@@ -71,8 +71,8 @@ def measure(name: str, checker: Checker, cases: list[dict[str, object]]) -> floa
         unread += verdict is None
     median = statistics.median(times)
     print(
-        f"{name:12}{right / len(cases):7.1%}{accepted:18}{len(cases) - right - accepted - unread:18}{unread:9}"
-        f"{median * 1e3:11.2f}{max(times) * 1e3:12.1f}"
+        f"{name:12}{right / len(cases):7.1%}{accepted:18}{len(cases) - right - accepted - unread:18}"
+        f"{unread:9}{median * 1e3:11.2f}{max(times) * 1e3:9.1f}"
     )
     return median
 
@@ -94,7 +94,7 @@ def main() -> None:
     path = Path(sys.argv[1]) if sys.argv[1:] else CASES
     cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     print(
-        f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  wrongly rejected  refused  median ms  slowest ms"
+        f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  wrongly rejected  refused  median ms  most ms"
     )
     ours = measure("Chambers", chambers, cases)
     theirs = measure("math-verify", math_verify, cases)

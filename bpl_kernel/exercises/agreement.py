@@ -88,8 +88,10 @@ def close(got: Any, expected: Any, tolerance: Margin | None) -> bool:
         if not cmath.isfinite(expected):
             return bool(got != got and expected != expected)
         gap = abs(got - expected)
-        # The first test is inside every allowance, and much quicker.
-        return bool(gap <= 1e-13 * abs(expected) * (not tolerance) or gap <= allowance(expected, tolerance))
+        # These two bounds are inside and outside every allowance, and much quicker.
+        if not tolerance and not 1e-13 * abs(expected) < gap <= 1e-7 * abs(expected) + 1e-9:
+            return bool(gap <= 1e-13 * abs(expected))
+        return bool(gap <= allowance(expected, tolerance))
     except OverflowError:
         return False
 

@@ -135,8 +135,7 @@ def _advice(exercise: Exercise, answer: str, verdict: Verdict, context: Context)
     def is_right(other: str) -> bool:
         return kind.mark(exercise.check.key, other, replace(context, memo={})).credit == 1
 
-    # That costs many runs, and helps only a student who can still mend the answer.
-    is_worth_trying = not exercise.model and RAN_CLEANLY in context.memo and not verdict.credit
+    is_worth_trying = context.can_be_mended and RAN_CLEANLY in context.memo and not verdict.credit
     return (
         (is_worth_trying and regrouping(answer, is_right)) or verdict.advice or slip(answer, verdict.message)
     )

@@ -28,6 +28,8 @@ def mark(worker):
             Cell(f"cell {i}", source) for i, source in enumerate([*above, f"]answer e\n{answer}", *below])
         ]
         stored = Exercise.from_json(json.loads(json.dumps(exercise.to_json())))
-        return mark_answer(stored, answer, Context(worker, Surroundings(cells), len(above)))
+        return mark_answer(
+            stored, answer, Context(worker, Surroundings(cells), len(above), can_be_mended=not hidden)
+        )
 
     return marked

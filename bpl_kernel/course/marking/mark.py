@@ -81,6 +81,7 @@ class Marking:
     """Marks `answers` in `worker`.
 
     What has not changed since an `earlier` result is not run again, so long as `version` is the same.
+    It `is_live` when a student has just run the answer's cell.
     """
 
     def __init__(
@@ -91,7 +92,9 @@ class Marking:
         earlier: Result = Result(),
         version: str = "",
         recompile: Recompile | None = None,
+        is_live: bool = False,
     ) -> None:
+        self._is_live = is_live
         self._answers, self._worker, self._student = answers, worker, student or Student()
         self._earlier = {marked.mark.exercise: marked for marked in earlier.answers}
         self._version, self._recompile = version, recompile
@@ -190,7 +193,7 @@ class Marking:
         if (before := self._earlier.get(entry.id)) and before.key == key:
             return Marked(before.mark, variant, before.visible, key=key)
         context = Context(self._worker, answer.lesson.surroundings, answer.position, earlier=earlier)
-        mark, visible = mark_answer(exercise, body, context), None
+        mark, visible = mark_answer(exercise, body, replace(context, can_be_mended=self._is_live)), None
         mark = replace(mark, pictures=pictures or mark.pictures)
         if exercise.hidden and mark.state != "right":
             visible = mark_answer(exercise.for_student(), body, context)

@@ -26,7 +26,7 @@ def run(call: Call) -> None:
         if (answer.lesson.name, answer.cell.id) == (screen.notebook.name, screen.running)
     ]
     this = next((answer for answer in cells if answer.body.startswith(call.body)), cells[-1])
-    marked, notes = Marking(answers, session.worker).mark(entry, this)
+    marked, notes = Marking(answers, session.worker, is_live=True).mark(entry, this)
     mark, counted = marked.mark, answers.chosen[entry.id]
     notes += (note for note in answers.notes() if note.exercise == entry.id)
     lines = [_footer(entry.variants[0], mark), *(in_markdown(note.text) for note in notes)]
