@@ -3,7 +3,8 @@
     python benchmarks/grading.py [--submissions 200] [--one]
 
 nbgrader runs basedpl's own kernel, and marks one submission at a time. So the class is divided among one
-nbgrader for each core, unless --one is given. Both graders get the same answers, and their scores are compared.
+nbgrader for each core, unless --one is given.
+Both graders get the same answers, and their scores are compared.
 """
 
 import argparse

@@ -56,7 +56,8 @@ class Context:
     """What marking one answer can use: a worker, the cells around `position`, and a memo of runs.
 
     `model` is the author's answer. Marking has it, and a student's copy does not. `earlier` are the student's
-    answers to earlier parts, by their IDs in lower case. An answer that `can_be_mended` is worth costly advice.
+    answers to earlier parts, by their IDs in lower case.
+    An answer that `can_be_mended` is worth costly advice.
     """
 
     worker: Worker = field(default_factory=Worker)

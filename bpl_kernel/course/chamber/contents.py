@@ -158,7 +158,7 @@ def _hazard(cell: AuthorCell) -> str:
         return (
             f"]{line[1]} must be the first line of a code cell, or its answer ships; split the cell, {mend}"
         )
-    if fields & {"answer", "solution"} and len(fields) > 1:
+    if ("answer" in fields and fields & {"kind", "ask"}) or fields >= {"kind", "ask", "solution"}:
         return f"it has an exercise's fields, so its answer would ship; start it with ]exercise ID, {mend}"
     if _ANSWER_LINE.search(cell.source if cell.kind == "code" else _CODE.sub("", cell.source)):
         return f"a trial ]answer below the first line would ship; give it a cell of its own, {mend}"

@@ -85,8 +85,6 @@ class Sampler(ProgramKind):
         return [(inputs, statistic) for inputs in self.case for statistic in self.statistic or ("",)]
 
     def prepare(self, answer: str, context: Context) -> Self:
-        if not re.search(rf"\b{self.name}\b", self.call):
-            raise ExerciseError(f"`call:` should use {self.name}, as in `call: p {self.name} n`")
         for text in self.statistic:
             if not re.search(r"\bdraws\b", text):
                 raise ExerciseError(f"`statistic: {text}` should use `draws`, which is what `call:` gives")
