@@ -14,7 +14,10 @@ from bpl_kernel.course.chamber.manifest import open_chamber
 from bpl_kernel.course.chamber.verify import verify
 
 ROOT = Path(__file__).parents[1]
-PAGES = {f.relative_to(ROOT).as_posix(): f.read_text("utf-8") for f in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+PAGES = {
+    f.relative_to(ROOT).as_posix(): f.read_text("utf-8")
+    for f in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+}
 
 
 def blocks(page, language=""):

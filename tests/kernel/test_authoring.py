@@ -1,6 +1,7 @@
 """The author's cells, and a table, in the kernel."""
 
 import pytest
+from classroom import ESSAY, TEN, Classroom
 from support import Kernel, lay_out
 
 PART = "]exercise {}\nof: p\nkind: number\nask: ?\nanswer: {}"
@@ -25,6 +26,13 @@ def test_a_part_is_tried_with_the_problem_and_the_parts_above_it(kernel):
     assert "2 variants" in kernel.run("]problem p\nask: Take <<n>>.\nvariant: n=3\nvariant: n=4", "0").text
     assert "Part (a)" in kernel.run(PART.format("first", "<<n>>"), "1").text
     assert "Read as: 6" in kernel.run(PART.format("second", "2*<<first>>"), "2").text
+
+
+def test_progress_names_an_answer_that_could_not_be_checked(tmp_path):
+    room = Classroom(tmp_path, TEN, ESSAY)
+    room.answer("s1", ten="1,000", essay="Because.")
+    with Kernel(room.copies / "s1") as student:
+        assert "Could not be checked: ten." in student.run("]progress").text
 
 
 def test_a_model_answer_can_use_an_earlier_one(kernel):

@@ -93,6 +93,11 @@ def _lessons(call: Call, session: Session, assignment: Assignment) -> None:
             _Row(notebook.removesuffix(".ipynb"), marks, (todo if left else "✓ all done") + _waiting(marks))
         )
     lines = [f"Note: {note}." for note in result.notes]
+    pairs = zip(assignment.entries, result.marks, strict=True)
+    if unchecked := [
+        e.id for e, m in pairs if m.state == "unmarked" and not e.variants[0].check.kind.by_person
+    ]:
+        lines.append(f"Could not be checked: {', '.join(unchecked)}. Run each to see if you can mend it.")
     if any(map(_is_left, result.marks)):
         lines.append(f"{_LEGEND} {_saving(call.folder / screen.notebook.name)}")
     _show(call, assignment.title, ("Notebook", "Still to do"), rows, lines)
