@@ -1,4 +1,4 @@
-"""KL divergence in both directions, with entropy and cross-entropy, for lists and for normals."""
+"""KL divergence in both directions, with entropy and cross-entropy, for lists, normals and two bumps."""
 
 from typing import Any
 
@@ -31,18 +31,35 @@ NORMALS = """\
 p←P normal x ⋄ q←Q normal x               ⍝ P and Q are [μ σ]
 forward←P klnormal Q ⋄ backward←Q klnormal P
 there←p klterms q ⋄ back←q klterms p      ⍝ the two curves
-H←0.5×1+⍟π2×P₁² ⋄ cross←H+forward"""
+[μ σ]←P ⋄ H←0.5×1+⍟(π2)×σ² ⋄ cross←H+forward"""
+BUMPS = """\
+dx←0.1 ⋄ x←dx×¯350↦350      ⍝ thin strips stand in for the integral
+p←(left×([-gap÷2 ; 1] normal x)) + (1-left)×([gap÷2 ; 1] normal x)
+forward←{+/dx×p×(⍟p)-(⍵ logbell x)}      ⍝ ⍵ is q's [μ σ], and logbell gives log q
+backward←{logq←⍵ logbell x ⋄ +/dx×(*logq)×logq-⍟p}"""
+# KL(p ‖ q) is least when q has p's mean and variance. KL(q ‖ p) has a dip near each bump and one between.
+FITS = {
+    "hand": "Q←[μ σ]",
+    "forward": "Q←[(dx×p) expect x ; √((dx×p) variance x)]      ⍝ the best q has p's mean and variance",
+    "reverse": "starts←[[-gap÷2 ; 1] ; [gap÷2 ; 1] ; [0 ; 1+gap÷4]]\n"
+    "Q←[¯5 0.5 ; 5 5] backward least starts      ⍝ go downhill from each, and keep the best",
+}
+SMALL = [([0.5, 0.5], [0.75, 0.25]), ([1.0, 0.0], [0.5, 0.5])]
 RESULTS = "p q forward backward there back H cross"
 MOST = 6
 X = np.linspace(-8, 8, 241)
-ON_NORMALS = ("mode", "normals")
+ON_NORMALS, ON_BUMPS = ("mode", "normals"), ("mode", "bumps")
 
 
 class Divergence(Lab):
     title = "What does it cost to believe q when the truth is p?"
     modules = ("chance",)
     controls = (
-        Choice("mode", "compare", {"outcomes": "two lists", "normals": "two normals"}),
+        Choice(
+            "mode",
+            "compare",
+            {"outcomes": "two lists", "normals": "two normals", "bumps": "a normal to two bumps"},
+        ),
         Slider("outcomes", "outcomes", 2, MOST, 2, step=1, when=("mode", "outcomes")),
         *(
             Slider(
@@ -60,9 +77,19 @@ class Divergence(Lab):
         Slider("mu_q", "q: mean μ", -3, 3, 1, step=0.1, when=ON_NORMALS),
         Slider("sigma_p", "p: deviation σ", 0.5, 3, 1, step=0.1, when=ON_NORMALS),
         Slider("sigma_q", "q: deviation σ", 0.5, 3, 2, step=0.1, when=ON_NORMALS),
+        Choice(
+            "fit",
+            "choose q",
+            {"hand": "by hand", "forward": "with least KL(p ‖ q)", "reverse": "with least KL(q ‖ p)"},
+            when=ON_BUMPS,
+        ),
+        Slider("gap", "p: gap", 0, 8, 7, step=0.1, when=ON_BUMPS),
+        Slider("left", "p: share on left", 0.1, 0.9, 0.6, step=0.05, when=ON_BUMPS),
+        Slider("mu", "q: mean μ", -4, 4, 1, step=0.1, when=("fit", "hand")),
+        Slider("sigma", "q: deviation σ", 0.5, 4.5, 2, step=0.1, when=("fit", "hand")),
     )
     extra_options = ("p", "q")
-    use = Use("p f q", "one number, KL(p ‖ q) in nats", across=("mode",))
+    use = Use("p f q", "one number, KL(p ‖ q) in nats", ignores=("mode", "fit"))
 
     def start(self) -> None:
         lists = {
@@ -83,8 +110,12 @@ class Divergence(Lab):
         """The sliders hold the weights now, and the lists that were typed would override them."""
         return {name: text for name, text in super().reopening().items() if name not in self.extra_options}
 
+    def also_try(self) -> None:
+        for p, q in SMALL:
+            self.yours(self.scope.run("p kl q", p=p, q=q), p=p, q=q)
+
     def frame(self) -> Frame:
-        return self.outcomes() if self["mode"] == "outcomes" else self.normals()
+        return {"outcomes": self.outcomes, "normals": self.normals, "bumps": self.bumps}[self["mode"]]()
 
     def outcomes(self) -> Frame:
         k = np.arange(1, self["outcomes"] + 1)
@@ -144,22 +175,6 @@ class Divergence(Lab):
             NORMALS, RESULTS, P=pairs[0], Q=pairs[1], x=X
         )
 
-        both = Panel("Two densities", x=(-8, 8), y=(0, 0.82), xlabel="x", ylabel="density")
-        both.band(X, 0, p, BLUE)
-        both.line(X, p, BLUE, label="p")
-        both.line(X, q, ORANGE, style="--", label="q")
-        top = ceiling(np.r_[there, back])
-        parts = Panel(
-            "Each KL is the area under a curve",
-            x=(-8, 8),
-            y=(-max(0.4, top / 8), top),
-            xlabel="x",
-            grows=True,
-        )
-        parts.band(X, 0, there, GREEN)
-        parts.line(X, there, GREEN, label="p log(p/q)")
-        parts.line(X, back, GREY, style="--", label="q log(q/p)")
-
         formulas = [
             r"KL(p ‖ q) = log \frac{σ_{q}}{σ_{p}} + \frac{σ_{p}² + (μ_{p} − μ_{q})²}{2σ_{q}²} "
             rf"− \frac{{1}}{{2}} = log \frac{{{number(σq)}}}{{{number(σp)}}} + "
@@ -172,12 +187,48 @@ class Divergence(Lab):
             f"p is N({listed([μp, σp**2])}) and q is N({listed([μq, σq**2])}), written N(μ, σ²). "
             + directions(forward, backward)
         )
-        return Frame([both, parts, *self.comparison(p / p.sum(), q / q.sum())], formulas, description)
+        return Frame(
+            [*curves(X, p, q, there, back, 0.82), *self.comparison(p / p.sum(), q / q.sum())],
+            formulas,
+            description,
+        )
+
+    def bumps(self) -> Frame:
+        gap, left = self["gap"], self["left"]
+        x, p, (μ, σ), q, forward, backward = self.run(
+            f"{BUMPS}\n{FITS[self['fit']]}\nq←Q normal x ⋄ there←forward Q ⋄ back←backward Q",
+            "x p Q q there back",
+            gap=gap,
+            left=left,
+            μ=self["mu"],
+            σ=self["sigma"],
+        )
+        x, p, q = (curve[abs(x) < 8.05] for curve in (x, p, q))
+        there, back = self.scope.run("[p klterms q ; q klterms p]", p=p, q=q)
+        formulas = [
+            rf"KL(p ‖ q) = ∫ p log \frac{{p}}{{q}} dx = {number(forward, 3)}, "
+            "which charges q for missing what p does",
+            rf"KL(q ‖ p) = ∫ q log \frac{{q}}{{p}} dx = {number(backward, 3)}, "
+            "which charges q for doing what p does not",
+        ]
+        reached = [side for side, at in (("left", -gap / 2), ("right", gap / 2)) if abs(at - μ) <= 2 * σ]
+        reach = ("neither bump", f"the {''.join(reached)} bump only", "both bumps")[len(reached)]
+        description = (
+            f"p has bumps at {number(-gap / 2)} and {number(gap / 2)}, each with σ = 1. q has mean "
+            f"{number(round(μ, 2))} and deviation {number(σ, 2)}. Within two deviations, it reaches {reach}."
+        )
+        return Frame(
+            [*curves(x, p, q, there, back, 0.42), *self.comparison(p / p.sum(), q / q.sum())],
+            formulas,
+            description,
+        )
 
     def comparison(self, p: np.ndarray, q: np.ndarray) -> list[Panel]:
         """The student's KL against the true one, as the second distribution slides from q back to p."""
         if not self.student:
             return []
+        if len(p) > MOST:
+            self.also_try()  # first, so that a difference is told on numbers that can be checked by hand
         shares = np.linspace(1, 0, 11)
         blends = [share * q + (1 - share) * p for share in shares]
         truth = np.array([self.scope.run("p kl q", p=p, q=blend) for blend in blends])
@@ -194,6 +245,23 @@ class Divergence(Lab):
         panel.line(shares, truth, INK, label="truth")
         panel.dots(shares, yours, PURPLE, marker="x", size=7, label=self.student.name)
         return [panel]
+
+
+def curves(
+    x: np.ndarray, p: np.ndarray, q: np.ndarray, there: np.ndarray, back: np.ndarray, height: float
+) -> list[Panel]:
+    both = Panel("Two densities", x=(-8, 8), y=(0, height), xlabel="x", ylabel="density", grows=True)
+    both.band(x, 0, p, BLUE)
+    both.line(x, p, BLUE, label="p")
+    both.line(x, q, ORANGE, style="--", label="q")
+    top = ceiling(np.r_[there, back])
+    parts = Panel(
+        "Each KL is the area under a curve", x=(-8, 8), y=(-max(0.4, top / 8), top), xlabel="x", grows=True
+    )
+    parts.band(x, 0, there, GREEN)
+    parts.line(x, there, GREEN, label="p log(p/q)")
+    parts.line(x, back, GREY, style="--", label="q log(q/p)")
+    return [both, parts]
 
 
 def ceiling(values: np.ndarray, least: float = 0.5) -> float:

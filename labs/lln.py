@@ -14,6 +14,7 @@ from bpl_kernel.widgets import (
     Frame,
     Lab,
     Panel,
+    Play,
     Slider,
     Use,
     number,
@@ -25,6 +26,10 @@ BATCH = 100_000
 KEPT = 1000
 # The running mean is kept only at these counts, so a frame costs the same after any number of draws.
 CHECKPOINTS = np.unique(np.logspace(0, 10, 801).round().astype(np.int64))
+# The other runs of the fan stop at PLAYED draws, as the animation does, and are kept at fewer counts.
+PLAYED, MOST_RUNS = 10_000, 40
+FAN_POINTS = np.unique(np.logspace(0, 4, 33).round().astype(np.int64))
+FAINT = "#9a9a9a"
 POWERS = ["1", "10", "100", "1,000", "10⁴", "10⁵", "10⁶", "10⁷", "10⁸", "10⁹", "10¹⁰"]
 
 
@@ -53,8 +58,8 @@ SOURCES = {
     "die": Source(
         "a fair die",
         "x←1+g.roll n⍴6",
-        "[(6⍴÷6) expect 1↦6 ; (6⍴÷6) variance 1↦6]",
-        "6⍴÷6",
+        "p←6⍴1r6 ⋄ 1×[p expect 1↦6 ; p variance 1↦6]",
+        "6⍴1÷6",
         (0.5, 6.5),
         0.26,
         outcomes=6,
@@ -71,12 +76,16 @@ SOURCES = {
     "normal": continuous(
         "N(μ, σ²) = N({μ}, {variance})", '[μ σ] •distribution "normal"', "[μ σ²]", (-8, 8), 0.5
     ),
-    "uniform": continuous("Uniform(0, 1)", '0 1 •distribution "uniform"', "÷2 12", (-0.5, 1.5), 2),
+    "uniform": continuous("Uniform(0, 1)", '0 1 •distribution "uniform"', "[1÷2 ; 1÷12]", (-0.5, 1.5), 2),
     "cauchy": continuous("Cauchy(0, 1)", '0 1 •distribution "cauchy"', "[$n $n]", (-8, 8), 0.5),
 }
 SUMS = "sums←total + +\\x      ⍝ carried on from the earlier draws"
 TALLY = """\
 ["total":¯1⌷sums "means":([at-1ₓ+count]⌷sums)÷at "bins":(1+≢edges)↑⍸⁻¹edges⍸1×x "first":keep↑1×x]"""
+
+FAN = """\
+sums←totals + +\\[≢totals ; n÷≢totals]⍴1×x
+["totals":⊢/sums "means":([at-1ₓ+count]⌷⍉sums)÷at]"""
 
 
 class LargeNumbers(Lab):
@@ -94,9 +103,11 @@ class LargeNumbers(Lab):
                 "cauchy": "Cauchy",
             },
         ),
+        Slider("runs", "runs", 1, MOST_RUNS, 1, step=1),
         Slider("p", "p", 0, 1, 0.3, when=("dist", "bernoulli")),
         Slider("mu", "mean μ", -3, 3, 0, step=0.1, when=("dist", "normal")),
         Slider("sigma", "deviation σ", 0.5, 3, 1, step=0.1, when=("dist", "normal")),
+        Play("arrive", "Play"),
         Button("draw_1", "Draw 1"),
         Button("draw_10", "Draw 10"),
         Button("draw_1000", "Draw 1,000"),
@@ -116,11 +127,24 @@ class LargeNumbers(Lab):
         self.reset()
         self.draw(again)
 
+    def reseed(self) -> None:
+        """The fan has a stream of its own, so that adding runs leaves the first as it was."""
+        super().reseed()
+        self.fan_stream = self.scope.native("•rand seed", seed=self.seed + 10**15)
+
     def reset(self) -> None:
         self.source = SOURCES[self["dist"]]
         self.count, self.total = 0, 0.0
         self.means, self.first = np.empty(0), np.empty(0)
         self.bins = np.zeros(len(self.source.edges) + 1)
+        self.totals, self.fan = np.zeros(self["runs"] - 1), np.empty((0, self["runs"] - 1))
+
+    def arrive(self) -> bool:
+        """One draw at a time at first, and then faster, so that the mean crosses the log axis steadily."""
+        if self.count >= PLAYED:
+            self.reset()
+        self.draw(min(max(1, self.count // 12), PLAYED - self.count))
+        return self.count < PLAYED
 
     def draw_1(self) -> None:
         self.draw(1)
@@ -135,6 +159,18 @@ class LargeNumbers(Lab):
         return {"p": self["p"], "μ": self["mu"], "σ": self["sigma"]}
 
     def draw(self, wanted: int) -> None:
+        if len(self.totals) and (n := min(wanted, PLAYED - self.count)) > 0:
+            others = self.scope.run(
+                f"{self.source.draw}\n{FAN}",
+                **self.parameters(),
+                g=self.fan_stream,
+                n=n * len(self.totals),
+                totals=self.totals,
+                count=self.count,
+                at=between(FAN_POINTS, self.count, self.count + n),
+            )
+            self.totals = others["totals"]
+            self.fan = np.r_[self.fan, np.reshape(others["means"], (-1, len(self.totals)))]
         for done in range(0, wanted, BATCH):
             n = min(BATCH, wanted - done)
             tally = self.scope.run(
@@ -144,7 +180,7 @@ class LargeNumbers(Lab):
                 n=n,
                 total=self.total,
                 count=self.count,
-                at=CHECKPOINTS[slice(*np.searchsorted(CHECKPOINTS, [self.count, self.count + n], "right"))],
+                at=between(CHECKPOINTS, self.count, self.count + n),
                 edges=self.source.edges,
                 keep=min(n, KEPT - len(self.first)),
             )
@@ -179,6 +215,12 @@ class LargeNumbers(Lab):
             truth = f"E[X] = {number(expectation)}, σ² = {number(variance)}"
             truth += rf", \frac{{σ}}{{√n}} = {number(error)}" if self.count else ""
             draws += f", which is {number(abs(mean - expectation))} from the expectation."
+            if len(self.totals) and 0 < self.count <= PLAYED:
+                ends = np.r_[self.totals / self.count, mean]
+                near = np.count_nonzero(abs(ends - expectation) <= error)
+                draws += f" Of the {len(ends)} runs, {near} {'is' if near == 1 else 'are'} inside the band."
+        if len(self.totals) and self.count > PLAYED:
+            draws += f" The other runs stop at {PLAYED:,} draws."
         if outside := int(self.bins[0] + self.bins[-1]):
             draws += f" Draws beyond the histogram's edges: {outside:,}."
         return Frame(panels, [average, truth], draws if self.count else f"Nothing is drawn yet from {name}.")
@@ -198,6 +240,13 @@ class LargeNumbers(Lab):
             grows=True,
             xticks={10**k: POWERS[k] for k in range(decades + 1)},
         )
+        if len(self.totals):
+            # A gap after each run lets one line draw them all. Cauchy's wildest are held at the edge.
+            last = min(self.count, PLAYED)
+            xs = np.r_[FAN_POINTS[: len(self.fan)], last or np.nan, np.nan]
+            ys = np.vstack([self.fan, self.totals / (last or np.nan), self.totals * np.nan]).T
+            ys = ys.clip(low, high) if np.isnan(expectation) else ys
+            panel.line(np.tile(xs, len(ys)), ys.ravel(), FAINT, width=0.5, label="other runs")
         panel.line(
             np.r_[counts, self.count][: self.count], np.r_[means, mean][: self.count], label="mean so far"
         )
@@ -248,3 +297,7 @@ class LargeNumbers(Lab):
                 align="right",
             )
         return panel
+
+
+def between(counts: np.ndarray, after: int, last: int) -> np.ndarray:
+    return counts[(after < counts) & (counts <= last)]

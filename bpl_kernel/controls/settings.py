@@ -65,6 +65,9 @@ class Slider(Control):
         on_a_step = abs(value - self.nearest(value)) < 1e-15
         return f"{value:.{self.decimals}f}" if on_a_step else f"{value:.12g}"
 
+    def worded(self, value: float) -> str:
+        return self.written(value).replace("-", "−")
+
     def nearest(self, value: float) -> float:
         """Where the handle stands for `value`, which an option or the lab may have put between two steps."""
         steps = round((min(max(value, self.low), self.high) - self.low) / self.step)
@@ -89,6 +92,9 @@ class Choice(Control):
     def default(self) -> str:
         return next(iter(self.options))
 
+    def worded(self, value: str) -> str:
+        return f"“{self.options[value]}”"
+
     def read(self, text: str) -> str:
         for option in self.options:
             if option.lower() == text.lower():
@@ -102,6 +108,9 @@ class Toggle(Control):
 
     default: bool = False
 
+    def worded(self, value: bool) -> str:
+        return "“on”" if value else "“off”"
+
     def read(self, text: str) -> bool:
         if text.lower() not in ("yes", "no"):
             raise LabError(f"{self.name} must be yes or no, not {text}.")
@@ -111,6 +120,11 @@ class Toggle(Control):
 @dataclass(frozen=True)
 class Button(Control):
     """Calls the lab's method of the same name."""
+
+
+@dataclass(frozen=True)
+class Play(Button):
+    """Calls that method for frame after frame, until it is paused or the method returns False."""
 
 
 Setting: TypeAlias = Slider | Choice | Toggle

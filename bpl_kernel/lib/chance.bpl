@@ -30,6 +30,9 @@ running←{(+\⍵)÷1ₓ+⍳≢⍵}
 ⍝ [μ σ] normal x = exp(−(x − μ)² / 2σ²) / (σ √2π), the density of N(μ, σ²)
 normal←{[μ σ]←⍺ ⋄ (*¯0.5×((⍵-μ)÷σ)²)÷σ×√π2}
 
+⍝ [μ σ] logbell x = log of that density, which stays finite where the density itself would underflow
+logbell←{[μ σ]←⍺ ⋄ (¯0.5×((⍵-μ)÷σ)²)-⍟σ×√π2}
+
 ⍝ p plog q = p log q for each outcome, and 0 wherever p is 0
 plog←{⍺×⍟⍵+⍺=0}
 
@@ -47,6 +50,9 @@ kl←{+/(⍺ klterms ⍵)}
 
 ⍝ [μ σ] klnormal [m s] = KL(N(μ, σ²) ‖ N(m, s²)) = log(s/σ) + (σ² + (μ − m)²) / 2s² − 1/2
 klnormal←{[μ σ]←⍺ ⋄ [m s]←⍵ ⋄ ¯0.5+(⍟s÷σ)+(σ²+(μ-m)²)÷2×s²}
+
+⍝ [low high] f least starts = argmin f, between low and high: the lowest dip that is downhill from any of the starts
+least←{f←⍶ ⋄ within←["lower":0⊃⍺ "upper":1⊃⍺] ⋄ ends←{within f⇄ ⍵}¨⍵ ⋄ costs←f¨ends ⋄ (costs⍳⌊/costs)⊃ends}
 
 ⍝ p jsd q = JSD(p ‖ q) = ½ KL(p ‖ m) + ½ KL(q ‖ m), where m = (p + q)/2
 jsd←{m←(⍺+⍵)÷2 ⋄ ((⍺ kl m)+(⍵ kl m))÷2}

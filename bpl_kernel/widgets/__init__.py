@@ -1,6 +1,15 @@
 """What labs are made of. Importing this package imports matplotlib."""
 
-from bpl_kernel.controls.settings import Button, Choice, LabError, Slider, Toggle, read_count, read_number
+from bpl_kernel.controls.settings import (
+    Button,
+    Choice,
+    LabError,
+    Play,
+    Slider,
+    Toggle,
+    read_count,
+    read_number,
+)
 from bpl_kernel.widgets.catalogue import open_lab, summaries
 from bpl_kernel.widgets.lab import Frame, Lab
 from bpl_kernel.widgets.palette import BLUE, GREEN, GREY, INK, ORANGE, PALE, PURPLE
@@ -24,6 +33,7 @@ __all__ = [
     "LabError",
     "Panel",
     "Picture",
+    "Play",
     "Slider",
     "Toggle",
     "Use",

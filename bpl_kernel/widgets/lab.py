@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from bpl_kernel.widgets.student import StudentFunction, Use
 from bpl_kernel.widgets.trials import trials
 
 SURVEY_SECONDS = 5.0
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -137,9 +139,9 @@ class Lab:
         self[name] = value
         self.changed(name)
 
-    def press(self, name: str) -> None:
-        """Do what pressing a button does."""
-        getattr(self, name)()
+    def press(self, name: str) -> bool:
+        """Do what pressing a button does, or take one step of an animation and say if there is another."""
+        return bool(getattr(self, name)())
 
     def typed_settings(self) -> dict[str, str]:
         """Each control on screen, as its option would be typed."""
@@ -196,6 +198,7 @@ class Lab:
         """It stands until a cell has run, or a menu that chooses the wanted function has moved."""
         assert self.use is not None
         varied = {name for changes in trials(self.controls, self.use.across) for name in changes}
+        varied |= set(self.use.ignores)
         key = self._workspace.runs, [value for name, value in self._values.items() if name not in varied]
         if self._surveyed is None or self._surveyed[0] != key:
             twin = type(self)(self._workspace, self.options)
@@ -213,9 +216,7 @@ class Lab:
             if time.monotonic() > deadline:
                 break
             try:
-                for name, value in {**start, **changes}.items():
-                    if self[name] != value:
-                        self.move(name, value)
+                self._move_all({**start, **changes})
                 if (settings := self.typed_settings()) in seen:
                     continue
                 seen.append(settings)
@@ -226,9 +227,35 @@ class Lab:
                 continue  # The lab itself has no answer at this setting.
             if not agrees:
                 moved = {name: changes[name] for name in settings if name in changes}
-                where = " ".join(f"{name}={settings[name]}" for name in moved)
-                return _Survey(agreed, f"With {where}, " * bool(where) + self.student.difference, moved)
+                return self._plainest(start, moved, agreed, deadline)
             agreed += bool(changes)
         self.student.begin()
         self.also_try()
         return _Survey(agreed, self.student.difference)
+
+    def _move_all(self, settings: Mapping[Any, Any]) -> None:
+        for name, value in settings.items():
+            if self[name] != value:
+                self.move(name, value)
+
+    def _plainest(
+        self, start: Mapping[Any, Any], moved: Mapping[str, Any], agreed: int, deadline: float
+    ) -> _Survey:
+        """The student's function differs after the changes `moved`. One alone may show it more briefly."""
+        assert self.student is not None
+        difference, alone = self.student.difference, []
+        for name, value in moved.items() if len(moved) > 1 else ():
+            if time.monotonic() > deadline:
+                break
+            with suppress(LabError):
+                self._move_all({**start, name: value})
+                if not self._frame_here().agrees:
+                    alone.append(({name: value}, self.student.difference))
+        moved, difference = min(alone, key=lambda each: len(each[1]), default=(moved, difference))
+        places = [
+            f"“{control.label}” at {control.worded(moved[control.name])}"
+            for control in self.controls
+            if control.name in moved and not isinstance(control, Button)
+        ]
+        where = f"With {' and '.join(places)}, " if len(places) <= _MOST_NAMED else "Elsewhere, "
+        return _Survey(agreed, where * bool(places) + difference, moved)

@@ -7,7 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from bpl_kernel.widgets.lab import Frame
-from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
+from bpl_kernel.widgets.layout import HEIGHT, WIDTH
+from bpl_kernel.widgets.picture import Picture
 from bpl_kernel.widgets.text import formula_html, formula_text
 
 STYLE = f"<style>{files(__package__).joinpath('lab.css').read_text(encoding='utf-8')}</style>"

@@ -21,11 +21,13 @@ class Use:
     """How `use=` calls a function: `call` is BPL in which `f` is the function, and `gives` its result.
 
     The function is tried across the lab's sliders, and across the menus and toggles named in `across`.
+    It is tried afresh when another menu moves, unless `ignores` names that as having no bearing on it.
     """
 
     call: str
     gives: str
     across: tuple[str, ...] = ()
+    ignores: tuple[str, ...] = ()
 
 
 class StudentFunction:
@@ -72,6 +74,18 @@ class StudentFunction:
         if numbers.shape != shape and not (numbers.size == 1 and shape == ()):
             return self._fail(f"gave {_size(numbers.shape)}, not {_size(shape)}{_inputs(values)}.")
         return numbers.reshape(shape)
+
+    def call_either(
+        self, shape: tuple[int, ...], usual: dict[str, Any], other: dict[str, Any]
+    ) -> NDArray[np.float64] | None:
+        """As `call`, for a function that may be written in two ways. Any complaint is about the usual."""
+        failed, difference = self.failed, self.difference
+        if (result := self.call(shape, **usual)) is not None or failed:
+            return result
+        complaint, self.failed, self.difference = self.difference, False, difference
+        if (result := self.call(shape, **other)) is None:
+            self.difference = complaint
+        return result
 
     def compare(self, truth: ArrayLike, /, **values: Any) -> NDArray[np.float64] | None:
         """As `call`, and record the first place where the result is not `truth`."""
@@ -146,4 +160,11 @@ def _listed(value: Any, places: int = 6) -> str:
 
 
 def _inputs(values: dict[str, Any]) -> str:
-    return ", for " + " and ".join(f"{name} = {_listed(value)}" for name, value in values.items())
+    def said(name: str, value: Any) -> str:
+        return (
+            f"{name} = {_listed(value)}"
+            if np.size(value) <= _ITEMS_SHOWN
+            else f"{name} with {np.size(value):,} items"
+        )
+
+    return ", for " + " and ".join(said(name, value) for name, value in values.items())

@@ -9,11 +9,12 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode
 
-from bpl_kernel.controls.settings import Button, Choice, LabError, Setting, Slider
+from bpl_kernel.controls.settings import Button, Choice, LabError, Play, Setting, Slider
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.widgets.catalogue import fault
 from bpl_kernel.widgets.lab import Frame, Lab
-from bpl_kernel.widgets.picture import HEIGHT, WIDTH, Picture
+from bpl_kernel.widgets.layout import HEIGHT, WIDTH
+from bpl_kernel.widgets.picture import Picture
 from bpl_kernel.widgets.report import (
     STYLE,
     asleep_html,
@@ -27,6 +28,7 @@ from bpl_kernel.widgets.report import (
 # Moves that queue up behind a frame share the next one. It waits REST seconds, and then until no move has
 # come for QUIET, which shows that the queue is empty; but a picture is never older than STALE.
 REST, QUIET, STALE = 0.02, 0.005, 0.25
+BEAT_MS = 100
 
 
 class _Image(ipywidgets.Image):  # type: ignore[misc]
@@ -51,6 +53,11 @@ class View:
         self._made: list[Any] = []
         self._drawn_at, self._offers = 0.0, 0
         self._timer: asyncio.TimerHandle | None = None
+        # The browser beats time, and sends no beat until the kernel has answered the last. So a busy kernel
+        # or a slow line makes an animation slower but never behind, and a closed page stops it.
+        self.clock = self._make(ipywidgets.Play, "chambers-clock", interval=BEAT_MS, max=10**9)
+        self.clock.observe(lambda _: self._beat(), "value")
+        self._playing: Play | None = None
         self.controls = {control.name: self._control(control) for control in lab.controls}
         self.boxes = {each.name: self._box(each) for each in lab.controls if isinstance(each, Slider)}
         self.rows = self.controls | {
@@ -78,6 +85,7 @@ class View:
             self._make(ipywidgets.Box, "chambers-row", "chambers-controls", children=buttons),
             self._panels,
             self.words,
+            self.clock,
         ]
         self._root = self._make(ipywidgets.VBox, "chambers-lab", "chambers-live", children=parts)
 
@@ -110,6 +118,10 @@ class View:
         return self._made[-1]
 
     def _control(self, control: Setting | Button) -> Any:
+        if isinstance(control, Play):
+            button = self._make(ipywidgets.Button, description=control.label)
+            button.on_click(lambda _: self._play(None if self._playing == control else control))
+            return button
         if isinstance(control, Button):
             button = self._make(ipywidgets.Button, description=control.label)
             button.on_click(lambda _: self._act(partial(self.lab.press, control.name)))
@@ -126,6 +138,20 @@ class View:
         widget = self._make(kind, style={"description_width": "120px"}, **traits)
         widget.observe(lambda change: self._moved(control, change["new"]), "value")
         return widget
+
+    def _play(self, playing: Play | None) -> None:
+        self._playing, self.clock.playing = playing, playing is not None
+        for control in self.lab.controls:
+            if isinstance(control, Play):
+                self.controls[control.name].description = "Pause" if control == playing else control.label
+
+    def _beat(self) -> None:
+        def step(control: Play) -> None:
+            if not (self.lab.is_shown(control) and self.lab.press(control.name)):
+                self._play(None)
+
+        if self._playing:
+            self._act(partial(step, self._playing))
 
     def _box(self, slider: Slider) -> Any:
         """Where a slider's number is shown and typed. Its own readout would round what is typed to a step."""
@@ -160,7 +186,7 @@ class View:
         if not self._is_at(control, value):
             self._act(partial(self.lab.move, control.name, value))
 
-    def _act(self, action: Callable[[], None]) -> None:
+    def _act(self, action: Callable[[], object]) -> None:
         if self._timer is not None:
             self._timer.cancel()
         waiting, self._timer = self._timer is not None, None
@@ -182,13 +208,14 @@ class View:
             self._sync_controls()
         self._drawn_at = time.monotonic()
 
-    def _guarded(self, action: Callable[[], None]) -> bool:
+    def _guarded(self, action: Callable[[], object]) -> bool:
         """An error in a callback would reach only the server's log, so it is shown in the lab."""
         try:
             action()
         except (Exception, KeyboardInterrupt) as error:
             self.words.value = notice_html(explained(error))
             self._panels.layout.visibility = "hidden"
+            self._play(None)
             return False
         return True
 

@@ -51,9 +51,8 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
     parts = "[lab, ...lab.querySelectorAll(':scope > :not(.chambers-panels)')]"
     assert lab.evaluate(f"lab => {parts}.every(e => e.scrollWidth <= e.clientWidth + 1)")
 
-    # The second retest is exact only if the browser did not round the prior that the first one set.
-    for posterior in ("100/199", "1000/1099"):
-        lab.get_by_role("button", name="Test again").click()
+    for test, result, posterior in (("second", "positive", "100/199"), ("third", "negative", "1000/10009")):
+        lab.get_by_label(f"{test} test").select_option(label=result)
         expect(lab).to_contain_text(posterior)
     lab.get_by_role("button", name="Reset").click()
     expect(lab).to_contain_text("10/109")
@@ -64,6 +63,30 @@ def test_a_lab_fits_a_narrow_dark_window_and_follows_a_drag(jupyter):
     mouse.move(box["x"] + 300, box["y"], steps=60)
     mouse.up()
     expect(lab).to_contain_text("about 1,000 are sick")
+
+
+def test_an_animation_plays_and_pauses_and_a_busy_kernel_leaves_no_backlog(jupyter):
+    notebook = jupyter.new(["]lab lln n=0", "•delay 4"])
+    lab, page = notebook.run(0).locator(".chambers-live"), notebook.page
+    lab.get_by_role("button", name="Play").click()
+    expect(lab).to_contain_text(re.compile(r"After [2-9] draws"))
+    notebook.run(1, wait=False)
+    page.evaluate(
+        f"""() => {{ window.beats = 0; {CURRENT}.sessionContext.session.kernel.anyMessage.connect((_, m) => {{
+            if (m.direction == "send" && m.msg.content.data?.state?.value) window.beats++ }}) }}"""
+    )
+    page.wait_for_timeout(2500)
+    assert page.evaluate("window.beats") <= 2
+    page.wait_for_function("window.beats > 5")
+    lab.get_by_role("button", name="Pause").click()
+    expect(lab.get_by_role("button", name="Play")).to_be_visible()
+    notebook.wait_until_idle()
+    paused = lab.locator(".chambers-lab-words").inner_text()
+    page.wait_for_timeout(600)
+    assert lab.locator(".chambers-lab-words").inner_text() == paused
+    lab.get_by_role("button", name="Play").click()
+    expect(lab).to_contain_text("After 10,000 draws")
+    expect(lab.get_by_role("button", name="Play")).to_be_visible()
 
 
 def test_keys_stay_inside_a_lab_and_a_typed_number_is_kept(jupyter):
@@ -92,11 +115,20 @@ def test_keys_stay_inside_a_lab_and_a_typed_number_is_kept(jupyter):
 @pytest.mark.slow
 @pytest.mark.parametrize("side_bar", [True, False])
 def test_controls_and_picture_share_a_screen_of_800_pixels(jupyter, side_bar):
-    notebook = jupyter.new(["]lab attention", "]lab kl p=1,2,3,4,5,6 q=1,1,1,1,1,1"], width=800, height=800)
+    lines = [
+        "attention",
+        "kl p=1,2,3,4,5,6 q=1,1,1,1,1,1",
+        "kl mode=bumps",
+        "bayes second=positive third=negative fourth=positive",
+        "lln dist=normal runs=40",
+        "dropout show=training",
+        "distributions",
+    ]
+    notebook = jupyter.new([f"]lab {line}" for line in lines], width=800, height=800)
     if notebook.page.locator("#jp-left-stack").is_visible() != side_bar:
         notebook.command("application:toggle-left-area")
     room = notebook.page.locator(".jp-NotebookPanel-notebook").bounding_box()["height"]
-    for index in (0, 1):
+    for index in range(len(lines)):
         lab = notebook.run(index).locator(".chambers-live")
         expect(lab.locator("img").last).to_have_js_property("naturalWidth", 720)
         top, last = (

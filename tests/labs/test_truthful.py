@@ -11,7 +11,7 @@ from matplotlib.patches import PathPatch
 from bpl_kernel.widgets import Choice, LabError, Toggle, number, percent
 from bpl_kernel.widgets.trials import trials
 
-QUICK = ["adf", "attention", "bayes", "dirichlet", "dropout", "events", "gan", "kl", "lln"]
+QUICK = ["adf", "attention", "bayes", "dirichlet", "distributions", "dropout", "events", "gan", "kl", "lln"]
 
 
 def heights(mark):
@@ -105,9 +105,9 @@ def test_rounding_never_makes_a_certainty():
 
 
 def test_bayes_is_never_certain_after_retests_and_its_counts_tell_its_percentage(lab):
-    opened = lab("bayes")
-    for _ in range(25):
-        opened.press("again")
+    opened = lab("bayes fpr=0.0001")
+    for test in ("second", "third", "fourth", "fifth"):
+        opened.move(test, "positive")
         frame = opened.show()
         assert "100%" not in frame.description
         assert not re.search(r"[=≈] 1$|× 0\}", frame.formulas[0])
@@ -116,3 +116,24 @@ def test_bayes_is_never_certain_after_retests_and_its_counts_tell_its_percentage
         _, caught, alarmed = map(int, re.findall(r"about (\d+)", description))
         said = float(re.search(r"([\d.]+)%", description)[1])
         assert 100 * caught / (caught + alarmed) == pytest.approx(said, rel=0.1)
+
+
+def test_a_hidden_slip_is_told_briefly_in_the_labels_words_and_on_a_small_example(lab, define):
+    define("{+/⍺×⍟⍵÷⍺}")
+    opened = lab("kl p=1,1 q=1,1 use=mine")
+    start = opened.typed_settings()
+    opened.show()
+    for name in ("p1", "p2", "q1", "q2"):
+        opened.move(name, float(start[name]))
+    verdict = opened.show().verdict
+    assert re.search(r"With “[pq]: weight of \d” at [\d.]+, mine differs", verdict)
+    assert len(verdict) < 220
+    assert "p = 0.5 0.5 and q = 0.75 0.25" in lab("kl mode=normals use=mine").show().verdict
+
+
+@pytest.mark.parametrize("show", ["masks", "training"])
+def test_the_dropout_lab_takes_a_sampler_that_wants_a_count(lab, define, show):
+    define("{(⍺>¿⍵⍴0)÷⍺}")
+    assert lab(f"dropout mask=scaled show={show} use=mine").show().agrees
+    define("{⍺>¿⍵⍴0}")
+    assert "its masks have mean" in lab(f"dropout mask=scaled show={show} use=mine").show().verdict

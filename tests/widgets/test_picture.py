@@ -35,7 +35,7 @@ def test_a_frame_keeps_nothing_of_the_one_before(top):
 def test_the_png_holds_the_canvas_at_double_density():
     picture = Picture()
     picture.draw(panels(0.5))
-    canvas = np.asarray(picture.figure.canvas.buffer_rgba())
+    canvas = picture.pixels()
     assert canvas.shape == (560, 1440, 4)
     assert (pixels(picture.png()) == canvas).all()
     assert (pixels(picture.png(1)) == canvas[:, 720:]).all()

@@ -31,12 +31,35 @@ def test_moving_a_control_changes_the_picture_and_its_description(view):
     assert "about 500 are sick" in bayes.images[0].tooltip
 
 
-def test_a_button_can_move_a_slider_without_losing_exactness(view):
-    bayes = view("bayes")
-    bayes.controls["again"].click()
+def test_a_slider_between_its_steps_stays_exact_when_the_browser_reports_back(view):
+    bayes = view("bayes", prior="10/109")
     assert bayes.controls["prior"].value == 0.092
-    bayes.controls["prior"].value += 1e-16  # as a browser reports it back
+    bayes.controls["prior"].value += 1e-16
     assert "100/199" in bayes.words.value
+
+
+def test_an_animation_takes_one_step_for_each_beat_and_can_be_paused(view):
+    lln = view("lln", n="0")
+    button = lln.controls["arrive"]
+    button.click()
+    assert (button.description, lln.clock.playing) == ("Pause", True)
+    lln.clock.value += 1
+    lln.clock.value += 50  # The browser counts the beats that it held back.
+    assert "After 2 draws" in lln.words.value
+    button.click()
+    lln.clock.value += 1  # One was already on its way.
+    assert (button.description, lln.clock.playing, lln.lab.count) == ("Play", False, 2)
+
+
+def test_an_animation_stops_at_its_end_or_when_its_button_is_hidden(view):
+    lln, dropout = view("lln", n="9999"), view("dropout", show="training")
+    lln.controls["arrive"].click()
+    dropout.controls["train"].click()
+    dropout.controls["show"].value = "masks"
+    for each in (lln, dropout):
+        each.clock.value += 1
+        assert not each.clock.playing
+    assert "After 10,000 draws" in lln.words.value
 
 
 @pytest.mark.parametrize("typed", ["0.045", "4.5%", " 9/200"])
@@ -72,14 +95,6 @@ def test_an_interrupted_frame_hides_the_old_picture_and_the_next_is_whole(view, 
     assert kl._panels.layout.visibility == "hidden"
     kl.controls["outcomes"].value = 4
     assert [image.value for image in kl.images] == [image.value for image in fresh.images]
-
-
-def test_new_limits_and_ticks_reuse_the_titles_and_legends(view):
-    kl = view("kl")
-    axes = list(kl.picture.figure.axes)
-    kl.controls["outcomes"].value = 5
-    assert kl.picture.figure.axes == axes
-    assert axes[0].get_xlim() == (0.4, 5.6)
 
 
 def test_a_burst_of_moves_shares_frames_and_ends_on_the_last(view, monkeypatch):
