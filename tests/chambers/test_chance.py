@@ -34,7 +34,17 @@ def test_every_formula_can_be_read_and_said(path):
 
 def test_chamber_8_has_enough_exercises_of_every_kind_that_is_marked_automatically():
     kinds = Counter(map(kind_of, exercises(CHANCE)))
-    assert set(kinds) == {"number", "choice", "value", "function", "sampler", "formula", "reading", "proof"}
+    assert set(kinds) == {
+        "number",
+        "choice",
+        "value",
+        "function",
+        "sampler",
+        "formula",
+        "reading",
+        "proof",
+        "lab",
+    }
     assert kinds.total() >= 45
     assert kinds["formula"] + kinds["reading"] >= 12
 
