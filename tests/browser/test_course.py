@@ -112,6 +112,11 @@ def test_a_fortnight(jupyter, tmp_path):
                 expect(marker.get_by_role("alert")).to_contain_text("tick an item")
                 press(marker, "0", "Enter")
         expect(marker.locator("main")).to_contain_text("2 of 2 answers marked, from 3 students")
+        with marker.expect_navigation():
+            marker.get_by_role("link", name="Review essay in Week 1").click()
+        if "share" in marker.locator("#answer").inner_text():
+            press(marker, "ArrowRight")
+        press(marker, "q", "Enter")
 
         student = logged_in(jupyter, service, "s3", "chambers/week1/students/s3/1")
         expect(student.locator("#essay")).to_contain_text("A person will mark this")
@@ -119,6 +124,7 @@ def test_a_fortnight(jupyter, tmp_path):
         teacher.get_by_role("button", name="Release in Week 1").click()
         expect(teacher.locator("main")).to_contain_text("Released")
         student.reload()
+        expect(student.locator("#essay .comment")).to_have_text("Say 1 more thing.")
         student.locator("#essay").get_by_text("Query this mark").click()
         student.locator("#essay textarea").fill("It was brief.")
         student.locator("#essay").get_by_role("button", name="Send query").click()

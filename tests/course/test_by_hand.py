@@ -1,14 +1,16 @@
 """Marks by people: identical answers, rubrics, two markers at once, and what is shown."""
 
 import io
+from base64 import b64encode
 from dataclasses import replace
 
 import pytest
-from classroom import ESSAY, TEN, Classroom
+from classroom import ESSAY, TEN, Classroom, edit_cells
 from hand_in import text_of
 from PIL import Image
 from support import lay_out
 
+from bpl_kernel.course.formats.notebooks import new_cell
 from bpl_kernel.course.gradebook import by_hand
 from bpl_kernel.course.gradebook.by_hand import ChangedError, Typed, version_of
 from bpl_kernel.course.gradebook.grades import RubricItem
@@ -181,3 +183,42 @@ def test_samplers_that_fail_one_test_are_not_one_mistake(tmp_path):
             item.add(Marked(replace(mark, answer=answer)), by_hand=False)
         counts.append([group.count for group in item.commonest])
     assert counts == [[3], [2, 1]]
+
+
+PROBLEM = (
+    "]problem coin\nask: A coin is tossed <<n>> times.\nvariant: n=3\nvariant: n=4",
+    "]exercise heads\nof: coin\nkind: number\nask: Mean heads?\nanswer: <<n>>/2",
+    f"{ESSAY}\nof: coin\nsolution: Halve <<n>>.\nrubric: 2 :: Halves <<n>>",
+)
+
+
+def test_a_part_is_marked_with_the_parts_before_it_and_on_the_authors_rubric(tmp_path):
+    room = Room(tmp_path, *PROBLEM)
+    room.hand_in("s1", heads="1", essay="As in (a).")
+    room.give("s1", 1)
+    assert (room.essays(), room.alike("s1").unmarked) == ([2], set())
+    room.write(*PROBLEM[:2], PROBLEM[2].replace("2 ::", "1 :: Tries\nrubric: 1 ::"))
+    room.regrade()
+    assert [item.points for item in rubric_of(room.book.store, room.entry).items] == [2]
+    assert not room.alike("s1").unmarked
+    room.hand_in("s1", heads="7")
+    assert room.essays() == [2]
+    assert room.alike("s1").unmarked
+    room.give("s1", 1)
+    assert not room.alike("s1").unmarked
+
+
+def test_feedback_shows_a_stem_once_a_pasted_picture_and_a_solution_only_with_the_answers(tmp_path):
+    Image.new("RGB", (2, 2)).save(picture := io.BytesIO(), "PNG")
+    pasted = {"attachments": {"a.png": {"image/png": b64encode(picture.getvalue()).decode()}}}
+    room = Room(tmp_path, *PROBLEM)
+    room.answer("s1", essay="See below.")
+    edit_cells(
+        room.notebook("s1"),
+        lambda cells: [*cells, new_cell("markdown", "p", "![](attachment:a.png)") | pasted],
+    )
+    for show_answers in (False, True):
+        room.grade(show_answers=show_answers)
+        html = (room.marks / "feedback/s1.html").read_text(encoding="utf-8")
+        assert (html.count("A coin is tossed"), html.count("<img"), "Halve" in html) == (1, 1, show_answers)
+        assert "picture:" not in html

@@ -56,6 +56,7 @@ def room(tmp_path):
 @pytest.mark.parametrize("is_built", [False, True])
 def test_answers_and_own_cells_are_carried_and_keep_their_marks(room, is_built):
     room.build("s1") if is_built else room.fetch()
+    assert not room.fetch().written
     old, number = room.work(), shown(room.notebook("s1"), r"Double (\d+)")
     assert not room.fetch().kept
     assert room.notebook("s1").read_bytes() == old
@@ -179,3 +180,23 @@ def test_a_service_cannot_write_outside_a_chambers_folder(room, monkeypatch, nam
     assert not fetch.fetch(room.root / "home/in", said.append, "http://127.0.0.1:1", "t").is_whole
     assert "was not fetched" in said[0]
     assert {file.name for file in (room.root / "home").rglob("*")} == {"in", ".course.json", "Contents.ipynb"}
+
+
+def test_a_problem_keeps_its_numbers_in_a_new_part_and_a_pasted_picture_is_carried_once(room):
+    def problem(last):
+        return "]problem p\nask: Take <<n>>." + "".join(f"\nvariant: n={n}" for n in range(1, last))
+
+    part = "]exercise {}\nof: p\nkind: number\nask: Double <<n>>.\nanswer: 2*<<n>>"
+    room.correct(problem(9), part.format("old"), f"{ESSAY}\nof: p")
+    room.fetch()
+    number, picture = (
+        shown(room.notebook("s1"), r"Take (\d+)"),
+        new_cell("markdown", "p", "![](attachment:a.png)"),
+    )
+    room.answer("s1", old="1", essay="See below.")
+    edit_cells(room.notebook("s1"), lambda cells: [*cells, picture | {"attachments": PICTURE}])
+    room.correct(problem(40), part.format("new"), part.format("old"), f"{ESSAY}\nof: p")
+    assert list(room.fetch().exercises) == ["new"]
+    text = "\n".join(room.sources())
+    assert (text.count(f"Double {number}."), text.count("Take"), text.count("attachment:")) == (2, 1, 1)
+    assert "See below." in text

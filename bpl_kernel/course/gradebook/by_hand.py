@@ -78,17 +78,13 @@ def mark_alike(ledger: Ledger, entry: Entry, key: str, typed: Typed, shown: Rubr
             raise ValueError("tick an item, or 0 if none applies" if shown.items else "give a score")
         mark = replace(mark, score=shown.score(mark.ticks), by_rubric=True)
     members = list(alike.members.values())
-    if (
-        alike.mark
-        and not alike.unmarked
-        and replace(mark, answer=alike.mark.answer, shared=alike.mark.shared) == alike.mark
-    ):
+    marks = [replace(mark, answer=member.code, shared="" if member.is_apart else key) for member in members]
+    if marks == [member.mark for member in members]:
         return  # Only looked at, so it stays its first marker's.
     with book.store.database.writing() as db:
         if shown.items and not shown.marker:
             keep_rubric(db, book.store, entry, replace(rubrics.authored(entry), marker=marker), book.clock())
-        for member in members:
-            own = replace(mark, answer=member.code, shared="" if member.is_apart else key)
+        for member, own in zip(members, marks, strict=True):
             book.store.add_manual(db, member.person.key, own, marker, book.clock())
     ledger.settle(*(member.person for member in members))
 

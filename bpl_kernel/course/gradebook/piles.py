@@ -21,9 +21,12 @@ class Member:
     code: str
     mark: Manual | None
 
-    @property
-    def is_marked(self) -> bool:
-        return self.mark is not None and self.mark.score is not None
+    def is_marked_as(self, key: str) -> bool:
+        """A mark that was given under another question, or after other earlier parts, needs another look."""
+        mark = self.mark
+        return bool(
+            mark and mark.score is not None and (mark.shared in ("", key) or mark.origin == "teammate")
+        )
 
     @property
     def is_apart(self) -> bool:
@@ -57,8 +60,9 @@ def _likeness(assignment: Assignment, answers: Sequence[Marked], index: int) -> 
     shown: list[object] = []
     for place in (*earlier_parts(assignment, answers, index), index):
         entry, marked = assignment.entries[place], answers[place]
-        text = marked.mark.answer.strip()
-        shown += [question_of(entry, marked), text if entry.variants[0].check.kind.is_code else text.split()]
+        kind, mark = entry.variants[marked.variant or 0].check.kind, marked.mark
+        shown.append(question_of(entry, marked).removesuffix(kind.instructions()).split())
+        shown.append((mark.answer.strip(), mark.message) if kind.is_code else mark.answer.split())
     return short_hash(*shown)
 
 
@@ -109,7 +113,7 @@ class Piles:
         for exercise, key, member in _members(assignment, record, grade):
             alike = self._piles[exercise].setdefault(key, Alike(key))
             alike.members[student] = member
-            if not member.is_marked:
+            if not member.is_marked_as(key):
                 alike.unmarked.add(student)
             if member.mark and (alike.mark is None or member.mark.serial >= alike.mark.serial):
                 alike.mark = member.mark

@@ -36,10 +36,13 @@ class _Upload(SpooledTemporaryFile[bytes]):
 class HandIn(Handler):
     is_api = True
 
-    async def prepare(self) -> None:
-        self.request.connection.set_max_body_size(4 * MAX_BYTES)  # type: ignore[union-attr]
+    def initialize(self) -> None:
+        super().initialize()
         self._body = _Upload(MAX_HELD_BYTES, dir=str(self.course.data))
         self._refusal: Exception | None = None
+
+    async def prepare(self) -> None:
+        self.request.connection.set_max_body_size(4 * MAX_BYTES)  # type: ignore[union-attr]
         try:
             await super().prepare()
             self._check_rate()

@@ -129,7 +129,8 @@ def _for_the_new_question(
     seen = answer.question.text if answer.question else earlier.statements[0] if earlier else ""
     present = slot.question.text if slot.question else entry.statements[0]
     given = [e.variants[0].check.kind.preamble() for e in (entry, earlier or entry)]
-    if lines_of(seen) == lines_of(present) and given[0] == given[1]:
+    # The first line is the heading, where a part's letter may have moved on.
+    if lines_of(seen)[1:] == lines_of(present)[1:] and given[0] == given[1]:
         return answer.body, ""
     change, check = Change(seen, entry.statements[0], entry.variants[0].ask), "so check your answer."
     if not change.has_new_letters:

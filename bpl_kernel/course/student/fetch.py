@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -158,5 +159,6 @@ def _listing(places: list[tuple[dict[str, Any], Path]], start: Path) -> str:
             due = datetime.fromisoformat(chamber.get("due", ""))
             lines += [f"Due {due:%A} {due.day} {due:%B %Y, %H:%M} ({due.tzname()}).", ""]
         for file in sorted(copy.glob("[!.]*.ipynb")):
-            lines.append(f"- [{code(file.stem)}]({quote(Path(os.path.relpath(file, start)).as_posix())})")
+            words = re.sub(r"[\W_]+", " ", file.stem)
+            lines.append(f"- [{words}]({quote(Path(os.path.relpath(file, start)).as_posix())})")
     return "\n".join(lines).strip()

@@ -14,7 +14,8 @@ CONTENTS = "Contents.ipynb"
 _RECORD = ".course.json"
 # JupyterLab runs the command that a button names. The page's only code is `]fetch`.
 _BUTTON = (
-    '<button class="jp-mod-styled jp-mod-accept" data-commandlinker-command="notebook:run-all-cells">'
+    '<button data-commandlinker-command="notebook:run-all-cells" style="background-color:#17606b;'
+    'color:#ffffff;border:none;border-radius:6px;padding:8px 16px;font-size:15px">'
     "Fetch chambers and corrections</button>"
 )
 

@@ -8,14 +8,14 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from bpl_kernel.course.chamber.place import LEDGER, place
 from bpl_kernel.course.errors import CourseError
-from bpl_kernel.course.formats.checks import CHECKS_FILE, Assignment, loads, read_checks, text_hash
+from bpl_kernel.course.formats.checks import CHECKS_FILE, Assignment, Entry, loads, read_checks, text_hash
 from bpl_kernel.course.formats.files import write
 from bpl_kernel.course.formats.notebooks import load_json, notebook_text
 from bpl_kernel.course.formats.submission import UPDATED, is_clutter
@@ -65,6 +65,8 @@ def update(folder: Path, files: dict[str, bytes], aside: Path) -> Updated:
         name: content for name, content in files.items() if name.endswith(".ipynb") and "/" not in name
     }
     fresh = {name: _stamped(load_json(content)["cells"], name, content) for name, content in lessons.items()}
+    # One that `build` wrote from this same release is no correction.
+    fresh |= {name: content for name, content in lessons.items() if built.get(name) == _hash(content)}
     updated = Updated(before is None, dict(_changes(before, assignment)) if before else {})
     placed = {name: content for name, content in (files | fresh).items() if name != CHECKS_FILE}
     for file in sorted(folder.glob("*.ipynb")):
@@ -122,14 +124,22 @@ def _keep(content: bytes, aside: Path, stem: str) -> Path:
     return file
 
 
+def _asked(entry: Entry) -> object:
+    return entry.statements[0].partition("\n\n")[2], entry.variants[0].check.kind.preamble()
+
+
+def _checked(entry: Entry) -> object:
+    return replace(entry.variants[0], part=None, title="").to_json()
+
+
 def _changes(before: Assignment, now: Assignment) -> Iterator[tuple[str, str]]:
     for entry in now.entries:
         if (old := before.by_id.get(entry.id.lower())) is None:
             yield entry.id, "It is new."
-        elif (old.statements, old.values) != (entry.statements, entry.values):
+        elif _asked(old) != _asked(entry):
             yield entry.id, "The question has changed."
-        elif old.fingerprints != entry.fingerprints:
-            yield entry.id, "Its checks or hints have changed; run your answer again."
+        elif _checked(old) != _checked(entry):
+            yield entry.id, "Its points, checks or hints have changed; run your answer again."
     yield from (
         (old.id, "It has been withdrawn.") for old in before.entries if old.id.lower() not in now.by_id
     )
