@@ -63,6 +63,7 @@ def test_identical_answers_are_marked_once_even_if_they_come_later(room):
     room.hand_in("s4", essay="It is so.")
     given = room.served("s4").by_hand["essay"]
     assert (given.score, given.comment, given.marker) == (1.5, "Good.", "m1")
+    assert room.ledger.standings()[room.book.person("s4").key].score == 1.5
     room.hand_in("s2", essay="Something else.")
     assert room.essays() == [1.5, None, None, 1.5]
 
