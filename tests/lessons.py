@@ -6,11 +6,13 @@ from pathlib import Path
 import nbformat
 
 from bpl_kernel.exercises.cells import command_of
-from bpl_kernel.exercises.draft import read_drafts
+from bpl_kernel.exercises.lesson import COMMANDS, read_lesson
+from bpl_kernel.interpreter.worker import Worker
 
 CHAMBERS = Path(__file__).parents[1] / "chambers"
 PRIMER = sorted((CHAMBERS / "00_primer").glob("*.ipynb"))
 CHANCE = sorted((CHAMBERS / "08_chance").glob("*.ipynb"))
+INFERENCE = sorted((CHAMBERS / "11_inference").glob("*.ipynb"))
 EVERY = sorted(CHAMBERS.glob("*/*.ipynb"))
 
 
@@ -24,5 +26,17 @@ def commands(paths, name):
     return [command for command in found if command and command.name == name]
 
 
+@cache
+def _exercises(path):
+    found = (command_of(cell.source) for cell in cells(path) if cell.cell_type == "code")
+    with Worker() as worker:
+        drafts = read_lesson(
+            dict(enumerate(each for each in found if each and each.name in COMMANDS)), worker
+        )
+    assert not drafts.faults
+    return [variants[0] for variants in drafts.exercises.values()]
+
+
 def exercises(paths):
-    return [read_drafts(command)[0] for command in commands(paths, "exercise")]
+    """The first variant of each, the parts of problems among them."""
+    return [draft for path in paths for draft in _exercises(path)]

@@ -147,7 +147,10 @@ def _data(position: int, cell: Cell, words: tuple[str, ...], tables: set[str]) -
         check_released(request)
     except TableError:
         return _left_out(
-            position, cell, [record], "marking runs `]data` only for the chamber's own CSV files"
+            position,
+            cell,
+            [record],
+            "marking runs `]data` only for the chamber's own CSV files and packaged tables",
         )
     tables.add(line)
     if len(tables) > MAX_TABLES:

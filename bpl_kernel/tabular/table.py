@@ -1,6 +1,7 @@
 """A data file, read once however many answers use it."""
 
 import hashlib
+import importlib.util
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -70,7 +71,20 @@ def digest_of(file: Path) -> str:
         return str(error)
 
 
+def package_folder(module: str, distribution: str) -> Path:
+    """Where a package of the `data` extra is. It is not imported, since most would import pandas."""
+    spec = importlib.util.find_spec(module)
+    if spec is None or spec.origin is None:
+        raise TableError(
+            f"This data comes with {distribution}, which is not installed. "
+            'In the folder that Chambers came in, run: pip install ".[data]"'
+        )
+    return Path(spec.origin).parent
+
+
 def read_table(folder: Path, request: Request) -> Table:
+    if request.package:
+        folder = package_folder(request.package, request.package)
     try:
         return _parsed(_bytes(folder / request.file), request.options)
     except TableError as error:

@@ -3,17 +3,22 @@
 import os
 import re
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import pytest
-from lessons import CHANCE, EVERY, PRIMER, cells, exercises
+from lessons import CHANCE, EVERY, INFERENCE, PRIMER, cells, exercises
 
 from bpl_kernel.exercises.cells import command_of
-from bpl_kernel.exercises.draft import read_drafts
 from bpl_kernel.interpreter.glyphs import GLYPHS, named
 
 TYPED = r"`(\S{1,2})` \(type `` `([\w-]+) ``\)"
 each_notebook = pytest.mark.parametrize("path", EVERY, ids=lambda path: f"{path.parent.name}/{path.stem}")
+
+
+@cache
+def drafts():
+    return {draft.id: draft for draft in exercises(EVERY)}
 
 
 def bpl_in(cell):
@@ -21,7 +26,7 @@ def bpl_in(cell):
     command = command_of(cell.source)
     if command is None:
         return cell.source
-    if command.name == "exercise" and (draft := read_drafts(command)[0]).kind.is_code:
+    if command.name == "exercise" and (draft := drafts()[command.arguments[0]]).kind.is_code:
         return "\n".join([draft.kind.given, draft.starter, draft.answer])
     return ""
 
@@ -45,6 +50,15 @@ def glyphs_used_too_soon(all_cells):
 
 def test_every_glyph_is_introduced_before_it_is_used():
     assert list(glyphs_used_too_soon(cell for path in EVERY for cell in cells(path))) == []
+
+
+def test_chamber_11_needs_no_glyph_from_chambers_9_and_10():
+    lessons = PRIMER + CHANCE + INFERENCE
+    assert list(glyphs_used_too_soon(cell for path in lessons for cell in cells(path))) == []
+
+
+def test_no_two_shipped_exercises_share_an_id():
+    assert len(drafts()) == len(exercises(EVERY))
 
 
 def test_chamber_8_would_be_too_soon_without_the_primer():
@@ -74,7 +88,7 @@ def test_code_fits_a_narrow_window(path):
 def test_links_lead_somewhere(path):
     text = "\n".join(cell.source for cell in cells(path))
     assert all((path.parent / link).is_file() for link in re.findall(r"\]\(([^):]+\.ipynb)\)", text))
-    assert set(re.findall(r"Chamber (\d+)", text)) <= {"8", "9", "10"}
+    assert set(re.findall(r"Chamber (\d+)", text)) <= {"8", "9", "10", "11"}
 
 
 def test_each_notebook_ends_with_progress_and_a_link_to_the_next():

@@ -3,6 +3,8 @@
 | command | loads |
 |:--|:--|
 | `]data csv FILE` | your table, as a record of its columns |
+| `]data penguins` | 344 Antarctic penguins, as a record of columns |
+| `]data weather` | four years of Seattle's daily weather, as a record of columns |
 | `]data digits` | 5,000 MNIST digits |
 | `]data photos` | patches of photographs, moved by known motions |
 | `]data stereo` | a real stereo pair with its measured flow; `shrink=24` |
@@ -28,6 +30,7 @@ from bpl_kernel.exercises.markup import code, unquoted
 from bpl_kernel.interpreter.values import quoted
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel.call import Call, CommandError
+from bpl_kernel.tabular.packaged import PACKAGED
 from bpl_kernel.tabular.request import NAME, TableError, read_request
 from bpl_kernel.tabular.table import read_table
 
@@ -47,6 +50,7 @@ SOURCES = {
     "cifar": Source(datasets.cifar, ("limit",), in_folder=True),
     "flo": Source(datasets.flo, ("limit", "shrink"), in_folder=True),
 }
+NAMES = (*SOURCES, *PACKAGED, "csv")
 
 
 def run(call: Call) -> None:
@@ -56,11 +60,11 @@ def run(call: Call) -> None:
     if any(line.strip() and not line.lstrip().startswith("⍝") for line in call.body.splitlines()):
         raise CommandError("]data takes one line. Put any BPL in another cell.")
     name, *words = call.arguments
-    if name == "csv":
-        _csv(call)
+    if name == "csv" or name in PACKAGED:
+        _table(call)
         return
     if name not in SOURCES:
-        raise CommandError(f"There is no data set called {name}. Choose from: {', '.join(SOURCES)}, csv.")
+        raise CommandError(f"There is no data set called {name}. Choose from: {', '.join(NAMES)}.")
     source, record = SOURCES[name], name
     if words[-2:-1] == ["as"]:
         *words, _, record = words
@@ -86,7 +90,7 @@ def run(call: Call) -> None:
     call.markdown("\n".join(["| loaded | shape of `x` | shape of `y` |", "|:--|:--|:--|", *rows]))
 
 
-def _csv(call: Call) -> None:
+def _table(call: Call) -> None:
     try:
         request = read_request(" ".join(call.arguments))
         table = read_table(call.folder, request)
@@ -103,6 +107,8 @@ def _csv(call: Call) -> None:
         lines += ["", "A missing number is `$n`, which equals nothing. `(x=x)#x` keeps the rest of `x`."]
     if table.skipped:
         lines += ["", f"Left out as titles or notes: line {some(map(str, table.skipped))}."]
+    if request.package:
+        lines += ["", PACKAGED[call.arguments[0]].credit]
     call.markdown("\n".join(lines))
 
 
@@ -112,7 +118,7 @@ def complete(call_arguments: tuple[str, ...], workspace: Workspace) -> list[str]
     if len(call_arguments) > 1 and call_arguments[0] == "csv":
         files = (file.as_posix() for pattern in ("*.csv", "data/*.csv") for file in Path().glob(pattern))
         return [*sorted(files), "as", "decimal=", "missing=", "text="]
-    return [*SOURCES, "csv"]
+    return list(NAMES)
 
 
 def _option(name: str, word: str) -> tuple[str, int]:
