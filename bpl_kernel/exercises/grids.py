@@ -10,6 +10,8 @@ from typing import TypeAlias
 from bpl_kernel.notation import NotationError, evaluate
 
 Grid: TypeAlias = list[list[str]]
+MAX_WRAPPINGS = 4
+MAX_LABEL = 200
 _WRAPPING = re.compile(
     r"\$|(?<!\\)\\[\[\]()]|\\(left|right|[bB]igg?[lr]?)\b|\\hline|(?<!\\)\\[,; ]|\\q?quad"
     r"|^```\w*$|^(?=.*---)[-|: ]+$",
@@ -112,7 +114,7 @@ def _unlabelled(lines: list[str], labels: Sequence[str]) -> list[str]:
     """What follows each of `labels`, which is blank for one left out; nothing if a line has no label."""
     found: dict[str, str] = {}
     for line in lines:
-        marks = re.finditer(r"[:=|&\t,]", line)
+        marks = re.finditer(r"[:=|&\t,]", line[:MAX_LABEL])
         pairs = [
             (label, line[m.end() :]) for m in marks for label in labels if _same(line[: m.start()], label)
         ]
@@ -124,8 +126,8 @@ def _unlabelled(lines: list[str], labels: Sequence[str]) -> list[str]:
 
 def _lines(text: str, rows: Sequence[str], columns: Sequence[str]) -> list[str]:
     text = _bare(text)
-    while _is_bracketed(text):
-        text = text[1:-1].strip()
+    for _ in range(MAX_WRAPPINGS):
+        text = text[1:-1].strip() if _is_bracketed(text) else text
     lines = [line.removesuffix(",").strip() for line in split(text, _ROWS)]
     lines = ["&".join(split(line.strip("|"), r"\|")) if line[0] == "|" else line for line in lines if line]
     if columns and lines:
@@ -162,11 +164,22 @@ def readings(text: str, rows: Sequence[str] = (), columns: Sequence[str] = ()) -
     yield [_cells(line, _BETWEEN_CELLS[3]) for line in lines]
 
 
+def _headings(text: str, columns: Sequence[str]) -> Iterator[list[str]]:
+    """`columns` in the order of the first line, if that is a line of them."""
+    first = split("".join(_lines(text, (), ())[:1]), rf"{_RULED}|,")[-len(columns) :]
+    order = [label for cell in first for label in columns if _same(cell, label)]
+    if columns and sorted(order) == sorted(set(columns)):
+        yield order
+
+
 def fitted(
     text: str, shape: tuple[int, int], rows: Sequence[str], columns: Sequence[str]
 ) -> list[str] | None:
     """The cells in row order, or None if `text` has not that shape. A list may run across or down."""
     height, width = shape
+    for order in _headings(text, columns):
+        if order != list(columns) and (cells := fitted(text, shape, rows, order)):
+            return [cells[row * width + order.index(label)] for row in range(height) for label in columns]
     grids = list(readings(text, rows, columns))
     for grid in grids:
         grid = [[""] * width if row == [""] and min(shape) > 1 else row for row in grid]

@@ -54,6 +54,8 @@ def test_each_cell_earns_its_share_and_a_wrong_one_is_named(mark):
 def test_labels_put_rows_in_their_place(mark):
     assert mark(LABELLED, "X=1: 0.3, 0.4\nX = 0: 0.1, 0.2").state == "right"
     assert mark(LABELLED, "X=1: 0.1, 0.2\nX=0: 0.3, 0.4").state == "wrong"
+    assert mark(LABELLED, "dry, rain\n0.2, 0.1\n0.4, 0.3").state == "right"
+    assert mark(LABELLED, "dry, rain\n0.1, 0.2\n0.3, 0.4").state == "wrong"
     assert mark(LABELLED, "X=1: 0.3, 0.4").score == 0.5
     assert mark(LABELLED, "| | rain | dry |\n| X=0 | .1 | .2 |\n| X=1 | .3 | .4 |").state == "right"
     assert mark(LABELLED, "X=0: ?, ?\nX=1: ?, ?").state == "blank"
@@ -90,6 +92,11 @@ def test_a_cell_that_cannot_be_decided_sends_the_table_to_a_person(mark):
 )
 def test_a_right_answer_with_more_than_can_be_read_waits_for_a_person(mark, fields, answer, wrong):
     assert [mark(fields, text).state for text in (answer, wrong)] == ["unmarked", "wrong"]
+
+
+def test_an_endless_power_or_nesting_is_refused(mark):
+    for answer in ("[[1, 2], [3, 4]]^999999999", "(" * 9000 + "1, 2" + ")" * 9000):
+        assert mark(LABELLED, answer).score == 0
 
 
 def test_intervals(mark):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from bpl_kernel.notation.arithmetic.elementary import power, sqrt
+from bpl_kernel.notation.arithmetic.elementary import power, sqrt, too_large
 from bpl_kernel.notation.arithmetic.scalars import (
     Approx,
     Dual,
@@ -22,6 +22,7 @@ from bpl_kernel.notation.arithmetic.scalars import sign as sign_of
 from bpl_kernel.notation.errors import Misshapen, NotComputable, OutOfDomain, Undefined
 
 Value: TypeAlias = Any  # a scalar, an `Array` or an `Identity`
+MAX_POWER_BITS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -252,6 +253,9 @@ def raised(x: Value, exponent: Value) -> Value:
         result = multiply(result, base) if count & 1 else result
         count >>= 1
         base = multiply(base, base) if count else base
+        exact = (item for item in getattr(base, "items", ()) if isinstance(item, int | Fraction))
+        if any(max(abs(item.numerator), item.denominator).bit_length() > MAX_POWER_BITS for item in exact):
+            raise too_large()
     return result
 
 
