@@ -52,7 +52,7 @@ def _bare(text: str) -> str:
     """Without LaTeX's trimmings, a closing full stop, or a name before its brackets."""
     text = re.sub(r"\\begin\{(array\}\{[^}]*|\w+)\}", "[", _WRAPPING.sub("", text))
     text = re.sub(r"\\end\{\w+\}", "]", text).replace(r"\{", "{").replace(r"\}", "}")
-    text = text.strip().removesuffix(".").replace("，", ",")
+    text = re.sub(" +", " ", text).strip().removesuffix(".").replace("，", ",")
     while (label := _LABEL.match(text)) and _is_bracketed(rest := text[label.end() :]):
         text = rest
     return _as_interval(text) or re.sub(r"\]\s*\[", "],[", text)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".heic", ".svg")
 PICTURE = re.compile(
-    r"""!\[[^\]\n]{0,200}\]\(\s*(?:<([^>\n]+)>|((?:[^()"\n]|\(\d+\))+?))(?:\s+"[^"\n]*")?\s*\)"""
+    r"""!\[[^\]\n]{0,200}\]\(\s*+(?:<([^<>\n]++)>\s*+|((?:[^()"\n]++|\(\d+\))++))(?:"[^"\n]*+"\s*+)?\)"""
     r"""|<img\b[^<>]{0,200}?\bsrc=["']([^"']+)["'][^<>]{0,200}>"""
 )
 _INLINE = re.compile(r"data:image/[\w.+-]+;base64,")
@@ -17,7 +17,7 @@ _INLINE = re.compile(r"data:image/[\w.+-]+;base64,")
 
 def address_in(shown: re.Match[str]) -> str:
     """An attachment's name, a file's path, or a whole `data:` address."""
-    return unquote(next(filter(None, shown.groups())).removeprefix("attachment:"))
+    return unquote(next(filter(None, shown.groups())).strip().removeprefix("attachment:"))
 
 
 def readdressed(text: str, old: str, new: str) -> str:

@@ -11,7 +11,7 @@ from bpl_kernel.exercises.kind import AnswerKey, Context, ExerciseError, Languag
 from bpl_kernel.exercises.markup import code
 from bpl_kernel.interpreter.values import literal, quoted
 
-_OPTION = re.compile(r"(\w+)\s*[=←]\s*([^\s=;]*[^\s=;,])")
+_OPTION = re.compile(r"\b(\w++)\s*+[=←]\s*+([^\s=;]*[^\s=;,])")
 _DIGITS = re.compile(r"(?<=[^_0-9])(?=[0-9])")
 
 
