@@ -89,7 +89,6 @@ def _parser(offline: bool, off: tuple[str, ...] = ()) -> Any:
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable(list(off))
     parser.add_render_rule("image", _image)
-    # A dollar before a digit closes no formula, so "pays $2 and wins $10" is about money.
-    return parser.use(
-        dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False, allow_digits=False
-    )
+    # Pandoc's rule, by which "pays $2 and wins $10" is about money.
+    money = {"allow_space": False, "allow_digits": False}
+    return parser.use(dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False, **money)
