@@ -127,7 +127,7 @@ class Panel:
         cells = np.atleast_2d(_floats(matrix))
         xs, ys = np.linspace(*self.x, cells.shape[1] + 1), np.linspace(*self.y, cells.shape[0] + 1)[::-1]
         mesh = QuadMesh(np.dstack(np.meshgrid(xs, ys)), antialiased=False, linewidth=0)
-        mesh.set_facecolor(colormaps[colours](Normalize(low, high)(cells.ravel())).tolist())
+        mesh.set_facecolor(colormaps[colours](Normalize(low, high)(cells.ravel())))
         self.marks.append(mesh)
 
     def text(
