@@ -4,6 +4,7 @@ matplotlib's own axes, ticks and legends would take several frames' time to make
 """
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -43,9 +44,12 @@ def placing(panel: Panel) -> Transform:
     return blended_transform_factory(LogTransform(10), IdentityTransform()) + linear if panel.logx else linear
 
 
-def surroundings(panel: Panel) -> Iterator[Artist]:
+def heading(panel: Panel) -> Iterator[Artist]:
     yield Lettering((_MARGIN, HEIGHT - 12), panel.title, INK, "left", FONT_SIZE + 1, bold=True)
     yield from _legend(panel)
+
+
+def axes(panel: Panel) -> Iterator[Artist]:
     if not panel.bare:
         left, bottom, right, top = plot_area(panel).extents
         yield Lettering(((left + right) / 2, 13), panel.xlabel, INK, "center", FONT_SIZE)
@@ -74,8 +78,9 @@ def _swatch(mark: Artist, x: float, y: float) -> Artist:
         box = Rectangle((x, y - 4), _SWATCH, 8)
         box.update_from(mark)
         return box
-    line = Line2D([x, x + _SWATCH / 2, x + _SWATCH], [y] * 3, markevery=[1])
-    line.update_from(mark)
+    line = copy(mark)
+    line.set_data([x, x + _SWATCH / 2, x + _SWATCH], [y] * 3)
+    line.set_markevery([1])
     line.set_markersize(7)
     return line
 

@@ -2,17 +2,18 @@
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from bpl_kernel.controls.settings import LabError
-from bpl_kernel.widgets.layout import CSS_DPI, HEIGHT, WIDTH, placing, plot_area, surroundings
+from bpl_kernel.widgets.layout import CSS_DPI, HEIGHT, WIDTH, axes, heading, placing, plot_area
 from bpl_kernel.widgets.panel import Panel
 
 DENSITY = 2
@@ -28,23 +29,36 @@ class _Sheet:
         size = WIDTH * DENSITY, HEIGHT * DENSITY
         self._renderer: Any = RendererAgg(*size, _FIGURE.dpi)  # type: ignore[no-untyped-call]
         self.pixels: NDArray[np.uint8] = np.asarray(self._renderer.buffer_rgba())  # type: ignore[no-untyped-call]
+        self._heading: tuple[object, NDArray[np.uint8]] | None = None
         self._background: tuple[Panel, NDArray[np.uint8]] | None = None
 
     def draw(self, panel: Panel) -> None:
         if self._background and self._background[0] == panel:
             self.pixels[:] = self._background[1]
         else:
-            self.pixels.fill(255)
-            for mark in surroundings(panel):
-                mark.set_transform(_TO_DEVICE)
-                mark.set_clip_on(False)
-                mark.draw(self._renderer)
+            self._draw_heading(panel)
+            self._decorate(axes(panel))
             self._background = panel, self.pixels.copy()
         place, area = placing(panel) + _TO_DEVICE, plot_area(panel).transformed(_TO_DEVICE)
         for mark in panel.marks:
             mark.set_figure(_FIGURE)
             mark.set_transform(place)
             mark.set_clip_box(None if panel.bare else area)
+            mark.draw(self._renderer)
+
+    def _draw_heading(self, panel: Panel) -> None:
+        self.pixels.fill(255)
+        if self._heading and self._heading[0] == (panel.title, panel.legend):
+            self.pixels[: len(self._heading[1])] = self._heading[1]
+        else:
+            self._decorate(heading(panel))
+            rows = int(HEIGHT - plot_area(panel).y1) * DENSITY
+            self._heading = (panel.title, panel.legend), self.pixels[:rows].copy()
+
+    def _decorate(self, marks: Iterable[Artist]) -> None:
+        for mark in marks:
+            mark.set_transform(_TO_DEVICE)
+            mark.set_clip_on(False)
             mark.draw(self._renderer)
 
 
