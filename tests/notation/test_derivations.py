@@ -33,6 +33,16 @@ def test_published_derivations_are_judged_rightly_or_left_undecided():
     assert right >= 0.9 * len(cases)
 
 
+def test_words_left_after_a_formula_are_not_factors_of_a_counterexample():
+    assert not check_steps("P(A^c) = 1 - P(A) complement rule").decided
+
+
+def test_a_derivative_by_one_term_of_a_sum_is_by_a_term_within_its_limits():
+    step = r"\frac{\partial}{\partial z_k} \sum_{j=1}^K z_j^2 = "
+    assert check_steps(step + "2 z_k").valid
+    assert check_steps(step + "z_k").step == 1
+
+
 def test_a_given_that_is_always_true_changes_nothing():
     given = ["Var(X) = E[X^2] - E[X]^2"]
     assert check_steps("Var(X) + E[X]^2 = E[X^2] = E[X]^2", given).step == 2

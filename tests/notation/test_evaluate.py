@@ -114,3 +114,7 @@ def test_a_formula_with_indices_is_written_in_index_notation():
     found = describe(r"C_{ik} = \sum_j A_{ij} B_{jk}")
     assert found.bpl.endswith("C←:[i k]⍉⁻¹+/⍠j⁝A.[i j]×B.[j k]")
     assert found.numpy.endswith('C = np.einsum("ij,jk->ik", A, B)')
+
+
+def test_a_sum_over_pairs_that_starts_a_formula_runs_over_both_indices():
+    assert evaluate(r"\sum_{i<j} x_i x_j", {"x": [2, 3, 5]}) == 2 * 3 + 2 * 5 + 3 * 5

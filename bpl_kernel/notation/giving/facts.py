@@ -58,6 +58,8 @@ def with_fact(setting: Setting, fact: Node) -> Setting | None:
         )
     if fact.operators == ("=",) and (defined := _with_definition(setting, left, right, lower)):
         return defined
+    if t.DOTS in fact.sides:
+        return None
     lowered = lower(fact)
     assert isinstance(lowered, t.Relation)
     if any(isinstance(node, QUANTITIES) for node in lowered.nodes):

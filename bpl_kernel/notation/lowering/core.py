@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotComputable
-from bpl_kernel.notation.lowering.runs import STEP, summed, with_runs
+from bpl_kernel.notation.lowering.runs import STEP, chained, summed, with_runs
 from bpl_kernel.notation.ranges import span_of
 from bpl_kernel.notation.symbols import CALLED, DECLARED, HARMONIC, Symbols, is_model, variable_for
 from bpl_kernel.notation.tree import Name, Node
@@ -28,7 +28,7 @@ class Lowering:
                 return node
             case Name() if "bar" in node.marks and (mean := self.mean(node)):
                 return mean
-            case Name("δ", index=(i, j)) if self.is_standard(node, "δ_"):
+            case Name("δ", index=(i, j)) if node.kind not in CALLED and self.is_standard(node, "δ_"):
                 return t.Call("indicator", (t.Relation(("=",), (i, j)),))
             case Name("H", "real", (), (last,), ()) if self.is_harmonic(last):
                 return t.Big("sum", STEP, t.Span(t.ONE, self(last)), t.Divide(t.ONE, STEP))
@@ -108,6 +108,8 @@ class Lowering:
         return t.Divide(replace(members, operator="sum"), t.Call("size", (t.Collection("()", (members,)),)))
 
     def with_lists(self, node: Node) -> Node:
+        if isinstance(node, t.Relation):
+            return chained(node) if t.DOTS in node.sides else node
         lists = {
             name: with_runs("list", part)
             for name in ("arguments", "items", "events", "given", "targets", "variables", "sides")

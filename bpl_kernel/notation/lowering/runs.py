@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count, pairwise, product
 from zlib import crc32
@@ -173,6 +174,18 @@ def with_runs(operator: str, items: Sequence[Node]) -> tuple[Node, ...]:
     end = rest.index(t.DOTS) if t.DOTS in rest else len(rest)
     found = [*run(operator, items[:at], rest[:end]), *rest[end:]]
     return with_runs(operator, found)
+
+
+def chained(chain: t.Relation) -> Node:
+    """x_1 < … < x_n says that each member stands so to the next."""
+    match with_runs("and", chain.sides):
+        case (t.Big(_, Name() as step, t.Span(low, high), member) as members,) if (
+            len(set(chain.operators)) == 1 and high != t.OPEN and not members.such_that
+        ):
+            following = t.substitute(member, {step.key: t.Add((step, t.ONE))})
+            link = t.Relation(chain.operators[:1], (member, following))
+            return replace(members, domain=t.Span(low, t.minus(high, t.ONE)), body=link)
+    raise _unclear()
 
 
 def _by_last_term(leading: Sequence[Node], last: Node) -> Node | None:

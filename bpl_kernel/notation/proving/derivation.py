@@ -51,7 +51,7 @@ class StepsCheck:
         setting = _with_conditions(knowing(setting, texts or [""]), chain)
         self._sides = {part: _side(part, setting) for part in texts}
         self._links = list(self._linked(chain))
-        self.setting, labels = _with_labels(setting, self._links)
+        self.setting, labels = _with_labels(_with_positions(setting, self._sides.values()), self._links)
         bench = Bench(self.setting, [side for side in self._sides.values() if isinstance(side, Node)])
         self._truths = [Truth(True) if link in labels else _truth(bench, link) for link in self._links]
         self.step = next((at for at, truth in enumerate(self._truths, 1) if truth.holds is False), None)
@@ -122,6 +122,23 @@ def _with_conditions(setting: Setting, rows: Sequence[Row]) -> Setting:
             with suppress(NotationError):
                 wider = with_fact(setting, read(row.reason[word.end() :], setting.symbols).tree)
             setting = wider or replace(setting, unused=(*setting.unused, row.reason))
+    return setting
+
+
+def _with_positions(setting: Setting, sides: Iterable[Side]) -> Setting:
+    """A derivative by z_k of a sum over the z_j is by one of them: k is within the sum's limits."""
+    for node in (node for side in sides if isinstance(side, Node) for node in side.nodes):
+        match node:
+            case t.Derivative(_, (Name(index=(Name() as position,)) as by,), body):
+                for part in body.nodes:
+                    match part:
+                        case t.Big(_, counter, t.Span(low, high)) if (
+                            replace(by, index=(counter,)) in part.names
+                            and t.OPEN not in (low, high)
+                            and position not in (*low.names, *high.names)
+                        ):
+                            within = t.Relation(("≤", "≤"), (low, position, high))
+                            setting = with_fact(setting, within) or setting
     return setting
 
 

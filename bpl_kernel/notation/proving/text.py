@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bpl_kernel.notation.errors import TooLarge
+from bpl_kernel.notation.reading.spellings import word_spelled
 
 MAX_LINES = 60
 MAX_CHARACTERS = 12_000
@@ -53,6 +54,11 @@ _ASIDE = re.compile(
     rf"&\s*&|\\tag\b|[#⍝]|(?:&|\\q?quad)\s*[(\[]?\s*{_WORDS}|{_WORDS}(?:\s|\(|[A-Za-z]+ [a-z]+ )"
 )
 _BRACKETED = re.compile(r"(?:\s|\\q?quad)[(\[](?=[^()\[\]]*[A-Za-z]{4})[A-Za-z][A-Za-z '’.,–-]{3,}[)\]]$")
+_COLUMN = re.compile(
+    r"(?:  |\t)(?=(?P<words>[A-Za-z]{3,}+"
+    r"(?:[-'’,. ]+(?!(?:by|using|since|because|as|for|where|if)\b)[A-Za-z]+)*+)"
+    r"(?:(?<=[ ][A-Z])|(?![(\[_^]|\s*[-+*/=])))"
+)
 _FUNCTION_WORDS = re.compile(r"\W*(?:sqrt|lambda|sigma|theta|alpha|beta|gamma)\b")
 _LET = re.compile(r"\s*(?:\\text\{\s*)?(?:let|define|write|put|set)\b\s*\}?", re.IGNORECASE)
 
@@ -146,16 +152,26 @@ def _without_reason(text: str) -> tuple[str, str]:
     text = _trimmed(text, _END)
     labels = [found.span() for found in _LABELLED.finditer(text)]
     marks = [*_BY.finditer(text), *_ASIDE.finditer(text), *_BRACKETED.finditer(text, max(0, len(text) - 120))]
+    marks += [found for found in _COLUMN.finditer(text) if _is_prose(found)]
     for mark in sorted(marks, key=lambda mark: mark.start()):
         formula, reason = _trimmed(text[: mark.start()], _BEFORE_REASON), _said(text[mark.start() :])
         is_product = mark[0] == "by" and (not re.match(r"[\w\\|(]", reason) or _BY.match(reason))
         is_formula = (mark.re is _BRACKETED and _FUNCTION_WORDS.match(reason)) or (
-            mark.re is _ASIDE and not sides_of(_LABELLED.sub("=", formula))[1] and "&&" not in mark[0]
+            mark.re in (_ASIDE, _COLUMN)
+            and not sides_of(_LABELLED.sub("=", formula))[1]
+            and "&&" not in mark[0]
         )
         is_label = any(start <= mark.start() < end for start, end in labels)
         if not (is_product or is_formula or is_label or _OPEN_ENDED.search(formula)):
             return formula, reason
     return text, ""
+
+
+def _is_prose(gap: re.Match[str]) -> bool:
+    """Whether what follows a gap is a reason in a column of its own, and not more of the formula."""
+    before, words = gap.string[: gap.start()], re.findall(r"[A-Za-z]{4,}", gap["words"])
+    is_inside = sum(map(before.count, "([{")) > sum(map(before.count, ")]}"))
+    return not is_inside and any(not word_spelled(word) and word not in before for word in words)
 
 
 def _said(aside: str) -> str:

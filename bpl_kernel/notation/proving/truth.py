@@ -1,5 +1,6 @@
 """Whether one step is true, wherever the givens hold and both of its sides have a value."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -133,8 +134,21 @@ class Bench:
 
     def honestly(self, found: Truth, a: Node, b: Node) -> Truth:
         """A counterexample to a step from `a` to `b` proves nothing if it may break a given."""
+        if found.holds is False and (word := self._stray_word(a, b)):
+            return Truth(
+                None, f"Nothing says what “{word}” is. If it is part of a reason, start that with “by”."
+            )
         given = next(self._unobeyed(a, b), None) if found.holds is False else None
         return found if given is None else _disobeyed(given)
+
+    def _stray_word(self, a: Node, b: Node) -> str:
+        """A word on one side of a step alone, of which no given speaks."""
+        first, second, known = (
+            {name.text for node in nodes for name in node.names} for nodes in ([a], [b], self.setting.givens)
+        )
+        return min(
+            (word for word in (first ^ second) - known if re.fullmatch("[A-Za-z]{4,}", word)), default=""
+        )
 
     def _unobeyed(self, a: Node, b: Node) -> Iterator[object]:
         yield from self.setting.unused

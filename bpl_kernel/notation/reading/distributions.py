@@ -36,13 +36,15 @@ def family_of(r: Reader, item: Item, group: Item, drawn: bool) -> str:
         item.is_("FUNCTION", "norm") and has(group.parts, "COMMA") and group.parts[-1].text not in ("1", "2")
     ) or (drawn and item.text == "norm"):
         return "Normal"
+    if drawn and item.is_("FUNCTION", "choose"):
+        return "Binomial"
     if item.type != "NAME":
         return ""
     if (
         item.text == "χ"
         and spelling(item.script("^")) == "2"
         and not (r.lenient and item is r.items[0])
-        and (item.script("_") or group.is_("GROUP", "()"))
+        and (item.script("_") or (group.is_("GROUP", "()") and "χ" not in r.bare))
     ):
         return "ChiSquared"
     if item.text == "t" and drawn:

@@ -232,7 +232,7 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
         item.text == "I"
         and (free or ("bold" in item.marks and looked_up.key not in r.symbols.plain))
         and (r.has_arrays or (r.lenient and _is_about_matrices(r)))
-        and not (r.lenient and item.script("_") and not r.has_arrays)
+        and not (r.lenient and item.script("_") and (not r.has_arrays or spelling(item.script("_")) in "tij"))
     ):
         size = item.script("_")
         found = t.Entry(t.IDENTITY, (r.expression(size[:1], item),)) if size else t.IDENTITY

@@ -345,7 +345,10 @@ def _phrase(r: Reader, items: Sequence[Item]) -> Node | None:
             return item.type == "TEXT" or (
                 "text" in item.marks and item.type == "SIGN" and after.type in ("TEXT", "NAME")
             )
-        return after.type != "GROUP" and (before.type in OPERANDS or after.type in OPERANDS)
+        is_factor = len(item.text) == 2 and (before.type == "GROUP" or before.scripts)
+        return after.type != "GROUP" and (
+            (before.type in OPERANDS and not is_factor) or after.type in OPERANDS
+        )
 
     if not any(map(is_word, range(len(items)))):
         return None

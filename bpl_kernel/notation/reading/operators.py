@@ -135,7 +135,8 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
 
 def _is_fixed(r: Reader, first: Item, second: Item) -> bool:
     """Whether the i of Σ_{j≠i} is not summed over: it comes second, or it is a subscript on the left."""
-    return second.text < first.text or any(part.text == second.text for part in r.items[0].script("_"))
+    left = r.items[0].script("_") if r.items[0].type != "OPERATOR" else ()
+    return second.text < first.text or any(part.text == second.text for part in left)
 
 
 def domain_of(r: Reader, item: Item, sign: str, parts: list[Items], above: Sequence[Item]) -> Node | None:

@@ -162,7 +162,7 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         lambda m: rf"\{FONT_SWITCHES[m[1]]}{{{m[2]}}}",
     ),
     ("C", rf"(?:\{{\}}|(?<![\w)\]}}!]))[\^_]{_ARGUMENT}\s*(C)_{_ARGUMENT}", _choice),
-    ("", r"(?<![\w.^\\])(\d+|[nNm])([CP])(\d+|[krxmij])(?![\w(.])|(?<![\w.^])(\d+) ([CP]) (\d+)", _choice),
+    ("", r"(?<![\w.^\\])(\d+|[nNm])([CP])(\d+|[krxmijn])(?![\w(.])|(?<![\w.^])(\d+) ([CP]) (\d+)", _choice),
     ("choose", r"(?<![\w.^])(?<![-+] )(?<![-+])(\d+) choose (\d+)\b(?!\s*[-+][^()]*\))", r"\\binom{\1}{\2}"),
     (
         " ",

@@ -58,7 +58,10 @@ def paused(node: Node) -> str:
 
 def operand(node: Node) -> str:
     """A part of something larger. A sum is announced, so that it is heard as one thing."""
-    return f"the quantity {say(node)}" if isinstance(node, t.Add) else say(node)
+    is_worded_sum = isinstance(node, t.Phrase) and not {t.Text("plus"), t.Text("minus")}.isdisjoint(
+        node.nodes
+    )
+    return f"the quantity {say(node)}" if isinstance(node, t.Add) or is_worded_sum else say(node)
 
 
 def closed(node: Node) -> str:

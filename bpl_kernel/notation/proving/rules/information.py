@@ -46,6 +46,13 @@ def _summed(node: Node) -> Node | None:
     return body
 
 
+def _sign_outside(node: Node) -> Node | None:
+    match node:
+        case t.Moment("E", (t.Negate(inside),)):
+            return t.Negate(replace(node, arguments=(inside,)))
+    return None
+
+
 def _defined(kind: str) -> tuple[Reading, ...]:
     """As a sum, as an expectation, and with given distributions filled in."""
 
@@ -56,6 +63,7 @@ def _defined(kind: str) -> tuple[Reading, ...]:
     return (
         reading(lambda m, node: m.value(t.rewrite(_as_mean(m, node), _summed))),
         reading(lambda m, node: m.value(_as_mean(m, node))),
+        reading(lambda m, node: m.value(t.rewrite(_as_mean(m, node), _sign_outside))),
         replace(named, applies=lambda nodes: any(isinstance(n, t.Distribution) for n in nodes), closes=True),
     )
 
