@@ -1,6 +1,7 @@
 """A chain with no reasons has its first false step named, and no true step called false."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ from notation.chains import chains
 
 from bpl_kernel.notation import NotationError, check_steps
 
-PUBLISHED = Path(__file__).parents[3] / "shared/cases/derivations.jsonl"
+PUBLISHED = (
+    Path(os.environ.get("CHAMBERS_CASES", Path(__file__).parents[3] / "shared/cases")) / "derivations.jsonl"
+)
 WRITTEN = chains("derivations")
 
 

@@ -1,6 +1,7 @@
 """Answers to other courses' problems get their labels: compared, on a student's copy, and at marking."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from classroom import Classroom
 from bpl_kernel.notation import NotationError, compare
 
 HOMEWORK = Path(__file__).with_name("cases") / "homework.jsonl"
-PEERS = Path(__file__).parents[3] / "shared/cases/peers.jsonl"
+PEERS = Path(os.environ.get("CHAMBERS_CASES", Path(__file__).parents[3] / "shared/cases")) / "peers.jsonl"
 
 
 def grouped(file, field):

@@ -46,11 +46,18 @@ def _over_every_choice(node: Node, symbols: Symbols) -> Node | None:
     return None
 
 
+def _as_gamma_function(node: Node, symbols: Symbols) -> Node | None:
+    """Γ(a, x) alone is read as the distribution."""
+    is_gamma = isinstance(node, t.Distribution) and node.family == "Gamma"
+    return t.Call("upper gamma", node.children) if is_gamma and len(node.children) == 2 else None
+
+
 _READINGS: tuple[Callable[[Node, Symbols], Node | None], ...] = (
     _as_norm,
     _entry_by_entry,
     _as_transpose,
     _over_every_choice,
+    _as_gamma_function,
 )
 
 
