@@ -55,7 +55,7 @@ class Beta(Lab):
     def frame(self) -> Frame:
         a, b, wet, dry = (self[name] for name in ("a", "b", "wet", "dry"))
         after, (low, high), ahead = self.run(UPDATE, "after ends ahead", a=a, b=b, wet=wet, dry=dry)
-        mean = self.run("↑after ÷ +/after      ⍝ the posterior's mean", after=after)
+        mean = self.run("after.[0] ÷ +/after      ⍝ the posterior's mean", after=after)
 
         belief = Panel(
             "Belief about θ", y=(0, 6), xlabel="θ, the chance of rain", ylabel="density", grows=True

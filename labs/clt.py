@@ -24,7 +24,7 @@ from bpl_kernel.widgets import (
 )
 
 MEANS, LARGEST = 2000, 100
-AVERAGE = "means←mean [2000 n]↑draws      ⍝ each row is one sample"
+AVERAGE = "means←mean [2000 n]⍴draws      ⍝ each row is one sample"
 STANDARDISE = "se←σ standarderror n ⋄ z←(means-μ)÷se"
 TAILS = "[mean(z<¯2) mean(z>2)]"
 FROM_DATA = "x.[g.roll(shape⍴≢x)]"
@@ -94,7 +94,8 @@ class CentralLimit(Lab):
 
     def frame(self) -> Frame:
         n, (mu, sigma) = self["n"], self.moments
-        means = self.run(AVERAGE, draws=self.draws, n=n)
+        draws = self.scope.native(",[2000 n]↑draws", draws=self.draws, n=n)
+        means = self.run(AVERAGE, draws=draws, n=n)
         if self["dist"] == "cauchy":
             return self.no_bell(means)
         error, z = self.run(STANDARDISE, "se z", means=means, μ=mu, σ=sigma, n=n)

@@ -25,14 +25,16 @@ POPULATIONS = {
     "penguins": (("penguins", "body_mass_g"), "mean mass in g", (3000, 5400)),
     "rain": (("weather", "precipitation"), "mean rain in mm", (-4, 14)),
 }
-TAKE = "x←[100 n]↑draws      ⍝ each row is one sample"
+TAKE = "x←[100 n]⍴draws      ⍝ each row is one sample"
 METHODS = {
     "formula": "ends←level normalinterval x",
     "bootstrap": """\
-times←{n↑⍸⁻¹⍵}⍤1 g.roll [400 n]⍴n      ⍝ how often each of 400 resamples picks each item
+times←{+/(⍳n)=⊗⍵}⍤1 g.roll [400 n]⍴n      ⍝ how often each of 400 resamples picks each item
 ends←{level central ⍵}⍤1 (x+.×⍉times)÷n""",
 }
-CATCH = "caught←(low≤μ)∧μ≤high"
+CATCH = """\
+low←ends.[: 0] ⋄ high←ends.[: 1]      ⍝ the two columns of ends; the colon means every row
+caught←(low≤μ)∧μ≤high"""
 # Fair methods differ on small samples: Student's 99% interval from ten draws is a third wider than ours.
 WIDTHS = (0.8, 1.4)
 
@@ -74,13 +76,15 @@ class Intervals(Lab):
 
     def frame(self) -> Frame:
         n, level = self["n"], self["level"]
-        x = self.run(TAKE, draws=self.draws, n=n)
+        # Every n reads the same rows, so that the picture moves smoothly.
+        draws = self.scope.native(",[100 n]↑draws", draws=self.draws, n=n)
+        x = self.run(TAKE, draws=draws, n=n)
         stream = self.scope.native("•rand seed", seed=self.resampling)
         whose, colour = "your", PURPLE
         if (ends := self.students(x, level)) is None:
             ends = self.run(METHODS[self["method"]], x=x, n=n, level=level, g=stream)
             whose, colour = "the", BLUE
-        self.caught = self.run(CATCH, low=ends[:, 0], high=ends[:, 1], μ=self.truth).astype(bool)
+        self.caught = self.run(CATCH, ends=ends, μ=self.truth).astype(bool)
         every = np.r_[self.earlier, self.caught]
 
         hits, width = int(every.sum()), float(np.diff(ends).mean())

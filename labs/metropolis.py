@@ -40,6 +40,15 @@ TARGETS = {
 }
 
 
+def record(walker: str, path: np.ndarray) -> str:
+    """A sentence on how the walk along `path` has gone."""
+    steps, moved = len(path) - 1, path[1:] != path[:-1]
+    return (
+        f"In {steps:,} step{'s' * (steps != 1)} {walker} has taken {percent(moved.mean(), 0)} of its "
+        f"offers, and spent {percent((path[1:] < 0.5).mean(), 0)} of its time below one half."
+    )
+
+
 class Metropolis(Lab):
     title = "Can a random walk draw from a posterior?"
     modules = ("stats",)
@@ -101,12 +110,12 @@ class Metropolis(Lab):
         here, there = self.heights([path[-2], offers[-1]])
         chance = self.run("here acceptance there      ⍝ for the last offer", here=here, there=there)
         rule += rf" = min(1, \frac{{f({number(offers[-1], 2)})}}{{f({number(path[-2], 2)})}}) = "
-        moved = path[1:] != path[:-1]
-        description = (
-            f"The last offer was {'taken' if moved[-1] else 'refused, so the old place counts again'}. "
-            f"In {steps:,} step{'s' * (steps != 1)} the walker has taken {percent(moved.mean(), 0)} of its "
-            f"offers, and spent {percent((path[1:] < 0.5).mean(), 0)} of its time below one half."
-        )
+        whose = "the lab's walker" if self.student else "the walker"
+        fate = "taken" if path[-1] != path[-2] else "refused, so the old place counts again"
+        offer = f"The last offer to {whose}" if self.student else "The last offer"
+        description = f"{offer} was {fate}. {record(whose, path)}"
+        if yours is not None:
+            description += f" {record('your walker', yours)}"
         if steps == MOST:
             description += " The lab goes no further."
         return Frame(panels, [rule + number(chance, 2)], description)

@@ -54,6 +54,6 @@ def formula_text(formula: str) -> str:
     """The same formula on one line of plain text."""
 
     def grouped(part: str) -> str:
-        return f"({part})" if " " in part else part
+        return f"({part})" if " " in part or "/" in part else part
 
     return _SCRIPT.sub(r"\1\2", _FRACTION.sub(lambda m: f"{grouped(m[1])}/{grouped(m[2])}", formula))

@@ -9,6 +9,7 @@ from scipy import stats
 
 from bpl_kernel.datasets import column
 from bpl_kernel.widgets import Button, LabError, Picture, Slider
+from bpl_kernel.widgets.text import formula_text
 
 FUNCTIONS = {
     "clt": ("{⍺÷√⍵}", "{⍺÷⍵}"),
@@ -160,3 +161,23 @@ def test_the_students_rule_makes_its_own_walk(lab, define):
     opened = lab("metropolis step=0.2 use=mine")
     trace = next(mark for mark in opened.show().panels[0].marks if mark.get_label() == "yours")
     assert trace.get_ydata()[-100:] == pytest.approx(3 / 12, abs=0.01)
+
+
+def test_the_words_give_the_figures_of_each_walker(lab, define):
+    def taken(source):
+        define(source)
+        words = lab("metropolis step=0.2 use=mine").show().description
+        return [int(re.search(rf"{whose} walker has taken (\d+)%", words)[1]) for whose in ("lab's", "your")]
+
+    ours, climber = taken("{⍵>⍺}")
+    assert climber < 10 < ours
+    assert taken("{1⌊⍵÷⍺}") == [ours, ours]
+
+
+def test_the_standard_error_is_bracketed_in_plain_text(lab):
+    assert formula_text(lab("clt").show().formulas[0]).startswith("z = (mean − μ)/(σ/√n),")
+
+
+@pytest.mark.parametrize("line", ["clt", "beta", "intervals", "intervals method=bootstrap"])
+def test_the_code_shown_does_without_the_untaught_take(lab, line):
+    assert "↑" not in lab(line).show().code
