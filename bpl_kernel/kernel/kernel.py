@@ -166,13 +166,6 @@ class ChambersKernel(Kernel):
         text = source if value is None else literal(value, self._workspace.digits())
         return {"status": "ok", "data": {"text/plain": text}, "metadata": {}}
 
-    async def do_shutdown(self, restart: bool) -> Reply:
-        # ipykernel flushes once more after its output thread may have stopped, and would wait ten seconds.
-        for stream in (sys.stdout, sys.stderr):
-            stream.flush()
-            stream.flush_timeout = 0.05  # type: ignore[union-attr]
-        return {"status": "ok", "restart": restart}
-
     async def do_complete(self, code: str, cursor_pos: int) -> Reply:
         found = editing.complete(code, cursor_pos, self._workspace)
         labels = [

@@ -1,11 +1,12 @@
 """Marks by people: identical answers, rubrics, two markers at once, and what is shown."""
 
 import io
+import shutil
 from base64 import b64encode
 from dataclasses import replace
 
 import pytest
-from classroom import ESSAY, TEN, Classroom, edit_cells
+from classroom import ESSAY, TEN, Classroom, choice, edit_cells
 from hand_in import text_of
 from PIL import Image
 from support import lay_out
@@ -20,6 +21,9 @@ from bpl_kernel.course.marking.mark import Marked
 from bpl_kernel.exercises.checker import Mark
 
 ITEMS = [(0, "1", "Says why"), (0, "0,5", "Has an example"), (0, "-1", "Too long")]
+
+
+NUMBER = "]exercise pick\nkind: number\nask: {}\nanswer: {}"
 
 
 class Room(Classroom):
@@ -223,3 +227,38 @@ def test_feedback_shows_a_stem_once_a_pasted_picture_and_a_solution_only_with_th
         html = (room.marks / "feedback/s1.html").read_text(encoding="utf-8")
         assert (html.count("A coin is tossed"), html.count("<img"), "Halve" in html) == (1, 1, show_answers)
         assert "picture:" not in html
+
+
+def afresh(room, student, cell, **answers):
+    """The chamber is corrected, and the student answers in a new copy of it."""
+    room.write(cell)
+    room.regrade()
+    shutil.rmtree(room.copies / student)
+    return room.hand_in(student, **answers)
+
+
+@pytest.mark.parametrize("in_a_file", [False, True])
+@pytest.mark.parametrize(
+    ("before", "after", "answer", "score"),
+    [
+        (choice("Right", "No"), choice("No", "Right"), "b", 1),
+        (NUMBER.format("Double 3.", 6), NUMBER.format("Double 4.", 8), "8", 1),
+        (NUMBER.format("Double 3.", 6), NUMBER.format("Twice 3?", 6), "8", 0.25),
+    ],
+)
+def test_a_mark_holds_for_the_question_that_it_was_given_under(
+    tmp_path, before, after, answer, score, in_a_file
+):
+    room = Room(tmp_path, before)
+    room.hand_in("s1", pick=answer)
+    if in_a_file:
+        room.file("manual.csv", "student,exercise,score\ns1,pick,0.25")
+        room.serve()
+    else:
+        attempt = room.served("s1").attempt
+        assert not by_hand.mark_student(
+            room.ledger, room.book.person("s1"), attempt, {"pick": Typed("0.25")}, "m1"
+        )
+    assert room.served("s1").score == 0.25
+    receipt = afresh(room, "s1", after, pick=answer)
+    assert (room.served("s1").score, receipt.repeated) == (score, score != 1)

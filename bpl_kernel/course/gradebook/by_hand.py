@@ -78,7 +78,10 @@ def mark_alike(ledger: Ledger, entry: Entry, key: str, typed: Typed, shown: Rubr
             raise ValueError("tick an item, or 0 if none applies" if shown.items else "give a score")
         mark = replace(mark, score=shown.score(mark.ticks), by_rubric=True)
     members = list(alike.members.values())
-    marks = [replace(mark, answer=member.code, shared="" if member.is_apart else key) for member in members]
+    marks = [
+        replace(mark, answer=member.code, asked=member.asked, shared="" if member.is_apart else key)
+        for member in members
+    ]
     if marks == [member.mark for member in members]:
         return  # Only looked at, so it stays its first marker's.
     with book.store.database.writing() as db:
@@ -102,7 +105,7 @@ def mark_student(
     with ledger.lock:
         grade = grade_of(book.assignment, book.record(person), attempt)
         answers = {
-            m.exercise.lower(): m.answer for m in (attempt.result.marks if attempt and attempt.result else ())
+            m.mark.exercise.lower(): m for m in (attempt.result.answers if attempt and attempt.result else ())
         }
         for exercise, own in typed.items():
             try:
@@ -115,8 +118,11 @@ def mark_student(
                 continue
             if before and before.score == mark.score:
                 mark = replace(mark, ticks=before.ticks, by_rubric=before.by_rubric)
-            code = answer_code(answers.get(exercise.lower(), "")) if exercise else None
-            book.store.keep_manual(person, replace(mark, answer=code), marker, book.clock())
+            read = answers.get(exercise.lower())
+            code = answer_code(read.mark.answer if read else "") if exercise else None
+            book.store.keep_manual(
+                person, replace(mark, answer=code, asked=read.asked if read else ""), marker, book.clock()
+            )
         ledger.settle(person)
     return faults
 

@@ -69,6 +69,7 @@ class Manual:
     The exercise "" is the whole work. `points` is what the exercise was worth at the time. A score that is
     `by_rubric` follows from the `ticks`. A mark for all who gave the same answer to the same question
     is `shared`, under their key. `serial` grows with each mark stored.
+    It was `asked` with those numbers and options, and says nothing of the same answer to others.
     """
 
     exercise: str
@@ -80,6 +81,7 @@ class Manual:
     ticks: tuple[RubricItem, ...] = ()
     by_rubric: bool = False
     shared: str = ""
+    asked: str = ""
     marker: str = field(default="", compare=False)
     given: float | None = field(default=None, compare=False)
     serial: int = field(default=0, compare=False)
@@ -183,10 +185,12 @@ def grade_of(assignment: Assignment, record: Record, attempt: Attempt | None, hi
     answers, by_hand = [], {}
     for entry in assignment.entries:
         marked = _fitted(assignment, entry, found.get(entry.id.lower()), person, hidden)
-        if manual := _manual_for(entry.id, marked.mark, record.manual, notes):
+        if manual := _manual_for(entry.id, marked, record.manual, notes):
             by_hand[entry.id] = manual
             marked = replace(marked, mark=_overridden(marked.mark, manual, notes))
         answers.append(marked)
+    settled = {name for name, manual in by_hand.items() if manual.score is not None}
+    notes = [note for note in notes if note.kind != "changed" or note.exercise not in settled]
     comments = {name: manual.comment for name, manual in by_hand.items() if manual.comment}
     for whole in record.manual:
         if not whole.exercise and whole.origin != "teammate":
@@ -229,12 +233,14 @@ def _fitted(
     )
 
 
-def _manual_for(exercise: str, mark: Mark, given: tuple[Manual, ...], notes: list[Note]) -> Manual | None:
+def _manual_for(exercise: str, marked: Marked, given: tuple[Manual, ...], notes: list[Note]) -> Manual | None:
     """A teammate's mark serves only for an answer that needs one. An empty mark withdraws an earlier one."""
+    mark = marked.mark
     latest = {
         manual.origin: manual
         for manual in given
         if manual.exercise.lower() == exercise.lower() and manual.answer in (None, answer_code(mark.answer))
+        if manual.asked in ("", marked.asked) or not marked.asked
         if manual.origin != "teammate" or mark.state == "unmarked"
     }
     scored = [manual for manual in latest.values() if manual.score is not None]
@@ -268,8 +274,12 @@ def _unused(grade: Grade, record: Record) -> Iterator[Note]:
     for mark in grade.marks:
         used = grade.by_hand.get(mark.exercise)
         if mark.exercise.lower() in scored and (used is None or used.score is None):
-            text = f"the manual mark for {mark.exercise} was given to another answer, and is not used"
-            yield Note("manual", f"{text}; this one's code is {answer_code(mark.answer)}", mark.exercise)
+            text = f"the manual mark for {mark.exercise} was given to another answer or question"
+            yield Note(
+                "manual",
+                f"{text}, and is not used; this one's code is {answer_code(mark.answer)}",
+                mark.exercise,
+            )
 
 
 def _days_late(terms: Terms, attempt: Attempt | None, notes: list[Note]) -> int:

@@ -110,8 +110,9 @@ class Ledger:
     def _share_marks(self, person: Person) -> bool:
         """Give their unmarked answers the marks that identical ones have. False if there are none."""
         shared = [
-            replace(alike.mark, answer=alike.members[person.key].code, origin="page")
+            replace(alike.mark, answer=own.code, asked=own.asked, origin="page")
             for alike in self.piles.holding(person)
+            for own in [alike.members[person.key]]
             if person.key in alike.unmarked and alike.mark and alike.mark.shared == alike.key
         ]
         for mark in shared:

@@ -40,13 +40,17 @@ def tied(assignment: Assignment, record: Record, only_answered: bool) -> list[Ma
     others = tuple(mark for mark in record.manual if mark.answer)
     marked = tuple(attempt for attempt in record.attempts if attempt.result)
     grade = final_grade(assignment, replace(record, attempts=marked, manual=others, version=None))
-    answers = [*(marked.mark for _, marked in grade.to_mark), *grade.marks]
+    answers = [*(marked for _, marked in grade.to_mark), *grade.answers]
     found = []
     for manual in record.manual:
         entry = assignment.by_id.get(manual.exercise.lower())
         if manual.answer is None and entry and (marked or not record.attempts):
-            read = next((mark.answer for mark in answers if mark.exercise == entry.id), "")
-            manual = replace(manual, answer=answer_code(read) if read or not only_answered else None)
+            read, asked = next(
+                ((m.mark.answer, m.asked) for m in answers if m.mark.exercise == entry.id), ("", "")
+            )
+            manual = replace(
+                manual, answer=answer_code(read) if read or not only_answered else None, asked=asked
+            )
         if manual.answer and manual.origin != "teammate":
             found.append(replace(manual, points=entry.points) if entry and manual.points is None else manual)
     return found

@@ -135,6 +135,7 @@ def _course(db: sqlite3.Connection) -> None:
         ALTER TABLE manual ADD COLUMN ticks TEXT NOT NULL DEFAULT '[]';
         ALTER TABLE manual ADD COLUMN by_rubric INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE manual ADD COLUMN shared TEXT NOT NULL DEFAULT '';
+        ALTER TABLE manual ADD COLUMN asked TEXT NOT NULL DEFAULT '';
         CREATE TABLE rubrics (
             id INTEGER PRIMARY KEY, chamber INTEGER NOT NULL REFERENCES chambers, exercise TEXT NOT NULL,
             items TEXT NOT NULL, marker TEXT NOT NULL, given REAL NOT NULL

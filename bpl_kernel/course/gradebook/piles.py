@@ -20,6 +20,7 @@ class Member:
     attempt: int
     code: str
     mark: Manual | None
+    asked: str
 
     def is_marked_as(self, key: str) -> bool:
         """A mark that was given under another question, or after other earlier parts, needs another look."""
@@ -83,7 +84,8 @@ def _members(assignment: Assignment, record: Record, grade: Grade) -> Iterator[t
             if mark.state == "unmarked" and (
                 counts(attempt) or name in by_hand or (attempt.id, name) in waiting
             ):
-                member = Member(record.person, attempt.id, answer_code(mark.answer), by_hand.get(name))
+                asked = attempt.result.answers[index].asked
+                member = Member(record.person, attempt.id, answer_code(mark.answer), by_hand.get(name), asked)
                 likeness = _likeness(assignment, attempt.result.answers, index)
                 yield name, short_hash(likeness, member.is_apart and record.person.key)[:16], member
 

@@ -23,7 +23,7 @@ from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.pictures import Picture
 
 _ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
-_MANUAL = "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, marker, given"
+_MANUAL = "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, marker, given"
 
 
 @dataclass(frozen=True)
@@ -194,8 +194,18 @@ class Store:
 
     def add_manual(self, db: sqlite3.Connection, person: int, mark: Manual, marker: str, now: float) -> None:
         ticks = json.dumps(list(map(astuple, mark.ticks)))
-        row = (self.key, person, *astuple(mark)[:6], ticks, mark.by_rubric, mark.shared, marker, now)
-        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 12})", row)
+        row = (
+            self.key,
+            person,
+            *astuple(mark)[:6],
+            ticks,
+            mark.by_rubric,
+            mark.shared,
+            mark.asked,
+            marker,
+            now,
+        )
+        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 13})", row)
 
     def keep_manual(self, person: Person, manual: Manual, marker: str, now: float) -> None:
         with self.database.writing() as db:

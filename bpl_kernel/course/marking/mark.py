@@ -9,7 +9,7 @@ from bpl_kernel.course.formats.checks import Entry
 from bpl_kernel.course.marking.answers.choice import Answer, Answers, is_unanswered, is_written
 from bpl_kernel.course.marking.answers.pictures import Illustrated
 from bpl_kernel.course.marking.variants import Recompile, Seen, Student, assigned, seen
-from bpl_kernel.course.marking.wording import Change, options_in
+from bpl_kernel.course.marking.wording import Change, options_in, substance
 from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, Mark, mark_answer
 from bpl_kernel.exercises.exercise import Exercise
@@ -26,6 +26,7 @@ class Marked:
 
     `question` and `model` are kept only where the chamber's `variant` may not be what the student saw.
     `key` is a hash of all that the mark depends on, and is empty if the mark is not to be used again.
+    `asked` is the `substance` of the question in the student's notebook.
     """
 
     mark: Mark
@@ -34,6 +35,7 @@ class Marked:
     question: str = ""
     model: str = ""
     key: str = ""
+    asked: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,8 @@ class Marking:
             cause = f"{type(error).__name__}: {str(error)[:200]}"
             marked = _for_a_person(entry, answer, saw, "Marking failed, through no fault of yours.")
             note = Note("failed", f"marking {entry.id} failed, and will be tried again ({cause})", entry.id)
-        return marked, [note for note in (saw.note, note) if note]
+        asked = substance(question) if question else ""
+        return replace(marked, asked=asked), [note for note in (saw.note, note) if note]
 
     def _mark(self, entry: Entry, answer: Answer, saw: Seen, question: str) -> tuple[Marked, Note | None]:
         def changed(how: str) -> Note:
@@ -160,7 +163,9 @@ class Marking:
         if change.has_new_letters and not change.offered(exercise.model):
             return waits("the right option was not among those shown")
         if change.extent == "numbers":
-            return waits("the question's numbers or formulas have changed since")
+            return waits(
+                "the question's numbers or formulas have changed since (the model answer is the new one's)"
+            )
         if saw.assumed:
             return self._without_question(entry, answer, marked)
         return marked, changed("was marked on a question that has been reworded") if change.extent else None

@@ -4,10 +4,14 @@ import re
 from difflib import SequenceMatcher
 from typing import Literal
 
+from bpl_kernel.exercises.kind import short_hash
+
 ALIKE = 0.8
 _OPTION = re.compile(r"^- \*\*\(?([a-z])[.)]\*\* (.*(?:\n(?!- \*\*|\s*$).*)*)", re.MULTILINE)
 _FORMULA_LINE = re.compile(r"^(?:\$\$|\d+\. \$).*", re.MULTILINE)
 _NUMBER_OR_FORMULA = re.compile(r"\$+[^$]+\$+|`[^`]+`|\d+(?:[.,]\d+)*")
+# Our own advice on how to answer, which ends a question and may change with a release.
+_ADVICE = re.compile(r"\n\n(?:Type|Put|Answer in|Define|Run the next cell) [^\n]*\s*\Z")
 _WORD = re.compile(r"(?<![a-z])[a-z]+", re.IGNORECASE)
 
 
@@ -18,6 +22,12 @@ def lines_of(text: str) -> list[str]:
 def options_in(text: str) -> dict[str, str]:
     """The lettered options or readings."""
     return {letter: " ".join(option.split()) for letter, option in _OPTION.findall(text)}
+
+
+def substance(question: str) -> str:
+    """A hash of a question's numbers, formulas and lettered options, which mere rewording leaves alone."""
+    body = _ADVICE.sub("", question.partition("\n\n")[2])
+    return short_hash(*_NUMBER_OR_FORMULA.findall(body), options_in(body))[:8]
 
 
 class Change:

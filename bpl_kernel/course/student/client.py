@@ -158,7 +158,8 @@ def _confirm(connection: Connection, which: str, say: Callable[[str], None]) -> 
     costs = []
     if terms.get("replaces"):
         costs.append(
-            f"**It is past the deadline.** If your answers have changed, they replace attempt "
+            f"**It is past the deadline.** If your answers have changed, or their questions' numbers or "
+            f"options, they replace attempt "
             f"{terms['replaces']} and lose {terms['penalty_percent']:g}% for lateness."
         )
     if terms.get("cap") and terms["used"] < terms["cap"]:

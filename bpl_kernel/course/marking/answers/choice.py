@@ -14,6 +14,7 @@ from bpl_kernel.course.marking.answers.cells import HEADING, answer_in, separate
 from bpl_kernel.course.marking.answers.modules import OwnModules
 from bpl_kernel.course.marking.answers.pictures import Illustrated, hashes, illustrated
 from bpl_kernel.course.marking.answers.questions import Question, questions_in
+from bpl_kernel.course.marking.wording import substance
 from bpl_kernel.course.notes import Note, some
 from bpl_kernel.exercises.cells import command_of
 from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, is_blank
@@ -227,7 +228,7 @@ class Answers:
         }
         for entry in self.assignment.entries:
             if answer := self.chosen[entry.id]:
-                question = answer.question and (answer.question.text.split(), answer.question.stamp)
+                question = answer.question and (substance(answer.question.text), answer.question.stamp)
                 used = [*_uses(entry, answer), *hashes(answer.pictures)]
                 found[entry.id] = short_hash(answer.body.strip(), answer.owner, question, *used)
         return found
