@@ -55,7 +55,7 @@ _ASIDE = re.compile(
 )
 _BRACKETED = re.compile(r"(?:\s|\\q?quad)[(\[](?=[^()\[\]]*[A-Za-z]{4})[A-Za-z][A-Za-z '’.,–-]{3,}[)\]]$")
 _COLUMN = re.compile(
-    r"(?:  |\t)(?=(?P<words>[A-Za-z]{3,}+"
+    r"(?:  |\t)(?=(?P<words>(?:[Dd]e )?[A-Za-z]{3,}+"
     r"(?:[-'’,. ]+(?!(?:by|using|since|because|as|for|where|if)\b)[A-Za-z]+)*+)"
     r"(?:(?<=[ ][A-Z])|(?![(\[_^]|\s*[-+*/=])))"
 )
