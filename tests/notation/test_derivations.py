@@ -99,3 +99,13 @@ def test_labels_conditions_decimals_and_broken_lines(text, valid):
 def test_text_with_no_step_or_too_many_is_refused(text):
     with pytest.raises(NotationError):
         check_steps(text)
+
+
+def test_an_expectation_needs_no_brackets_round_an_absolute_value():
+    assert check_steps(r"E|Z| = \sqrt{2/\pi}", ["Z ~ N(0, 1)"]).valid
+    assert check_steps("P(E|F) P(F|G) = P(F|G) P(E|F)").valid
+
+
+def test_iid_may_end_a_given():
+    steps = [f"Var(X_1 + X_2) = {value}" for value in ("2λ", "4λ")]
+    assert [check_steps(text, ["X_i ~ Poisson(λ) iid"]).valid for text in steps] == [True, False]

@@ -18,8 +18,9 @@ from bpl_kernel.notation.numbers import Offered, offered_number
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.writing.latex import to_latex
 
+_NOT_BPL = "This answer is not BPL, so `!` is a factorial. Write `(4 choose 3)`, and `^` for a power."
 _LEAD = re.compile(r"[≤≥<>:]=?|\\[lg]eq?\b|[^\W\d]{2} ")
-_BPL = re.compile(r"[⍵⍺←⍳≢⍴]|[+×]/|\d\s+[a-z]{2,}\s+[\d¯]")
+_BPL = re.compile(r"[⍵⍺←⍳≢⍴]|\*¯|[a-z]{2}\.[a-z]{2}|[+×]/|\d\s+[a-z]{2,}\s+[\d¯]")
 
 
 class Number(Kind):
@@ -82,7 +83,8 @@ class Number(Kind):
         working = "An earlier side of your equation has another value." * offered.false_working
         if is_right(offered.value) or (self.tolerance and any(map(is_right, offered.agreeing))):
             return Verdict(1, working, read, read)
-        return Verdict(0, working, read, read, advice=self._advice(offered, key, context.salt))
+        advice = _NOT_BPL if re.search(r"\d!\d", answer) else self._advice(offered, key, context.salt)
+        return Verdict(0, working, read, read, advice=advice)
 
     def quoted(self, answer: str, cell: str, context: Context) -> str:
         if cell:

@@ -7,6 +7,7 @@ A whole simulation for each draw costs more, so there are fewer of those, and mo
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import pstdev
@@ -243,7 +244,7 @@ def _problem(draws: _Draws, model: AnswerKey, sizes: _Sizes) -> str:
 
 def _gap(draws: _Draws, wanted: list[float]) -> str:
     def share(quantiles: list[float], point: float) -> float:
-        return sum(q <= point for q in quantiles) / LEVELS
+        return bisect_right(quantiles, point) / LEVELS
 
     point = max(
         {*wanted, *draws.quantiles}, key=lambda x: (abs(share(wanted, x) - share(draws.quantiles, x)), x)

@@ -16,6 +16,7 @@ _AT_VALUE = re.compile(  # X | Y = y ∼ N(y, 1), which says what X | Y ∼ N(Y,
     r"(?P<head>[^|=~∼]+(?:\||\\mid\b)\s*)(?P<name>[A-Z])\s*=\s*(?P<value>(?!(?P=name))(?i:(?P=name)))\s*"
     r"(?P<drawn>(?:[~∼]|\\sim\b).*)"
 )
+_IID_LAST = re.compile(r"^([^~∼]+?)(?:[~∼]|\\sim\b)([^~∼]+\))[\s,(]+(?:iid|i\.i\.d\.?)\)?\s*$")
 _ARROW = re.compile(r"\s*(?:->|→|\\to\b|\\rightarrow\b)\s*")
 _FAMILIES = {r"FS\b": "Geometric", r"\\ln\s*\\mathcal\s*\{?N\}?": "LogNormal"}
 _DOTS = re.compile(r"\.\.\.|…|\\[lc]?dots")
@@ -33,6 +34,7 @@ def respelled(text: str, further: bool = True) -> list[str]:
     """The statements that `text` makes. See `giving.further` for the flag."""
     for spelling, family in _FAMILIES.items() if further else ():
         text = re.sub(rf"([~∼]|\\sim\b)\s*{spelling}", rf"\1 {family}", text)
+    text = _IID_LAST.sub(r"\1 iid ~ \2", text)
     if found := _PARTITION.fullmatch(text):
         names = _names(found["names"])
         if len(names) > 1:

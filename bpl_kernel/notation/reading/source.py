@@ -142,6 +142,7 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         rf"{_TILDE}\s*(?:[_^]\s*\{{{_IID}\}}|[_^]?{_IID})|(?<![A-Za-z{{])(?i:i\.?i\.?d)\b\.?\s*{_TILDE}",
         r"\\iidsim ",
     ),
+    ("E|", r"(?<![\w\\{|])E(?=\|[^|()\[\]{}=]+\|)", r"\\mathbb{E}"),
     (".d", r"\bi\.i\.d\b\.?", "iid"),
     ("", rf"{_PERP}(?:\\!|\s)*{_PERP}|(?:\bis )?independent (?:of|from)\b", "⊥"),
     ("arg", r"\\?arg(?:\\[,!; ]|\s)*\\?(max|min)", r"\\arg\1 "),
