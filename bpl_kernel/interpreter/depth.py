@@ -10,6 +10,7 @@ import basedpl
 from basedpl import bpl
 
 from bpl_kernel.interpreter.dialect import restore
+from bpl_kernel.interpreter.dialect.tree import parse_only
 from bpl_kernel.interpreter.errors import BplError
 from bpl_kernel.interpreter.syntax import statements
 
@@ -49,7 +50,7 @@ def is_surely_shown(statement: str) -> bool:
     pending, seen = [statement], set[str]()
     while pending:
         source = pending.pop()
-        root = basedpl.parse(source.replace("⁝", "⊢"))
+        root = parse_only(source.replace("⁝", "⊢"))
         endings = (node.children[-1] for node in root.walk() if _has_statements(node))
         if any(map(_may_be_quiet, endings)) or re.search(r"\.[^\W\d]", source):
             return False

@@ -234,3 +234,11 @@ def test_summing_over_a_variable_that_is_not_in_the_claim_is_told_the_right_one(
     )
     assert result.line == 2
     assert "Here the variable is r: sum over r" in result.marks[1].message
+
+
+def test_a_given_about_the_number_p_leaves_probabilities_alone():
+    proof = "P(A ∪ B)\n<= P(A) + P(B)  by the union bound\n<= {}  by assumption"
+    checks = [
+        check_proof(f"P(A ∪ B) <= {b}", proof.format(b), ["P(A) <= p", "P(B) <= p"]) for b in ("2p", "p")
+    ]
+    assert [check.valid for check in checks] == [True, False]

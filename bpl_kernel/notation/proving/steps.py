@@ -251,7 +251,11 @@ def _fits(reading: Reading, step: Step) -> bool:
 
 def _uses(rule: Rule, start: Node, end: Node) -> Iterator[tuple[Node, list[Rewrite]]]:
     assert rule.rewrites
-    places = {node: found for node in dict.fromkeys(start.nodes) if (found := list(rule.rewrites(node, end)))}
+    # The p of P(A) is no quantity, though it is spelled as the number p is.
+    nodes = (
+        n for n in dict.fromkeys(start.nodes) if not (isinstance(n, t.Name) and n.kind == "distribution")
+    )
+    places = {node: found for node in nodes if (found := list(rule.rewrites(node, end)))}
     for node, rewrites in places.items():
         yield from ((t.rewrite(start, {node: rewrite.new}.get), [rewrite]) for rewrite in rewrites)
     for chosen in product(*places.values()) if len(places) > 1 else ():
