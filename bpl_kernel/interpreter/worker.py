@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from bpl_kernel.interpreter import confinement
 from bpl_kernel.interpreter.columns import Columns
-from bpl_kernel.interpreter.dialect import TAKE_WARNINGS, prelude, translate
+from bpl_kernel.interpreter.dialect import FORGET, TAKE_WARNINGS, prelude, translate
 from bpl_kernel.interpreter.errors import BplError, Origin, Origins
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.values import Array, Value, from_json, quoted
@@ -23,7 +23,8 @@ MEMORY = 1 << 30
 MAX_REPLY_BYTES = 8 << 20
 START_SECONDS = 20.0
 _TICK = 0.05
-_REACHES_NAMES = re.compile("_chambers_|⍎|•ex", re.IGNORECASE)
+_KEPT = "_chambers_kept"
+_REACHES_NAMES = re.compile("_chambers_|_·|⍎|•ex", re.IGNORECASE)
 _SETTINGS = (
     '•prefs ["mathish":$t "kinds":"dynamic" "float":64 "int":64 "batch":$t "hanzi_aliases":$f'
     ' "fusion":$f "dissect":$f "prec":10 "limit":1000 "seed":{seed}] ⋄ ⍬'
@@ -77,7 +78,7 @@ class Worker:
         self._modules: dict[str, list[str]] = {}
         self._tables: dict[Columns, str] = {}
         self._origins = Origins()
-        self._has_prelude = False
+        self._has_prelude = self._is_primed = False
 
     def __enter__(self) -> Self:
         return self
@@ -128,16 +129,19 @@ class Worker:
         kept = " ".join(
             quoted(name) for name in ["_", *map(self._holder, self._modules), *self._tables.values()]
         )
-        opening = [f"{_SETTINGS.format(seed=seed)}\n•ex (•nl 2 3 4)~[{kept}] ⋄ ⍬"]
+        clearing = f"•ex (•nl 2 3 4)~{_KEPT} ⋄ {FORGET}" if self._is_primed else f"•ex (•nl 2 3 4)~[{kept}]"
+        opening = [f"{_SETTINGS.format(seed=seed)}\n{clearing} ⋄ ⍬"]
         pairs = zip(origins, steps, strict=True)
         self._has_prelude = any(o.translation.code != s.text[s.start : s.end] for o, s in pairs)
-        if self._has_prelude:
-            opening.append(prelude() + "\n⍬")
+        if self._has_prelude and not self._is_primed:
+            # It takes longer to read than most answers take to run, so it stays for the later runs.
+            opening.append(f"{prelude()}\n{_KEPT}←⍬ ⋄ {_KEPT}←•nl 2 3 4 ⋄ ⍬")
+            self._is_primed = True
         try:
             outcomes = self._exchange([*opening, *codes], seconds)[len(opening) :]
         except LimitError as error:
             raise LimitError(error.message, error.done[len(opening) :]) from None
-        # Code that names a module's holder could have changed it, so the next run gets a new process.
+        # Code that names a holder or a helper could have changed it, so the next run gets a new process.
         if any(step.name and _REACHES_NAMES.search(step.text) for step in steps):
             self.close()
         return outcomes
@@ -171,6 +175,7 @@ class Worker:
         return origin
 
     def _start(self) -> None:
+        self._is_primed = False
         with ExitStack() as stack:
             folders = (
                 [stack.enter_context(self.library.staged(self._modules, self._origins))]

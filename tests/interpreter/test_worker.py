@@ -120,3 +120,15 @@ def test_the_worker_dies_with_its_parent(as_on_linux):
         time.sleep(0.05)
     child.kill()
     pytest.fail("the worker outlived its parent")
+
+
+def test_a_run_sees_no_name_warning_or_changed_helper_from_the_one_before():
+    short = "i←•index 2 ⋄ x←(⍳3).[i]"
+    with Worker() as worker:
+        worker.run([Step(short, "first")], 2)
+        assert worker.run([Step('•nc"x"', wanted=True)], 2)[0].value == 0
+        worker.run([Step(short, "again")], 2)
+        worker.run([Step(":⍳2", "other")], 2)
+        assert worker.warnings() == []
+        worker.run([Step(":⍳2 ⋄ _·plain←{7}", "meddling")], 2)
+        assert worker.run([Step(":⍳2", wanted=True)], 2)[0].value.items == (0, 1)

@@ -26,7 +26,9 @@ def readdressed(text: str, old: str, new: str) -> str:
 
 def pictures_in(cell: Mapping[str, Any]) -> dict[str, bytes]:
     """By address. One that is missing or damaged is left out."""
-    found = {}
+    found: dict[str, bytes] = {}
+    if "![" not in cell["source"] and "<img" not in cell["source"]:
+        return found
     for address in map(address_in, PICTURE.finditer(cell["source"])):
         with suppress(KeyError, TypeError, AttributeError, ValueError, StopIteration):
             if inline := _INLINE.match(address):

@@ -155,4 +155,7 @@ def _templates() -> Environment:
 
 
 def page(template: str, **values: object) -> str:
-    return _templates().get_template(f"{template}.html").render(values)
+    # In batches, since a large class's table is otherwise held as a hundred thousand small strings.
+    pieces = _templates().get_template(f"{template}.html").stream(values)
+    pieces.enable_buffering(1000)
+    return "".join(pieces)

@@ -32,6 +32,7 @@ def _begin(setup: Callable[[], object]) -> None:
 
     # The collector would otherwise walk, and so copy, all that a fork shares with its parent.
     gc.freeze()
+    gc.set_threshold(10_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
     setup()

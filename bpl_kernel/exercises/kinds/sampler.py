@@ -37,7 +37,7 @@ AT_ONCE = _Sizes(30_000, 120_000, 7, 0.05)  # ε = 0.02 and 0.01
 ONE_BY_ONE = _Sizes(2_000, 8_000, 25, 0.18)  # ε = 0.077 and 0.039
 LEVELS = 200
 ESTIMATE_DRAWS = 200
-SHAPE_DRAWS = 7
+SHAPE_DRAWS, FEW_DRAWS = 7, 100
 # The draws stay in the worker. It sends back their quantiles and mean, the correlation between neighbours'
 # sides of the median, and whether a second call gave the very same draws. For anything but n real numbers,
 # it sends back the shape and the first few items.
@@ -109,7 +109,8 @@ class Sampler(ProgramKind):
         probes = []
         for inputs, statistic in self._trials:
             call = self._measured(statistic)
-            repeats = f"_y≡{call}"
+            # Two short calls that differ save a second long one.
+            repeats = f"{{~{{n←{FEW_DRAWS}ₓ ⋄ {call}≡{call}}}⍬?$f;_y≡{call}}}⍬"
             if self.one_by_one:
                 call, repeats = f"({{n←{ESTIMATE_DRAWS}ₓ\n{inputs}\n{call}}}¨⍳n)", "(⌊/_y)≡⌈/_y"
             probes.append(_SUMMARY.format(inputs=inputs, call=call, n=n, levels=LEVELS, repeats=repeats))

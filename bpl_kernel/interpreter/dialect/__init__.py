@@ -16,6 +16,7 @@ from .rules import rewrite_forms
 from .separator import rewrite_separators
 
 __all__ = [
+    "FORGET",
     "HELP",
     "TAKE_WARNINGS",
     "Translation",
@@ -29,6 +30,8 @@ __all__ = [
     "translate",
 ]
 
+FORGET = f"{marks.PREFIX}warnings←⍬ ⋄ {marks.PREFIX}layout←⍬"
+"""BPL that clears what the helpers remember of earlier code."""
 # Source that this does not match has none of the forms, and is never parsed.
 _MAY_HAVE_FORMS = re.compile(r'⍠|\.\[|(?<![":]):(?!:)|•(?:nl|src|index)', re.IGNORECASE)
 

@@ -40,7 +40,7 @@ def _parts(source: str, is_code: bool) -> Iterator[tuple[str, bool]]:
     if is_code and (command := command_of(source)) and command.name in ("exercise", "problem"):
         yield source, True
         return
-    if not HEADING.search(source) and "]answer" not in source.lower():
+    if "** (" not in source and "]answer" not in source.lower():
         yield from [(source, is_code)] * bool(source.strip())
         return
     for piece in _ANSWER_LINE.split(source if is_code else _FENCE.sub(r"\1", source)):
