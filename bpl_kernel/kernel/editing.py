@@ -3,10 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bpl_kernel.exercises import draft, problem
 from bpl_kernel.exercises.cells import command_of
-from bpl_kernel.exercises.kinds import kind_named, kind_names
-from bpl_kernel.exercises.lesson import COMMANDS
 from bpl_kernel.interpreter import glyphs
 from bpl_kernel.interpreter.workspace import Workspace
 from bpl_kernel.kernel import commands
@@ -46,8 +43,12 @@ def complete(source: str, cursor: int, workspace: Workspace) -> Completion:
 def _field(source: str, line: str) -> dict[str, str]:
     """In an author's cell: a field's name at the start of a line, or a kind after `kind:`."""
     command = command_of(source)
-    if command is None or command.name not in COMMANDS:
+    if command is None or command.name not in ("exercise", "problem"):
         return {}
+    # These are slow to import, and a student's kernel should start without them.
+    from bpl_kernel.exercises import draft, problem
+    from bpl_kernel.exercises.kinds import kind_named, kind_names
+
     if typed := re.fullmatch(r"kind:\s*(\w*)", line):
         return {name: "kind" for name in kind_names() if name.startswith(typed[1])}
     names = [*problem.SINGLE, *problem.REPEATED]
