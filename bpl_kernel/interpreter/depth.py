@@ -50,7 +50,7 @@ def is_surely_shown(statement: str) -> bool:
     pending, seen = [statement], set[str]()
     while pending:
         source = pending.pop()
-        root = parse_only(source.replace("⁝", "⊢"))
+        root: Any = parse_only(source.replace("⁝", "⊢"))
         endings = (node.children[-1] for node in root.walk() if _has_statements(node))
         if any(map(_may_be_quiet, endings)) or re.search(r"\.[^\W\d]", source):
             return False
