@@ -16,6 +16,7 @@ from bpl_kernel.exercises.slips import slip
 from bpl_kernel.interpreter.errors import BplError
 
 MAX_ANSWER_CHARACTERS = 20_000
+FAILS_HIDDEN = "It fails a check that runs only at marking. Does it work for every input?"
 State = Literal["right", "partly", "wrong", "blank", "unmarked"]
 
 
@@ -87,6 +88,13 @@ def mark_answer(exercise: Exercise, answer: str, context: Context) -> Mark:
     )
 
 
+def may_differ_for_student(exercise: Exercise, mark: Mark) -> bool:
+    """Whether the hidden checks, or a method beside them, may have had a part in `mark`."""
+    if not exercise.hidden or mark.state == "right":
+        return False
+    return bool(exercise.method) or mark.message.startswith(FAILS_HIDDEN)
+
+
 def _changed_data(kind: Kind, context: Context) -> Verdict | None:
     """Only a student's own copy of a file can differ from the one that the key was made with."""
     for line, digest in zip(kind.data, kind.digests, strict=True) if isinstance(kind, ProgramKind) else ():
@@ -120,8 +128,7 @@ def _verdict(exercise: Exercise, answer: str, context: Context) -> Verdict:
         hidden = exercise.hidden.kind.mark(exercise.hidden.key, answer, context)
         if hidden.credit < verdict.credit:
             # The hidden check's own message would give its inputs away.
-            message = "It fails a check that runs only at marking. Does it work for every input?"
-            return replace(hidden, message=message, read="", html="")
+            return replace(hidden, message=FAILS_HIDDEN, read="", html="")
     if verdict.credit == 1:
         return replace(verdict, message=f"{exercise.praise}\n\n{verdict.message}")
     return verdict

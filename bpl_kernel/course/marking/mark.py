@@ -11,7 +11,7 @@ from bpl_kernel.course.marking.answers.pictures import Illustrated
 from bpl_kernel.course.marking.variants import Recompile, Seen, Student, assigned, seen
 from bpl_kernel.course.marking.wording import Change, options_in, substance
 from bpl_kernel.course.notes import Note
-from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, Mark, mark_answer
+from bpl_kernel.exercises.checker import MAX_ANSWER_CHARACTERS, Mark, mark_answer, may_differ_for_student
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.exercises.kind import Context, Earlier, short_hash
 from bpl_kernel.exercises.pictures import Picture
@@ -200,7 +200,7 @@ class Marking:
         context = Context(self._worker, answer.lesson.surroundings, answer.position, earlier=earlier)
         mark, visible = mark_answer(exercise, body, replace(context, can_be_mended=self._is_live)), None
         mark = replace(mark, pictures=pictures or mark.pictures)
-        if exercise.hidden and mark.state != "right":
+        if may_differ_for_student(exercise, mark):
             visible = mark_answer(exercise.for_student(), body, context)
         return Marked(mark, variant, None if visible == mark else visible, key=key)
 
