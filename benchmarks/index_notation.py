@@ -108,6 +108,15 @@ MODELS = [
         scores,
     ),
     Model(
+        "uneven-scores",
+        1.3,
+        (48, 480),
+        lambda n: {"q": (n, 192, 48), "k": (n, 160, 48)},
+        "{§⍵.q+.×⍤2[0 2 1]⍉⍵.k}",
+        "{[[b t j] u]←•index[⍴⍵.q (⍴⍵.k)₁] ⋄ §⍵.q.[b t j]+.×⍠j⁝⍵.k.[b u j]}",
+        scores,
+    ),
+    Model(
         "network",
         1.5,
         (1024, 10240),
