@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bpl_kernel.course.gradebook import manual
 from bpl_kernel.course.gradebook.book import Gradebook
-from bpl_kernel.course.gradebook.grades import final_grade
+from bpl_kernel.course.gradebook.grades import Grade, Record, final_grade, grade_of
 from bpl_kernel.course.gradebook.inputs import Policy
 from bpl_kernel.course.gradebook.moves import (
     NEW_WORK,
@@ -14,6 +14,7 @@ from bpl_kernel.course.gradebook.moves import (
     Standing,
     basis_of,
     move_between,
+    moves_of_attempts,
     standing_of,
     under_first_release,
 )
@@ -35,11 +36,12 @@ class Ledger:
             moves, self._untold = self._untold, []
         return moves
 
-    def settle(self, *people: Person) -> list[Move]:
+    def settle(self, *people: Person) -> None:
         """Their teammates are settled too."""
         with self.lock:
             everyone = {who.key: who for person in people for who in (person, *self.book.teammates(person))}
-            return list(filter(None, map(self._settle, everyone.values())))
+            for person in everyone.values():
+                self._settle(person)
 
     def settle_changes(self) -> None:
         """Settle everyone, if the rules or the chamber have changed since that was last done."""
@@ -85,7 +87,7 @@ class Ledger:
                 if mark.origin == "page":
                     book.store.tie(person, mark)
 
-    def _settle(self, person: Person) -> Move | None:
+    def _settle(self, person: Person) -> None:
         """While the grade is waiting, the old one stays."""
         book = self.book
         self.tie_manual_marks([person, *book.teammates(person)])
@@ -97,15 +99,35 @@ class Ledger:
             grade = final_grade(edition.assignment, record)
             self.piles.update(edition.assignment, record, grade)
         if grade.status == "waiting":
-            return None
+            return
         was = book.store.standing(person)
-        now = standing_of(grade, edition.assignment.points, basis_of(record, edition.program, edition.source))
-        move = move_between(person.id, was, now, book.clock()) if was else None
+        if (now := self._standing(record, grade, was)) != was:
+            self._keep(person, now, self._moves(record, was, now) if was else [])
+
+    def _standing(self, record: Record, final: Grade, was: Standing | None) -> Standing:
+        """An attempt that is waiting keeps what it had."""
+        edition, before, others = self.book.edition, was.by_attempt if was else {}, {}
+        most, basis = edition.assignment.points, basis_of(record, edition.program, edition.source)
+        now = standing_of(final, most, basis)
+        for attempt in record.attempts:
+            if (key := str(attempt.id)) == now.attempt:
+                continue
+            if (grade := grade_of(edition.assignment, record, attempt)).status != "waiting":
+                others[key] = standing_of(grade, most, basis)
+            elif key in before:
+                others[key] = replace(before[key], others={})
+        return replace(now, others=others)
+
+    def _moves(self, record: Record, was: Standing, now: Standing) -> list[Move]:
+        book, person = self.book, record.person
+        names = {
+            str(a.id): str(a.number) + f" by {book.people[a.person].id}" * (a.person != person.key)
+            for a in record.attempts
+        }
+        moves = list(moves_of_attempts(person.id, was, now, names, book.clock()))
+        move = move_between(person.id, was, now, book.clock())
         # A student who hands in is told their new mark at once.
-        move = None if move and book.serving and move.why == NEW_WORK else move
-        if now != was:
-            self._keep(person, now, move)
-        return move
+        return [*moves, move] if move and not (book.serving and move.why == NEW_WORK) else moves
 
     def _share_marks(self, person: Person) -> bool:
         """Give their unmarked answers the marks that identical ones have. False if there are none."""
@@ -119,9 +141,9 @@ class Ledger:
             self.book.store.keep_manual(person, mark, mark.marker, mark.given or self.book.clock())
         return bool(shared)
 
-    def _keep(self, person: Person, standing: Standing | None, move: Move | None) -> None:
-        self.book.store.keep_standing(person, standing, move)
-        self._untold += [move] if move else []
+    def _keep(self, person: Person, standing: Standing | None, moves: list[Move]) -> None:
+        self.book.store.keep_standing(person, standing, moves)
+        self._untold += moves
 
     def _recall(self, person: Person) -> None:
         """Work out the standing of marks that the first release stored, to compare an upgrade with."""
@@ -131,7 +153,7 @@ class Ledger:
             if any(attempt.result and attempt.version != book.version for attempt in record.attempts):
                 marked = replace(record, attempts=tuple(a for a in record.attempts if a.result))
                 grade = final_grade(book.assignment, marked)
-                self._keep(person, standing_of(grade, book.assignment.points, {}), None)
+                self._keep(person, standing_of(grade, book.assignment.points, {}), [])
 
     def _forget_absent(self) -> None:
         """Drop the standings of those who are no longer in the class."""
@@ -140,4 +162,5 @@ class Ledger:
         stored = book.store.database.people() if absent else {}
         for person in map(stored.__getitem__, absent):
             was = book.store.standing(person)
-            self._keep(person, None, move_between(person.id, was, None, book.clock()) if was else None)
+            move = move_between(person.id, was, None, book.clock()) if was else None
+            self._keep(person, None, [move] if move else [])

@@ -157,8 +157,16 @@ def _course(db: sqlite3.Connection) -> None:
     )
 
 
+def _late_work(db: sqlite3.Connection) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE moves ADD COLUMN attempt TEXT NOT NULL DEFAULT ''""",
+    )
+
+
 # Each takes the database from the version before it to its own. Add to the end; never edit one.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _course)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _course, _late_work)
 
 
 def migrate(db: sqlite3.Connection, file: Path) -> None:

@@ -1,5 +1,6 @@
 """Each student's mark as it last stood, and how and why it has moved since."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -20,7 +21,10 @@ _WHY = {
 
 @dataclass(frozen=True)
 class Standing:
-    """A final grade, as far as an export needs it. `basis` has a hash of each thing that it rested on."""
+    """A final grade, as far as an export needs it. `basis` has a hash of each thing that it rested on.
+
+    `attempt` is the ID of the one that counts, as text, and `others` has the rest by theirs.
+    """
 
     status: str
     score: float | None
@@ -30,6 +34,12 @@ class Standing:
     comment: str = ""
     basis: dict[str, str] = field(default_factory=dict)
     days_late: int = 0
+    attempt: str = ""
+    others: dict[str, "Standing"] = field(default_factory=dict)
+
+    @property
+    def by_attempt(self) -> dict[str, "Standing"]:
+        return self.others | {self.attempt: self}
 
     def __str__(self) -> str:
         return (
@@ -39,16 +49,20 @@ class Standing:
 
 @dataclass(frozen=True)
 class Move:
+    """Of a student's mark, or with an `attempt` of the score of one that does not count."""
+
     at: float
     student: str
     was: str
     now: str
     exercises: str
     why: str
+    attempt: str = ""
 
     def __str__(self) -> str:
         exercises = f" ({self.exercises})" if self.exercises else ""
-        return f"{self.student}: {self.was} → {self.now}{exercises}: {self.why}"
+        attempt = f", attempt {self.attempt}" if self.attempt else ""
+        return f"{self.student}{attempt}: {self.was} → {self.now}{exercises}: {self.why}"
 
 
 def basis_of(record: Record, program: str, chamber: str) -> dict[str, str]:
@@ -67,7 +81,10 @@ def standing_of(grade: Grade, most: float, basis: dict[str, str]) -> Standing:
     scores = {mark.exercise: round(mark.score, 4) for mark in grade.marks}
     to_mark = list(dict.fromkeys(marked.mark.exercise for _, marked in grade.to_mark))
     comment = "; ".join(note.text for note in grade.notes if note.is_for_student)
-    return Standing(grade.status, grade.score, most, scores, to_mark, comment, basis, grade.days_late)
+    attempt = str(grade.attempt.id) if grade.attempt else ""
+    return Standing(
+        grade.status, grade.score, most, scores, to_mark, comment, basis, grade.days_late, attempt
+    )
 
 
 def move_between(student: str, was: Standing, now: Standing | None, at: float) -> Move | None:
@@ -85,6 +102,19 @@ def move_between(student: str, was: Standing, now: Standing | None, at: float) -
         why = [f"{_WHY['program']}, and the chamber, rules or work may have changed too"]
     exercises = some(steps, 20) if was.scores and now.scores else ""
     return Move(at, student, str(was), str(now), exercises, "; ".join(why) or "it was marked again")
+
+
+def moves_of_attempts(
+    student: str, was: Standing, now: Standing, names: Mapping[str, str], at: float
+) -> Iterator[Move]:
+    """Those that the move from `was` to `now` does not tell of. `names` are the attempts', by ID."""
+    before = was.by_attempt
+    for attempt, new in now.by_attempt.items():
+        if attempt and (old := before.get(attempt)) and not was.attempt == attempt == now.attempt:
+            # No other work can be the cause of what happened to this.
+            new = replace(new, basis=new.basis | {"work": old.basis.get("work", "")})
+            if move := move_between(student, old, new, at):
+                yield replace(move, attempt=names[attempt])
 
 
 def under_first_release(record: Record) -> Record:

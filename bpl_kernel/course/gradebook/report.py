@@ -17,7 +17,7 @@ from bpl_kernel.exercises.kinds.sampler import Sampler
 
 GRADES, MOVED = "grades.csv", "moved.csv"
 AFTER_EXERCISES = ("name", "lms_id", "days_late", "penalty", "notes")
-MOVED_COLUMNS = ("when", "student", "from", "to", "exercises", "why")
+MOVED_COLUMNS = ("when", "student", "from", "to", "exercises", "why", "attempt")
 BINS = 10
 GROUPS_SHOWN = 4
 MAX_GROUPS = 300
@@ -225,7 +225,7 @@ def grades_csv(rows: Iterable[list[str]], assignment: Assignment) -> str:
 
 def moved_row(move: Move, zone: tzinfo) -> list[str]:
     when = datetime.fromtimestamp(move.at, zone).isoformat(" ", "seconds")
-    return [when, *map(as_text, (move.student, move.was, move.now, move.exercises)), move.why]
+    return [when, *map(as_text, (move.student, move.was, move.now, move.exercises)), move.why, move.attempt]
 
 
 def moved_csv(moves: Iterable[Move], zone: tzinfo) -> str:

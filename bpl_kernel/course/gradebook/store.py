@@ -52,6 +52,11 @@ def _manual(row: Sequence[Any]) -> Manual:
     return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]))
 
 
+def _standing(fields: dict[str, Any]) -> Standing:
+    others = {attempt: _standing(other) for attempt, other in fields.pop("others", {}).items()}
+    return Standing(**fields, others=others)
+
+
 def stored_work(file: Path, attempt: int) -> Work:
     """Read by the process that marks it, so that the service never holds it."""
     with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", timeout=30, uri=True)) as db:
@@ -239,26 +244,30 @@ class Store:
 
     def standings(self) -> dict[int, Standing]:
         rows = self.rows("SELECT person, standing FROM standings WHERE chamber = ?")
-        return {key: Standing(**json.loads(text)) for key, text in rows}
+        return {key: _standing(json.loads(text)) for key, text in rows}
 
     def standing(self, person: Person) -> Standing | None:
         rows = self.rows("SELECT standing FROM standings WHERE chamber = ? AND person = ?", person.key)
-        return Standing(**json.loads(rows[0][0])) if rows else None
+        return _standing(json.loads(rows[0][0])) if rows else None
 
     def with_standing(self) -> list[int]:
         return [key for (key,) in self.rows("SELECT person FROM standings WHERE chamber = ?")]
 
-    def keep_standing(self, person: Person, standing: Standing | None, move: Move | None) -> None:
+    def keep_standing(
+        self, person: Person, standing: Standing | None, moves: Iterable[Move] | None = None
+    ) -> None:
         with self.database.writing(durable=False) as db:
             db.execute("DELETE FROM standings WHERE chamber = ? AND person = ?", [self.key, person.key])
             if standing:
-                row = (self.key, person.key, json.dumps(vars(standing)))
+                row = (self.key, person.key, json.dumps(standing, default=vars))
                 db.execute("INSERT INTO standings VALUES (?, ?, ?)", row)
-            if move:
-                db.execute("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (self.key, *astuple(move)))
+            rows = [(self.key, *astuple(move)) for move in moves or ()]
+            db.executemany("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def moves(self) -> list[Move]:
-        query = "SELECT at, student, was, now, exercises, why FROM moves WHERE chamber = ? ORDER BY id"
+        query = (
+            "SELECT at, student, was, now, exercises, why, attempt FROM moves WHERE chamber = ? ORDER BY id"
+        )
         return [Move(*row) for row in self.rows(query)]
 
     def kept(self, name: str) -> str | None:

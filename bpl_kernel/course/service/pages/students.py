@@ -55,6 +55,9 @@ class _AboutStudent(Handler):
             final=final_grade(book.assignment, record, hidden),
             terms=record.terms,
             hidden=hidden,
+            moves=[move for move in book.store.moves() if move.student == person.id]
+            if self.user.is_instructor
+            else [],
             granted=book.policy.granted.get(plain(person.id)),
             in_file="extension" in book.policy.dates.get(plain(person.id), {}),
             typed=typed,
