@@ -28,13 +28,14 @@ class ChangedError(ValueError):
 class Typed:
     """A mark as it was typed. `seen` is the `version_of` the one that it replaces.
 
-    `ticks` are the IDs of rubric items; 0 says that none applies.
+    `ticks` are the IDs of rubric items; 0 says that none applies. With None, `on_paper` stays as it was.
     """
 
     score: str = ""
     comment: str = ""
     seen: str = ""
     ticks: frozenset[int] = frozenset()
+    on_paper: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Rescored:
 
 
 def version_of(mark: Manual | None) -> str:
-    return short_hash(mark.score, mark.comment, mark.ticks, mark.marker)[:12] if mark else ""
+    return short_hash(mark.score, mark.comment, mark.ticks, mark.marker, mark.on_paper)[:12] if mark else ""
 
 
 def _check_replaceable(mark: Manual | None, typed: Typed) -> None:
@@ -78,6 +79,8 @@ def mark_alike(ledger: Ledger, entry: Entry, key: str, typed: Typed, shown: Rubr
             raise ValueError("tick an item, or 0 if none applies" if shown.items else "give a score")
         mark = replace(mark, score=shown.score(mark.ticks), by_rubric=True)
     members = list(alike.members.values())
+    if alike.first.is_apart and alike.first.mark:
+        mark = replace(mark, on_paper=alike.first.mark.on_paper)
     marks = [
         replace(mark, answer=member.code, asked=member.asked, shared="" if member.is_apart else key)
         for member in members
@@ -118,6 +121,8 @@ def mark_student(
                 continue
             if before and before.score == mark.score:
                 mark = replace(mark, ticks=before.ticks, by_rubric=before.by_rubric)
+            on_paper = bool(before and before.on_paper) if own.on_paper is None else own.on_paper
+            mark = replace(mark, on_paper=mark.score is not None and (on_paper or attempt is None))
             read = answers.get(exercise.lower())
             code = answer_code(read.mark.answer if read else "") if exercise else None
             book.store.keep_manual(

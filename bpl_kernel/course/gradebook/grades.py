@@ -70,6 +70,7 @@ class Manual:
     `by_rubric` follows from the `ticks`. A mark for all who gave the same answer to the same question
     is `shared`, under their key. `serial` grows with each mark stored.
     It was `asked` with those numbers and options, and says nothing of the same answer to others.
+    Work `on_paper` did not come with an attempt, and is not late for that attempt's being so.
     """
 
     exercise: str
@@ -82,6 +83,7 @@ class Manual:
     by_rubric: bool = False
     shared: str = ""
     asked: str = ""
+    on_paper: bool = False
     marker: str = field(default="", compare=False)
     given: float | None = field(default=None, compare=False)
     serial: int = field(default=0, compare=False)
@@ -209,7 +211,9 @@ def grade_of(assignment: Assignment, record: Record, attempt: Attempt | None, hi
     if stale:
         notes.append(Note("stale", "being marked again; these marks are from before"))
     days = _days_late(record.terms, attempt, notes)
-    penalty = round(record.terms.rules.late_share(days) * sum(marked.mark.score for marked in answers), 4)
+    share = record.terms.rules.late_share(days)
+    late = _not_on_paper(answers, by_hand, notes) if attempt and share else answers
+    penalty = round(share * sum(marked.mark.score for marked in late), 4)
     status = "waiting" if stale else "graded"
     return Grade(
         person, status, attempt, tuple(answers), tuple(notes), comments, by_hand, days, penalty, to_mark
@@ -280,6 +284,15 @@ def _unused(grade: Grade, record: Record) -> Iterator[Note]:
                 f"{text}, and is not used; this one's code is {answer_code(mark.answer)}",
                 mark.exercise,
             )
+
+
+def _not_on_paper(answers: list[Marked], by_hand: dict[str, Manual], notes: list[Note]) -> list[Marked]:
+    """A score for a blank answer may as well be for a scan that came late, so it is only remarked on."""
+    late = [m for m in answers if not (m.mark.exercise in by_hand and by_hand[m.mark.exercise].on_paper)]
+    if blank := [m.mark.exercise for m in late if m.mark.score and not m.mark.answer]:
+        text = f"the late penalty also applies to {some(blank)}, marked by a person with no answer here"
+        notes.append(Note("late", f"{text} and not recorded as on paper"))
+    return late
 
 
 def _days_late(terms: Terms, attempt: Attempt | None, notes: list[Note]) -> int:

@@ -19,9 +19,10 @@ from bpl_kernel.course.gradebook.rules import Rules, Terms, read_rules
 RULES, DATES, MANUAL = "rules.toml", "dates.csv", "manual.csv"
 _STUDENT, _EXERCISE = ("student", "student id", "id"), ("exercise", "exercise id")
 _SCORE, _COMMENT = ("score", "mark", "points"), ("comment", "comments")
+_YES, _NO = ("yes", "y", "true", "x", "1"), ("", "no", "n", "false", "-", "0")
 _COLUMNS = {
     DATES: (_STUDENT, ("submitted",), ("extension",)),
-    MANUAL: (_STUDENT, _EXERCISE, _SCORE, _COMMENT, ("answer",)),
+    MANUAL: (_STUDENT, _EXERCISE, _SCORE, _COMMENT, ("answer",), ("on_paper",)),
 }
 # Columns that an instructor keeps for their own use.
 _ASIDES = ("name", "fullname", "studentname", "email", "note", "notes", "reason")
@@ -165,6 +166,9 @@ class Reader:
             if code != plain(row.get("answer")):
                 warnings.append(f"{row.where}: answer should be a code from the report, such as a1b2c3d")
             manual = Manual(exercise, row.number(*_SCORE), row.get(*_COMMENT), code or None, origin="file")
+            if (paper := plain(row.get("on_paper"))) not in (*_YES, *_NO):
+                raise CourseError(f"{row.where}: on_paper should be yes or no, not {paper!r}")
+            manual = replace(manual, on_paper=paper in _YES)
             if manual.score is None and not manual.comment:
                 continue
             try:

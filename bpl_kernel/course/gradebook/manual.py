@@ -12,8 +12,8 @@ def _remembered(row: Manual, stored: list[Manual]) -> Manual | None:
         (
             old
             for old in stored
-            if (old.origin, old.exercise, old.score, old.comment)
-            == ("file", row.exercise, row.score, row.comment)
+            if (old.origin, old.exercise, old.score, old.comment, old.on_paper)
+            == ("file", row.exercise, row.score, row.comment, row.on_paper)
             and row.answer in (None, old.answer)
         ),
         None,

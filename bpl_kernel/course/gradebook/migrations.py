@@ -161,7 +161,8 @@ def _late_work(db: sqlite3.Connection) -> None:
     _run(
         db,
         """
-        ALTER TABLE moves ADD COLUMN attempt TEXT NOT NULL DEFAULT ''""",
+        ALTER TABLE moves ADD COLUMN attempt TEXT NOT NULL DEFAULT '';
+        ALTER TABLE manual ADD COLUMN on_paper INTEGER NOT NULL DEFAULT 0""",
     )
 
 

@@ -73,7 +73,7 @@ def basis_of(record: Record, program: str, chamber: str) -> dict[str, str]:
         "program": program,
         "chamber": chamber,
         "rules": short_hash(rules, terms.extension, terms.submitted, record.person.group),
-        "manual": short_hash(*((mark.exercise, mark.score) for mark in record.manual)),
+        "manual": short_hash(*((m.exercise, m.score, *["on paper"] * m.on_paper) for m in record.manual)),
     }
 
 

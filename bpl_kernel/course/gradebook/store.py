@@ -23,7 +23,10 @@ from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.pictures import Picture
 
 _ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
-_MANUAL = "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, marker, given"
+_MANUAL = (
+    "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, on_paper, "
+    "marker, given"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def _attempt(row: Sequence[Any]) -> Attempt:
 
 def _manual(row: Sequence[Any]) -> Manual:
     ticks = tuple(RubricItem(*item) for item in json.loads(row[6]))
-    return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]))
+    return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]), on_paper=bool(row[10]))
 
 
 def _standing(fields: dict[str, Any]) -> Standing:
@@ -207,10 +210,11 @@ class Store:
             mark.by_rubric,
             mark.shared,
             mark.asked,
+            mark.on_paper,
             marker,
             now,
         )
-        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 13})", row)
+        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 14})", row)
 
     def keep_manual(self, person: Person, manual: Manual, marker: str, now: float) -> None:
         with self.database.writing() as db:

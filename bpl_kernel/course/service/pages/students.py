@@ -71,10 +71,14 @@ class _AboutStudent(Handler):
         book, person = self.book, self.subject(student)
         (record, hidden), attempt = self.record(person), self.numbered(person, number)
         grade, forms = grade_of(book.assignment, record, attempt, hidden), {}
+        answered = {mark.exercise for mark in grade.marks if mark.answer}
         for exercise in ("", *(entry.id for entry in book.assignment.entries)):
             given = given_in(grade, exercise)
             score = "" if given is None or given.score is None else points(given.score, 4)
-            forms[exercise] = Typed(score, given.comment if given else "", version_of(given))
+            # A score for an answer that was left blank is most likely for work on paper.
+            on_paper = given.on_paper if given and score else bool(grade.marks) and exercise not in answered
+            comment = given.comment if given else ""
+            forms[exercise] = Typed(score, comment, version_of(given), on_paper=on_paper)
         await self.show(
             "feedback",
             grade=grade,
@@ -83,6 +87,9 @@ class _AboutStudent(Handler):
             hidden=hidden,
             show_answers=self.user.is_instructor or book.shows_answers(record.person),
             queries=queries.queries_in(book.store, record.person),
+            late_share=record.terms.rules.late_share(
+                record.terms.days_late(attempt.when) if attempt and attempt.when else grade.days_late
+            ),
             forms=forms,
             typed=typed,
             faults=faults,
@@ -145,8 +152,10 @@ class ManualMarks(_AboutStudent):
             score, comment, seen, *shown = (
                 self.field(f"{name}-{exercise}") for name in ("score", "comment", "seen", "was", "said")
             )
-            if [score, comment] != shown:
-                typed[exercise] = Typed(score, comment, seen)
+            ticked, was_ticked = self.field(f"paper-{exercise}"), self.field(f"was-paper-{exercise}")
+            on_paper = bool(ticked) if was_ticked else None
+            if [score, comment] != shown or (score and on_paper not in (None, was_ticked == "yes")):
+                typed[exercise] = Typed(score, comment, seen, on_paper=on_paper)
         ledger = self.served.ledger
         faults = await asyncio.to_thread(by_hand.mark_student, ledger, person, attempt, typed, self.user.id)
         self.course.wake.set()
