@@ -19,6 +19,7 @@ NoteKind = Literal[
     "to mark",
     "manual",
     "late",
+    "after answers",  # an attempt came after the model answers were shown, and does not count
     "shared",  # the work is a teammate's
     "group",  # a group has more than one piece of work
     "roster",

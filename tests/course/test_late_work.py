@@ -1,12 +1,14 @@
 """Marks for work on paper, and work that comes after its student could see the model answers."""
 
+import json
+
 import pytest
 from classroom import ESSAY, TEN, Classroom
 from courses import ROSTER, fetched, handed_in, table, write_course
-from hand_in import Service, text_of
+from hand_in import Service, form_in, text_of
 from support import lay_out
 
-from bpl_kernel.course.gradebook import by_hand
+from bpl_kernel.course.gradebook import admission, by_hand
 from bpl_kernel.course.gradebook.by_hand import Typed, version_of
 
 RULES = 'due = "2027-01-02"\ntimezone = "UTC"\nlate_percent_per_day = 10\n'
@@ -75,3 +77,64 @@ def test_the_page_takes_a_score_for_a_blank_answer_in_late_work_to_be_for_paper(
     assert service.row("s3")["week1"] == "3"
     assert "s3,4 of 12,3 of 12,,a manual mark changed" in service.ask("t1", "moved.csv")[1]
     assert "4 of 12 3 of 12 a manual mark changed" in service.text("t1", f"{WEEK}/students/s3")
+
+
+@pytest.mark.parametrize("counts", ["last", "best"])
+def test_work_after_the_answers_counts_only_while_it_is_accepted(room, counts):
+    room.file("rules.toml", f'{RULES}counts = "{counts}"')
+    room.book.set_release("answers")
+    room.hand_in("s1", ten="9")
+    receipt = room.hand_in("s1", LATE, ten="10", essay="A guide.")
+    room.serve()
+    grade = room.served("s1")
+    assert (grade.attempt.number, grade.score, grade.to_mark) == (1, 0, ())
+    assert (receipt.counts and receipt.counts.number) == (1 if counts == "last" else None)
+    admission.decide(room.ledger, receipt.attempt, "accepted", "t1")
+    assert "s1: 0 of 12 → 9 of 12 (ten 0 → 10): an instructor ruled" in room.mark()
+    admission.decide(room.ledger, receipt.attempt, "declined", "t1")
+    assert room.served("s1").score == 0
+
+
+def test_work_from_before_the_release_counts_and_cannot_be_chosen_afterwards(room):
+    room.file("rules.toml", "")
+    room.hand_in("s1", ten="10")
+    room.hand_in("s1", LATE, ten="9")
+    room.book.set_release("answers")
+    assert room.hand_in("s1", "2027-01-04T12:00Z", ten="10").repeated
+    assert room.served("s1").attempt.number == 2
+
+
+def test_work_that_waits_does_not_cost_a_student_their_groups_marks(tmp_path):
+    room = Classroom(tmp_path, TEN, roster="id,group\ns1,Red\ns2,Red")
+    room.file("rules.toml", RULES)
+    room.file("dates.csv", "student,extension\ns1,2027-01-03")
+    room.hand_in("s1", LATE, ten="10")
+    room.book.set_release("answers")
+    room.hand_in("s2", "2027-01-09T12:00Z", ten="9")
+    assert [room.served(student).score for student in ("s1", "s2")] == [10, 10]
+
+
+def test_everyone_is_told_of_work_that_waits_until_the_instructor_rules(service, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda _: "yes")
+    service.send("s1", ten="9")
+    service.post("t1", f"{WEEK}/release", {"release": "answers"})
+    assert "A guide" in service.text("s1", f"{WEEK}/students/s1/1")
+    assert "only if your instructor accepts it" in service.send("s2", ten="10")
+    assert (service.row("s2")["total"], service.row("s2")["notes"]) == ("0", "waits to be accepted: week1")
+    assert "Waits to be accepted" in service.text("s2", "")
+    assert service.ask("t1", f"{WEEK}/students/s2/0")[0] == 200
+
+    # Neither hiding the answers nor an extension takes back what was seen.
+    service.post("t1", f"{WEEK}/release", {"release": "marks"})
+    service.post("t1", f"{WEEK}/students/s1/extension", {"until": "2999-01-01"})
+    assert [json.loads(service.ask(s, "api/terms")[1])["needs_accepting"] for s in ("s1", "s3")] == [1, 0]
+    assert "does not count" in service.send("s1", ten="10")
+    assert "s2 handed in after the model answers" in service.text("t1", "")
+    for student, ruling in (("s1", "declined"), ("s2", "accepted")):
+        path, _ = form_in(service.ask("t1", f"{WEEK}/students/{student}")[1], "admission")
+        assert service.post("t1", path, {"admission": ruling})[0] == 200
+    assert [(service.row(s)["week1"], service.row(s)["notes"]) for s in ("s1", "s2")] == [
+        ("0", ""),
+        ("5", ""),
+    ]
+    assert "after the model answers" not in service.text("t1", "")

@@ -41,6 +41,7 @@ ALLOWED = {
     f"GET {WEEK}/students/s1/1.zip": OWNER,
     f"POST {WEEK}/students/s1/1/query": ("s1",),
     f"POST {WEEK}/students/s1/1/manual": INSTRUCTORS,
+    f"POST {WEEK}/students/s1/1/admission": INSTRUCTORS,
     f"POST {WEEK}/students/s1/extension": INSTRUCTORS,
     f"POST {WEEK}/release": INSTRUCTORS,
     "GET class": INSTRUCTORS,

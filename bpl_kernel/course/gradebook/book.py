@@ -185,7 +185,7 @@ class Gradebook:
             return own, []
         if not own and not self.serving and len(theirs) > 1:
             return [], [Note("group", f"{names} handed in different work, and the group's is not known")]
-        if not own or (self.serving and self.policy.rules.group_work):
+        if not any(attempt.may_count for attempt in own) or (self.serving and self.policy.rules.group_work):
             shared = (attempt for mate in sent for attempt in self.store.attempts(mate, results))
             return [*own, *shared], [Note("shared", f"shares the work of {names}")]
         if {attempt.sha256 for attempt in own} == theirs:
@@ -198,7 +198,7 @@ class Gradebook:
     def terms(self, person: Person) -> Terms:
         """Those who share work share the latest of their extensions, and any time of submission."""
         terms, mates = self.policy.terms(person), self.teammates(person)
-        own = self._sent(person) if mates else set()
+        own = {a.sha256 for a in self.store.attempts(person, False) if a.may_count} if mates else set()
         for mate in mates:
             sent = self._sent(mate)
             if terms.rules.group_work or (sent and not own) or (not self.serving and sent and sent == own):
@@ -219,10 +219,10 @@ class Gradebook:
     def shows_hidden(self, person: Person) -> bool:
         return self.terms(person).shows_hidden(self.now, self.release in ("marks", "answers"))
 
-    def shows_answers(self, person: Person) -> bool:
+    def shows_answers(self, person: Person, when: datetime | None = None) -> bool:
         """Never to someone who could still hand them in on time."""
         terms = self.terms(person)
-        return self.release == "answers" and (terms.due is None or terms.days_late(self.now) > 0)
+        return self.release == "answers" and (terms.due is None or terms.days_late(when or self.now) > 0)
 
     def seen_by(self, person: Person) -> Record:
         """Their record, without what is held back from them."""

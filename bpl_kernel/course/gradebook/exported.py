@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bpl_kernel.course.formats.sheets import Row, read_limited, read_sheet
 from bpl_kernel.course.gradebook.database import BATCH_FILE, Database
-from bpl_kernel.course.gradebook.grades import to_mark_in
+from bpl_kernel.course.gradebook.grades import TO_ACCEPT, to_mark_in
 from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Issuer, Person, ids_of
 from bpl_kernel.course.gradebook.report import AFTER_EXERCISES, GRADES
@@ -70,4 +70,12 @@ def _standing(row: Row, exercises: range) -> Standing:
     scores = {name: score for name in names if (score := row.number(name)) is not None}
     notes = row.get("notes")
     status, to_mark = row.get("status") or "graded", to_mark_in(notes)
-    return Standing(status, row.number("score"), row.number("max_score"), scores, to_mark, notes)
+    return Standing(
+        status,
+        row.number("score"),
+        row.number("max_score"),
+        scores,
+        to_mark,
+        notes,
+        to_accept=TO_ACCEPT in notes,
+    )

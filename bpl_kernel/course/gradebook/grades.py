@@ -1,6 +1,6 @@
 """A student's grade, as a pure function of their attempts, their manual marks and the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -15,7 +15,10 @@ from bpl_kernel.exercises.checker import Mark, state_of
 
 Status = Literal["graded", "unreadable", "missing", "waiting"]
 Origin = Literal["teammate", "page", "file"]
+# Empty for work that came before its student could see the model answers.
+Admission = Literal["", "undecided", "accepted", "declined"]
 TO_MARK = "not yet marked by a person"
+TO_ACCEPT = "waits to be accepted"
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class Attempt:
     delivery: Delivery = Delivery()
     version: str = ""
     result: Result | None = None
+    admission: Admission = ""
+    ruled_by: str = ""
+
+    @property
+    def may_count(self) -> bool:
+        return self.admission in ("", "accepted")
 
     @property
     def recency(self) -> tuple[float, int]:
@@ -119,6 +128,7 @@ class Grade:
     """`answers` follow the assignment's entries. While `waiting`, they are from before the regrade, if any.
 
     `to_mark` are the answers that wait for a person, in this attempt or in one that could overtake it.
+    It is `to_accept` while some attempt waits for an instructor to say whether it may count.
     """
 
     person: Person
@@ -131,6 +141,7 @@ class Grade:
     days_late: int = 0
     penalty: float = 0
     to_mark: tuple[tuple[Attempt, Marked], ...] = ()
+    to_accept: bool = False
 
     @property
     def marks(self) -> list[Mark]:
@@ -145,7 +156,8 @@ class Grade:
 
 def final_grade(assignment: Assignment, record: Record, hidden: bool = True) -> Grade:
     """The grade that counts. Without `hidden`, as the visible checks alone would have it."""
-    grades = [grade_of(assignment, record, attempt, hidden) for attempt in record.attempts or [None]]
+    admitted = [attempt for attempt in record.attempts if attempt.may_count]
+    grades = [grade_of(assignment, record, attempt, hidden) for attempt in admitted or [None]]
     rules = record.terms.rules
 
     def rank(grade: Grade) -> tuple[float, ...]:
@@ -153,7 +165,7 @@ def final_grade(assignment: Assignment, record: Record, hidden: bool = True) -> 
         return score if rules.counts == "best" else 0, *(grade.attempt.recency if grade.attempt else ())
 
     final = max(grades, key=rank)
-    notes = [*final.notes, *_unused(final, record), *record.notes]
+    notes = [*final.notes, *_unused(final, record), *_not_admitted(record.attempts), *record.notes]
     to_mark = list(final.to_mark)
     for other in grades if rules.counts == "best" else ():
         if other.status == "waiting":
@@ -173,7 +185,16 @@ def final_grade(assignment: Assignment, record: Record, hidden: bool = True) -> 
                 Note("to mark", f"{TO_MARK}: {names} in attempt {new[0][0].number}, which could be the best")
             )
             to_mark += new
-    return replace(final, notes=tuple(notes), to_mark=tuple(to_mark))
+    to_accept = any(attempt.admission == "undecided" for attempt in record.attempts)
+    return replace(final, notes=tuple(notes), to_mark=tuple(to_mark), to_accept=to_accept)
+
+
+def _not_admitted(attempts: Iterable[Attempt]) -> Iterator[Note]:
+    for attempt in attempts:
+        if not attempt.may_count:
+            fate = TO_ACCEPT if attempt.admission == "undecided" else "was declined"
+            text = f"attempt {attempt.number} came after the model answers were shown, and {fate}"
+            yield Note("after answers", text)
 
 
 def grade_of(assignment: Assignment, record: Record, attempt: Attempt | None, hidden: bool = True) -> Grade:
@@ -183,6 +204,7 @@ def grade_of(assignment: Assignment, record: Record, attempt: Attempt | None, hi
         return Grade(person, "waiting", attempt)
     stale = attempt is not None and record.version not in (None, attempt.version)
     notes = [*(result.notes if result else ()), *(attempt.delivery.notes if attempt else ())]
+    notes += _not_admitted([attempt] if attempt else [])
     found = {marked.mark.exercise.lower(): marked for marked in (result.answers if result else ())}
     answers, by_hand = [], {}
     for entry in assignment.entries:
@@ -198,7 +220,9 @@ def grade_of(assignment: Assignment, record: Record, attempt: Attempt | None, hi
         if not whole.exercise and whole.origin != "teammate":
             comments[""] = whole.comment
     if result is None or result.unreadable:
-        cause = result.unreadable if result else "nothing was handed in"
+        cause = (
+            result.unreadable if result else "nothing was handed in" + " that counts" * bool(record.attempts)
+        )
         if all(manual.score is None for manual in by_hand.values()):
             status: Status = "waiting" if stale else "unreadable" if result else "missing"
             return Grade(person, status, attempt, (), (Note("no score", cause), *notes), comments, by_hand)

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from typing import IO
 
 from bpl_kernel.course.formats.submission import work_in_bytes
+from bpl_kernel.course.gradebook.admission import needs_accepting
 from bpl_kernel.course.gradebook.book import Gradebook
-from bpl_kernel.course.gradebook.grades import Attempt
+from bpl_kernel.course.gradebook.grades import Admission, Attempt
 from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.course.gradebook.store import Packed
 from bpl_kernel.course.marking.answers.choice import Answers
@@ -41,9 +42,13 @@ def hand_in(book: Gradebook, person: Person, packed: Packed, now: float, same: A
     terms = book.terms(person)
     own = book.store.attempts(person, results=False)
     shared = len(book.attempts(person, results=False)[0]) - len(own) if terms.rules.group_work else 0
-    in_time = terms.days_late(datetime.fromtimestamp(now, UTC)) == 0
-    attempt, repeated = book.store.receive(person, packed, now, terms.rules.cap - shared, in_time, same)
-    last = max(book.attempts(person, results=False)[0], key=lambda attempt: attempt.recency)
+    when = datetime.fromtimestamp(now, UTC)
+    admission: Admission = "undecided" if needs_accepting(book, person, when) else ""
+    in_time = terms.days_late(when) == 0 and not admission
+    cap = terms.rules.cap - shared
+    attempt, repeated = book.store.receive(person, packed, now, cap, in_time, same, admission)
+    admitted = (attempt for attempt in book.attempts(person, results=False)[0] if attempt.may_count)
+    last = max(admitted, key=lambda attempt: attempt.recency, default=None)
     days = terms.days_late(attempt.when) if attempt.when else 0
     return Receipt(attempt, repeated, days, last if terms.rules.counts == "last" else None)
 

@@ -162,7 +162,13 @@ def _late_work(db: sqlite3.Connection) -> None:
         db,
         """
         ALTER TABLE moves ADD COLUMN attempt TEXT NOT NULL DEFAULT '';
-        ALTER TABLE manual ADD COLUMN on_paper INTEGER NOT NULL DEFAULT 0""",
+        ALTER TABLE manual ADD COLUMN on_paper INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE attempts ADD COLUMN admission TEXT NOT NULL DEFAULT '';
+        ALTER TABLE attempts ADD COLUMN ruled_by TEXT NOT NULL DEFAULT '';
+        CREATE TABLE answers_shown (
+            chamber INTEGER NOT NULL REFERENCES chambers, person INTEGER NOT NULL REFERENCES people,
+            shown REAL NOT NULL, PRIMARY KEY (chamber, person)
+        )""",
     )
 
 

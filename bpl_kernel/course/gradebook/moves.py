@@ -16,6 +16,7 @@ _WHY = {
     "chamber": "the chamber was corrected",
     "rules": "the rules, dates or roster changed",
     "manual": "a manual mark changed",
+    "admission": "an instructor ruled on work that came after the model answers",
 }
 
 
@@ -34,6 +35,7 @@ class Standing:
     comment: str = ""
     basis: dict[str, str] = field(default_factory=dict)
     days_late: int = 0
+    to_accept: bool = False
     attempt: str = ""
     others: dict[str, "Standing"] = field(default_factory=dict)
 
@@ -68,7 +70,8 @@ class Move:
 def basis_of(record: Record, program: str, chamber: str) -> dict[str, str]:
     terms = record.terms
     rules = terms.rules.model_dump(exclude={"attempts", "hidden_results"})
-    return {
+    accepted = [attempt.id for attempt in record.attempts if attempt.admission == "accepted"]
+    return ({"admission": short_hash(*accepted)} if accepted else {}) | {
         "work": short_hash(*((a.id, a.chosen, a.delivery.flagged_late) for a in record.attempts)),
         "program": program,
         "chamber": chamber,
@@ -83,7 +86,16 @@ def standing_of(grade: Grade, most: float, basis: dict[str, str]) -> Standing:
     comment = "; ".join(note.text for note in grade.notes if note.is_for_student)
     attempt = str(grade.attempt.id) if grade.attempt else ""
     return Standing(
-        grade.status, grade.score, most, scores, to_mark, comment, basis, grade.days_late, attempt
+        grade.status,
+        grade.score,
+        most,
+        scores,
+        to_mark,
+        comment,
+        basis,
+        grade.days_late,
+        grade.to_accept,
+        attempt,
     )
 
 

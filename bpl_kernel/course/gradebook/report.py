@@ -196,7 +196,7 @@ def _notes(grade: Grade) -> str:
     texts, room = [], MAX_NOTES
     for note in grade.notes:
         room -= len(note.text)
-        if room > 0 or note.kind in ("to mark", "no score"):
+        if room > 0 or note.kind in ("to mark", "no score", "after answers"):
             texts.append(note.text)
     more = len(grade.notes) - len(texts)
     return "; ".join(texts) + f"; and {more} more on the feedback page" * bool(more)

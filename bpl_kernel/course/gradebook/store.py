@@ -15,14 +15,16 @@ from typing import IO, Any
 
 from bpl_kernel.course.formats.submission import Work, work_in_bytes
 from bpl_kernel.course.gradebook.database import Database
-from bpl_kernel.course.gradebook.grades import Attempt, Delivery, Manual, RubricItem
+from bpl_kernel.course.gradebook.grades import Admission, Attempt, Delivery, Manual, RubricItem
 from bpl_kernel.course.gradebook.moves import Move, Standing
 from bpl_kernel.course.gradebook.people import Person, plain
 from bpl_kernel.course.marking.mark import Result, load_result
 from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.pictures import Picture
 
-_ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
+_ATTEMPT = (
+    "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version, a.admission, a.ruled_by"
+)
 _MANUAL = (
     "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, on_paper, "
     "marker, given"
@@ -46,8 +48,10 @@ def _attempt(row: Sequence[Any]) -> Attempt:
     data = json.loads(row[6])
     delivery = Delivery(**data | {"notes": tuple(Note(**note) for note in data.get("notes", ()))})
     identity, person, number, sha256, received, chosen = row[:6]
-    result = load_result(row[8]) if row[8] else None
-    return Attempt(identity, person, number, sha256, received, chosen, delivery, row[7], result)
+    result = load_result(row[10]) if row[10] else None
+    return Attempt(
+        identity, person, number, sha256, received, chosen, delivery, row[7], result, row[8], row[9]
+    )
 
 
 def _manual(row: Sequence[Any]) -> Manual:
@@ -113,7 +117,14 @@ class Store:
         return db.execute(query, (*whose, sha256, received, now, *whose)).lastrowid or 0
 
     def receive(
-        self, person: Person, packed: Packed, now: float, cap: int, in_time: bool, same: Attempt | None = None
+        self,
+        person: Person,
+        packed: Packed,
+        now: float,
+        cap: int,
+        in_time: bool,
+        same: Attempt | None = None,
+        admission: Admission = "",
     ) -> tuple[Attempt, bool]:
         """The attempt that holds `packed`, or has the `same` answers, and whether it was already there."""
         sha256 = packed.sha256
@@ -126,11 +137,13 @@ class Store:
             if len(earlier) >= cap:
                 raise CapReachedError
             identity = self._add(db, person, sha256, now, now)
+            if admission:
+                db.execute("UPDATE attempts SET admission = ? WHERE id = ?", [admission, identity])
             db.execute("INSERT INTO work VALUES (?, zeroblob(?))", [identity, packed.size])
             packed.file.seek(0)
             with db.blobopen("work", "packed", identity) as blob:
                 shutil.copyfileobj(packed.file, blob)
-        return Attempt(identity, person.key, len(earlier) + 1, sha256, now, now), False
+        return Attempt(identity, person.key, len(earlier) + 1, sha256, now, now, admission=admission), False
 
     def collect(self, person: Person, sha256: str, delivery: Delivery, now: float) -> int:
         """Make the work in a folder of submissions, which stays there, the only attempt that `person` has."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from bpl_kernel.course.formats.sheets import Row, as_text, dumps
-from bpl_kernel.course.gradebook.grades import TO_MARK, to_mark_in
+from bpl_kernel.course.gradebook.grades import TO_ACCEPT, TO_MARK, to_mark_in
 from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.exercises.feedback import points
@@ -21,14 +21,15 @@ def total_of(standings: Mapping[str, Standing], weights: Mapping[str, float]) ->
         [name for name, standing in counted.items() if standing.status == status]
         for status in ("waiting", "unreadable")
     )
-    notes = {TO_MARK: to_mark, _WAITING: waiting, "could not be read": unreadable}
+    to_accept = [name for name, standing in counted.items() if standing.to_accept]
+    notes = {TO_MARK: to_mark, TO_ACCEPT: to_accept, _WAITING: waiting, "could not be read": unreadable}
     comment = "; ".join(f"{words}: {', '.join(names)}" for words, names in notes.items() if names)
     total = None
     if counted and all(name in scores for name in (*waiting, *unreadable)):
         earned = sum(weights[name] * (s.score or 0) / (s.most or 1) for name, s in counted.items())
         total = round(MOST * earned / sum(weights[name] for name in counted), 4)
     status = "waiting" if waiting else "unreadable" if unreadable else "graded" if counted else "missing"
-    return Standing(status, total, MOST, scores, to_mark, comment)
+    return Standing(status, total, MOST, scores, to_mark, comment, to_accept=bool(to_accept))
 
 
 def totals_csv(
@@ -54,7 +55,7 @@ def total_in(row: Row) -> Standing:
     """From a row of a course's grades.csv. Its notes are the instructor's, so they are no comment."""
     total, notes = row.number("total"), row.get("notes")
     status = "waiting" if f"{_WAITING}: " in notes else "without a total" if total is None else "graded"
-    return Standing(status, total, MOST, to_mark=to_mark_in(notes))
+    return Standing(status, total, MOST, to_mark=to_mark_in(notes), to_accept=TO_ACCEPT in notes)
 
 
 def warning_in(row: Row) -> str:

@@ -50,6 +50,11 @@ def fill(
     lines += (
         f"{p.id} is {s.status}, and was left as it was" for p, s in marks.standings if not _is_graded(s)
     )
+    lines += (
+        f"{person.id} has work that came after the model answers, and does not count unless you accept it"
+        for person, standing in marks.standings
+        if standing.to_accept
+    )
     claims = _claims(graded, targets, issuer, sheet, lines)
     comma = sheet.delimiter == ";" or any(
         re.fullmatch(r"\d+,\d+", cell) for t in targets for cell in t.row.cells

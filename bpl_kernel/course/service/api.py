@@ -11,6 +11,7 @@ from tornado.web import stream_request_body
 
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.submission import ARCHIVE_ERRORS, read_manifest
+from bpl_kernel.course.gradebook.admission import needs_accepting
 from bpl_kernel.course.gradebook.grades import Attempt, final_grade, grade_of
 from bpl_kernel.course.gradebook.hand_in import MAX_COMPARED_BYTES, hand_in, packed_in, same_attempt
 from bpl_kernel.course.gradebook.store import CapReachedError
@@ -116,6 +117,7 @@ class HandIn(Handler):
                 "repeated": receipt.repeated,
                 "cap": rules.attempts,
                 "days_late": receipt.days_late,
+                "needs_accepting": not attempt.may_count,
                 "counts": receipt.counts and _named(self, receipt.counts),
                 "feedback": self.at(None, "students", person.id, attempt.number).removeprefix(self.prefix),
             }
@@ -187,7 +189,8 @@ class Terms(_OfChamber):
     def get(self) -> None:
         person = self.book.person(self.user.id)
         terms, attempts = self.book.terms(person), self.book.attempts(person, results=False)[0]
-        days, last = terms.days_late(self.book.now), max(attempts, key=lambda a: a.recency, default=None)
+        days, waits = terms.days_late(self.book.now), needs_accepting(self.book, person)
+        last = max((a for a in attempts if a.may_count and not waits), key=lambda a: a.recency, default=None)
         share = terms.rules.late_share(days)
         is_worse = last and last.when and share > terms.rules.late_share(terms.days_late(last.when))
         self.finish(
@@ -197,6 +200,7 @@ class Terms(_OfChamber):
                 "replaces": last.number if last and is_worse and terms.rules.counts == "last" else None,
                 "cap": terms.rules.attempts,
                 "used": len(attempts),
+                "needs_accepting": waits,
             }
         )
 

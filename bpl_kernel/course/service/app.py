@@ -62,6 +62,7 @@ ROUTES: Routes = (
     (r"api/chambers/(?P<chamber>[^/]+)\.zip", api.Copy),
     (rf"{_STUDENT}/{_NUMBER}\.zip", students.Download),
     (f"{_STUDENT}/{_NUMBER}/query", students.Ask),
+    (f"{_STUDENT}/{_NUMBER}/admission", students.Admit),
     (f"{_STUDENT}/extension", students.Extension),
     (f"{_IN}release", instructor.Release),
     ("queries", queries.Queries),

@@ -184,7 +184,10 @@ def hand_in(connection: Connection, chamber: str, packed: bytes, say: Callable[[
     if "sha256" not in receipt:
         raise CourseError(f"{code(connection.address)} is not a hand-in service.")
     again = " This is the same work as before, so it is the same attempt." if receipt["repeated"] else ""
-    late = f" It is {receipt['days_late']} day(s) late." if receipt["days_late"] else ""
+    days = receipt["days_late"]
+    late = f" It is {days} day{'s' * (days != 1)} late." if days else ""
+    if receipt.get("needs_accepting"):
+        late += " The model answers are out, so **it counts only if your instructor accepts it.**"
     cap = f" of {receipt['cap']}" if receipt["cap"] else ""
     say(
         f"**Receipt:** attempt {receipt['attempt']}{cap} for {code(receipt['student'])}, received "

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from bpl_kernel.course.errors import CourseError
+from bpl_kernel.course.gradebook.admission import undecided
 from bpl_kernel.course.gradebook.book import RELEASES
+from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.course.gradebook.queries import queries_in
 from bpl_kernel.course.gradebook.report import Summary
 from bpl_kernel.course.service.handler import Handler, RefusalError
@@ -22,6 +24,7 @@ class Outline:
     mean: float | None
     questions: list[Progress]
     queries: int
+    to_accept: list[Person]
     problems: list[str]
     is_edited: bool
     is_over: bool
@@ -45,6 +48,7 @@ def _outline(served: Served) -> Outline:
         fmean(scores) if scores else None,
         progress_in(served),
         sum(query.replied is None for query in queries_in(book.store)),
+        undecided(book),
         [*book.policy.problems, *book.policy.warnings],
         served.is_edited,
         due is not None and due < book.now,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from bpl_kernel.course.formats.dates import deadline_from
-from bpl_kernel.course.gradebook import by_hand, queries
+from bpl_kernel.course.gradebook import admission, by_hand, queries
 from bpl_kernel.course.gradebook.by_hand import ChangedError, Typed, given_in, version_of
 from bpl_kernel.course.gradebook.grades import Attempt, Record, final_grade, grade_of
 from bpl_kernel.course.gradebook.people import Person, file_name, plain
@@ -37,8 +37,8 @@ class _AboutStudent(Handler):
         return self.book.seen_by(reader), self.book.shows_hidden(reader)
 
     def numbered(self, person: Person, number: str) -> Attempt | None:
-        """Attempt 0 is having handed nothing in, which an instructor can still mark."""
-        if int(number) or self.book.attempts(person, results=False)[0]:
+        """Attempt 0 is having handed in nothing that counts, which an instructor can still mark."""
+        if int(number) or any(a.may_count for a in self.book.attempts(person, results=False)[0]):
             return self.attempt(person, number)
         return None
 
@@ -58,6 +58,7 @@ class _AboutStudent(Handler):
             moves=[move for move in book.store.moves() if move.student == person.id]
             if self.user.is_instructor
             else [],
+            needs_accepting=admission.needs_accepting(book, person),
             granted=book.policy.granted.get(plain(person.id)),
             in_file="extension" in book.policy.dates.get(plain(person.id), {}),
             typed=typed,
@@ -79,13 +80,16 @@ class _AboutStudent(Handler):
             on_paper = given.on_paper if given and score else bool(grade.marks) and exercise not in answered
             comment = given.comment if given else ""
             forms[exercise] = Typed(score, comment, version_of(given), on_paper=on_paper)
+        show_answers = self.user.is_instructor or book.shows_answers(record.person)
+        if show_answers and grade.answers and not self.user.is_instructor:
+            await asyncio.to_thread(admission.keep_shown, book, record.person)
         await self.show(
             "feedback",
             grade=grade,
             sender=person,
             number=int(number),
             hidden=hidden,
-            show_answers=self.user.is_instructor or book.shows_answers(record.person),
+            show_answers=show_answers,
             queries=queries.queries_in(book.store, record.person),
             late_share=record.terms.rules.late_share(
                 record.terms.days_late(attempt.when) if attempt and attempt.when else grade.days_late
@@ -124,6 +128,21 @@ class Extension(_AboutStudent):
         book.extend(person, until, self.user.id)
         await asyncio.to_thread(self.served.ledger.settle_changes)
         return self.redirect(self.at(None, "students", person.id))
+
+
+class Admit(_AboutStudent):
+    needs = "instructor"
+
+    async def post(self, student: str, number: str) -> None:
+        attempt = self.attempt(person := self.subject(student), number)
+        ruling = next((ruling for ruling in admission.RULINGS if ruling == self.field("admission")), None)
+        if not attempt.admission:
+            raise RefusalError(400, f"attempt {number} came before the model answers, and needs no ruling.")
+        if ruling is None:
+            raise RefusalError(400, f"admission should be one of {', '.join(admission.RULINGS)}.")
+        await asyncio.to_thread(admission.decide, self.served.ledger, attempt, ruling, self.user.id)
+        self.course.wake.set()
+        self.redirect(self.at(None, "students", person.id))
 
 
 class Feedback(_AboutStudent):
