@@ -141,3 +141,36 @@ def test_a_term_of_changes_to_the_course_never_silently_changes_a_total(tmp_path
     write_week(folder, "week1", "]exercise broken")
     with pytest.raises(CourseError, match="week1 is left out"):
         start()
+
+
+def test_a_folder_can_be_renamed_while_the_course_is_served_by_following_the_advice(tmp_path):
+    folder, data = tmp_path / "course", tmp_path / "data"
+    roster = read_roster(lay_out(tmp_path, {"r.csv": ROSTER, "data/.lock": ""}) / "r.csv")
+    write_week(folder, "week1", "]exercise k\nkind: value\nload: consts\nask: Seven?\nanswer: 7")
+    lay_out(folder, {"week1/lib/consts.bpl": "seven←7"})
+    course = ServedCourse.open(write_course(folder, week1="") / "course.toml", data, roster)
+
+    def send(name, student):
+        book, work = course.chambers[name].book, packed(folder / "intro", tmp_path / name / student, k="seven")
+        hand_in(book, book.person(student), packed_in(io.BytesIO(work)), book.clock(), None)
+
+    week1, work = course.chambers["week1"], packed(folder / "week1", tmp_path / "s1", k="seven")
+    hand_in(week1.book, week1.book.person("s1"), packed_in(io.BytesIO(work)), week1.book.clock(), None)
+    (folder / "week1").rename(folder / "intro")
+    assert not week1.queue.mark(InThisProcess()), "marked without the chamber's modules"
+    write_course(folder, intro="")
+    course.add_chambers()
+    assert 'put id = "week1"' in course.problems[0]
+    send("intro", "s2")
+    with (folder / "intro/chamber.toml").open("a") as manifest:
+        manifest.write('id = "week1"\n')
+    course.add_chambers()
+    assert (list(course.chambers), week1.is_edited) == (["week1"], True)
+    week1.queue.mark(InThisProcess())
+    assert week1.book.grade(week1.book.person("s1")).score == 1
+    (problem,) = course.problems
+    assert "put id" not in problem
+    assert "s2 handed in to intro before its id became week1" in problem
+    week1.reread()
+    send("week1", "s2")
+    assert not course.problems

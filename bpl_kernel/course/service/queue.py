@@ -35,6 +35,8 @@ class Queue:
         with ledger.lock:
             ledger.settle_changes()
             edition, version = book.edition, book.version
+        if not edition.chamber.folder.is_dir():
+            return False  # It is being renamed, and answers would be marked without its modules and data.
         attempts = book.store.waiting(version, max(self._retry_from, book.clock() - RETRY_SECONDS), BATCH)
         file = book.store.database.file
         jobs = (book.job(book.people[a.person], partial(stored_work, file, a.id), a.id) for a in attempts)

@@ -4,10 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
-from bpl_kernel.course.chamber.manifest import Chamber, open_chamber
+from bpl_kernel.course.chamber.manifest import MANIFEST, Chamber, open_chamber
 from bpl_kernel.course.errors import CourseError
 from bpl_kernel.course.formats.files import read_text, write
 from bpl_kernel.course.gradebook.book import Gradebook
@@ -21,6 +23,7 @@ from bpl_kernel.course.gradebook.people import Person
 from bpl_kernel.course.gradebook.roster import Roster
 from bpl_kernel.course.gradebook.store import Store, chambers_in
 from bpl_kernel.course.gradebook.totals import total_of
+from bpl_kernel.course.notes import some
 from bpl_kernel.course.service.copies import Copies, stamp_of
 from bpl_kernel.course.service.queue import Queue
 
@@ -47,6 +50,14 @@ class Served:
     def is_edited(self) -> bool:
         """Whether the author has saved a file since the service read the chamber."""
         return self.copies is not None and self.copies.stamp != stamp_of(self.listing.chamber.folder)
+
+    def relist(self, listing: Listing) -> None:
+        """Take up its place in course.toml, and follow its folder if that has been renamed."""
+        self.listing, self.book.course_rules = listing, listing.rules
+        old, new = self.book.edition.chamber, listing.chamber.folder
+        if old.folder != new and not old.folder.is_dir():
+            with self.ledger.lock:
+                self.book.edition = replace(self.book.edition, chamber=replace(old, folder=new))
 
     def reread(self) -> None:
         with self._rereading:
@@ -124,12 +135,14 @@ class ServedCourse:
         return Served(listing, book, copies)
 
     def refresh(self) -> None:
-        """Take up course.toml if it has been saved. After a mistake, the last good one stays in force."""
+        """Take up course.toml, and the IDs of its chambers. After a mistake, the last good ones stay."""
         if self.file is None:
             return
-        stamp: object = "gone"
-        with suppress(OSError):
-            stamp = (self.file.stat().st_mtime_ns, self.file.stat().st_size)
+        stamp = []
+        for file in (self.file, *(listing.chamber.folder / MANIFEST for listing in self.course.listings)):
+            with suppress(OSError):
+                stat = file.stat()
+                stamp.append((file, stat.st_mtime_ns, stat.st_size))
         with self._reading:
             if stamp == self._read[0]:
                 return
@@ -153,7 +166,7 @@ class ServedCourse:
             chambers = {}
             for listing in self.course.listings:
                 if served := self._loaded.get(listing.chamber.name):
-                    served.listing, served.book.course_rules = listing, listing.rules
+                    served.relist(listing)
                     chambers[served.name] = served
             self.chambers = chambers
 
@@ -189,6 +202,25 @@ class ServedCourse:
                 where = f"its rules into {COURSE}" if file.name == RULES else f"it into {self.data}/CHAMBER/"
                 yield f"{file} is not read for a course; move {where}"
 
+    def _unlisted(self, name: str) -> str:
+        """What to do about hand-ins for a chamber that the course does not have, if anything."""
+        older = takewhile(lambda other: other != name, chambers_in(self.database))
+        renamed = (self.chambers[other] for other in older if other in self.chambers)
+        if (served := next((s for s in renamed if s.listing.chamber.folder.name == name), None)) is None:
+            return (
+                f"{name} has hand-ins but is not in {COURSE}, so it is in no total. "
+                f'If you have renamed its folder, put id = "{name}" in its chamber.toml.'
+            )
+        query = """SELECT p.id FROM attempts a JOIN people p ON p.key = a.person
+            WHERE chamber = (SELECT id FROM chambers WHERE name = ?) GROUP BY p.key
+            HAVING max(chosen) > (
+                SELECT coalesce(max(chosen), 0) FROM attempts WHERE chamber = ? AND person = p.key)"""
+        students = [student for (student,) in self.database.rows(query, name, served.book.store.key)]
+        return (
+            f"{some(students)} handed in to {name} before its id became {served.name}, and that work is in "
+            f"no total. Ask them to fetch, and to hand in their answers from {served.name}."
+        ) * bool(students)
+
     @property
     def problems(self) -> list[str]:
         """What may make a total wrong."""
@@ -196,12 +228,7 @@ class ServedCourse:
         return [
             *filter(None, [self._read[1]]),
             *(self._faulty[name][1] for name in listed if name in self._faulty and name not in self._loaded),
-            *(
-                f"{name} has hand-ins but is not in {COURSE}, so it is in no total. "
-                f'If you have renamed its folder, put id = "{name}" in its chamber.toml.'
-                for name in self._with_work()
-                if self.file and name not in listed
-            ),
+            *filter(None, (self._unlisted(n) for n in self._with_work() if self.file and n not in listed)),
             *self._unread_files(),
         ]
 
