@@ -241,3 +241,28 @@ def test_mark_serves_a_marking_folder_and_keeps_its_files_up_to_date(tmp_path):
     (tmp_path / "elsewhere").rename(room.chamber.folder)
     room.answer("s0", essay="Because.")
     assert room.scores() == scores | {"s0": "2"}
+
+
+def test_what_was_not_saved_is_never_shown_as_another_markers(service):
+    path = form_in(service.ask("m1", f"{WEEK}/mark/essay")[1], "mark")[0]
+    for here, action, mine, theirs, saved in (
+        (
+            f"{WEEK}/students/s1/1",
+            "manual",
+            {"score-ten": "1"},
+            {"score-ten": "3"},
+            "Saved now: 3 of 10, by t1",
+        ),
+        (
+            f"{WEEK}/mark/double/rubric",
+            "rubric",
+            *({"points": "1", "text": t} for t in "AB"),
+            "Saved now, by t1",
+        ),
+        (path, "mark", {"score": "0.25"}, {"score": "0.75"}, "Saved now: 0.75 of 2, by t1"),
+    ):
+        stale = service.ask("instructor", here)[1]
+        service.fill("t1", service.ask("t1", here)[1], action, theirs)
+        status, page = service.fill("instructor", stale, action, mine)
+        assert (status, saved in text_of(page)) == (409, True)
+        assert not re.search("(Marked|Last saved|Given) by t1", text_of(page))

@@ -5,6 +5,9 @@ const ticks = [...form.querySelectorAll("[name=tick]")];
 const { start, most } = form.dataset;
 const entered = () => new URLSearchParams(new FormData(form)).toString();
 const saved = "unsaved" in form.dataset ? null : entered();
+const state = document.getElementById("state");
+const asSaved = state && { textContent: state.textContent, className: state.className };
+const unsaved = { textContent: "Yours, not saved", className: "pill partly" };
 let leaving = false;
 
 if (!ticks.length && matchMedia("(hover: hover)").matches) score.focus({ preventScroll: true });
@@ -15,6 +18,7 @@ function show() {
   const sum = ticked.reduce((total, tick) => total + Number(tick.dataset.points), Number(start));
   const total = Number(Math.min(most, Math.max(0, sum)).toFixed(4));
   document.getElementById("total").textContent = score.value.trim() || (ticked.length ? total : "–");
+  if (state) Object.assign(state, entered() === saved ? asSaved : unsaved);
 }
 
 form.addEventListener("input", ({ target }) => {
@@ -27,6 +31,7 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("click", ({ target }) => {
   const text = target.closest("[data-comment]")?.dataset.comment;
   if (text) comment.value = comment.value.includes(text) ? comment.value : `${comment.value} ${text}`.trim();
+  if (text) show();
 });
 
 form.addEventListener("submit", (event) => {
