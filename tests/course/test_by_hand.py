@@ -262,3 +262,12 @@ def test_a_mark_holds_for_the_question_that_it_was_given_under(
     assert room.served("s1").score == 0.25
     receipt = afresh(room, "s1", after, pick=answer)
     assert (room.served("s1").score, receipt.repeated) == (score, score != 1)
+
+
+def test_feedback_shows_a_stem_once_after_it_is_corrected(tmp_path):
+    room = Room(tmp_path, *PROBLEM)
+    room.answer("s1", heads="1", essay="As in (a).")
+    room.write(PROBLEM[0].replace("A coin", "A fair coin"), *PROBLEM[1:])
+    room.grade()
+    text = text_of((room.marks / "feedback/s1.html").read_text(encoding="utf-8"))
+    assert (text.count("A coin is tossed"), text.count("fair")) == (1, 0)

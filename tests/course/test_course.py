@@ -151,7 +151,10 @@ def test_a_folder_can_be_renamed_while_the_course_is_served_by_following_the_adv
     course = ServedCourse.open(write_course(folder, week1="") / "course.toml", data, roster)
 
     def send(name, student):
-        book, work = course.chambers[name].book, packed(folder / "intro", tmp_path / name / student, k="seven")
+        book, work = (
+            course.chambers[name].book,
+            packed(folder / "intro", tmp_path / name / student, k="seven"),
+        )
         hand_in(book, book.person(student), packed_in(io.BytesIO(work)), book.clock(), None)
 
     week1, work = course.chambers["week1"], packed(folder / "week1", tmp_path / "s1", k="seven")

@@ -3,6 +3,7 @@
 import io
 import itertools
 import json
+import re
 import shutil
 import zipfile
 
@@ -200,3 +201,21 @@ def test_a_problem_keeps_its_numbers_in_a_new_part_and_a_pasted_picture_is_carri
     text = "\n".join(room.sources())
     assert (text.count(f"Double {number}."), text.count("Take"), text.count("attachment:")) == (2, 1, 1)
     assert "See below." in text
+
+
+def test_a_withdrawn_answer_stays_under_its_own_question_and_stem(room):
+    stem, part = "]problem p\nask: Take 3.", "]exercise {0}\nof: p\nkind: number\nask: {0} it.\nanswer: 6"
+    room.correct(stem, part.format("Double"), part.format("Halve"), part.format("Square"))
+    room.fetch()
+    room.answer("s1", Halve="1.5", Square="9")
+
+    def outline():
+        return re.findall(r"Take 3|Ten\?|\w+ it\.|(?<=\]answer )\w+|no longer", "\n".join(room.sources()))
+
+    halve, square = ["Halve it.", "no longer", "Halve"], ["Square it.", "no longer", "Square"]
+    room.correct(TEN, stem, part.format("Square"))
+    room.fetch()
+    assert outline() == ["Ten?", "ten", "Take 3", *halve, "Square it.", "Square"]
+    room.correct(TEN)
+    room.fetch()
+    assert outline() == ["Ten?", "ten", "Take 3", *halve, *square]

@@ -82,9 +82,13 @@ def _problems_in(assignment: Assignment, answers: Sequence[Marked]) -> list[list
 
 
 def _stem_and_rest(entry: Entry, marked: Marked) -> tuple[str, str]:
-    """The stem is empty unless the student saw it as it is now."""
-    question, part = question_of(entry, marked), entry.variants[marked.variant or 0].part
-    stem = part.stem if part and question.startswith(part.stem) else ""
+    """As the student saw them. The stem is empty if both have been corrected since."""
+    question, exercise = question_of(entry, marked), entry.variants[marked.variant or 0]
+    if exercise.part is None:
+        return "", question
+    if question.endswith(rest := f"\n\n{exercise.question}"):
+        return question.removesuffix(rest), rest
+    stem = exercise.part.stem * question.startswith(f"{exercise.part.stem}\n\n")
     return stem, question.removeprefix(stem)
 
 

@@ -17,7 +17,9 @@ from bpl_kernel.interpreter.library import Library
 
 Cell = dict[str, Any]
 _BUILT = re.compile(r"-(ask|given-\d+)$")
+_STEM = re.compile(r"<!-- chambers (problem=\S*) -->")
 _NOTICE = "corrected-"
+_WITHDRAWN = "It is no longer in this notebook, where your answer is kept."
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,17 @@ class _Notebook:
         self.answers = Answers(assignment, Work((read_notebook("it.ipynb", content),)), Library())
         (self.lesson,) = self.answers.lessons.values()
         self._stored: list[Cell] = load_json(content)["cells"]
+
+    def headings(self) -> dict[int, str]:
+        """What each stem or question sets, by its position. A cell's ID may have passed to another."""
+        found, exercise = {}, ""
+        for position, cell in reversed(list(enumerate(self.lesson.cells))):
+            if command := answer_in(cell):
+                exercise = command.arguments[0].lower()
+            elif not cell.is_code and HEADING.match(cell.source):
+                stem = _STEM.search(cell.source)
+                found[position], exercise = stem[1] if stem else exercise, ""
+        return found
 
     def cells(self) -> Iterator[tuple[int | None, Cell]]:
         """Each with its position in the lesson. A picture may be all that a cell has."""
@@ -72,7 +85,9 @@ def carry(
     instead: dict[int, list[Cell]] = defaultdict(list)
     after: dict[int, list[Cell]] = defaultdict(list)
     advice: dict[str, str] = {}
-    anchor, both, asked = -1, 0, list[Cell]()
+    headings = theirs.headings()
+    by_heading = {name: fresh.lesson.cells[at].number - 1 for at, name in fresh.headings().items() if name}
+    anchor, both, stem, asked = -1, 0, list[Cell](), list[Cell]()
     for position, cell in theirs.cells():
         source, identity = text_hash(cell["source"]), str(cell.get("id"))
         if position in answers and (name := answers[position][0]) in slots:
@@ -91,12 +106,17 @@ def carry(
         elif position is not None and (command := answer_in(theirs.lesson.cells[position])):
             # The exercise has gone, or moved to another notebook. Its question records what was seen.
             if command.body.strip() and source not in known:
-                after[anchor] += [*asked, cell]
-                advice[command.arguments[0]] = "It is no longer in this notebook, where your answer is kept."
+                advice[command.arguments[0]] = _WITHDRAWN
+                after[anchor] += [*stem, *asked, _notice(command.arguments[0], _WITHDRAWN), cell]
+                stem = []
             asked = []
         elif cell.get("cell_type") != "code" and HEADING.match(cell["source"]):
-            asked += [cell] * (identity not in by_id)
-            anchor = by_id.get(identity, anchor)
+            name = headings.get(position, "") if position is not None else ""
+            anchor, gone = by_heading.get(name, anchor), [cell | {"id": ""}] * (name not in by_heading)
+            if _STEM.search(cell["source"]):
+                stem, asked = gone, []
+            else:
+                stem, asked = stem * cell["source"].startswith("**Part"), gone
         elif identity in by_id and text_hash(cells[by_id[identity]]["source"]) == source:
             anchor = by_id[identity]
             instead[anchor].append(cell)
@@ -110,9 +130,7 @@ def carry(
         elif not identity.startswith(_NOTICE):
             after[anchor].append(cell)
     notices = {
-        slots[name.lower()].cell.number - 1: new_cell(
-            "markdown", _NOTICE + name[:50], f"> **Corrected.** {said}"
-        )
+        slots[name.lower()].cell.number - 1: _notice(name, said)
         for name, said in advice.items()
         if name.lower() in slots
     }
@@ -120,6 +138,10 @@ def carry(
     for index, cell in enumerate(cells):
         merged += [*filter(None, [notices.get(index)]), *(instead[index] or [cell]), *after[index]]
     return Carried(list(_with_own_ids(merged)), advice, both)
+
+
+def _notice(exercise: str, said: str) -> Cell:
+    return new_cell("markdown", _NOTICE + exercise[:50], f"> **Corrected.** {said}")
 
 
 def _for_the_new_question(
