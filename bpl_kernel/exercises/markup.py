@@ -12,6 +12,7 @@ _IMAGE_TAG = re.compile(r"""<img\b[^<>]*?\bsrc=["']([^"'<>]+)["'][^<>]*>""")
 _LATEX_BRACKETS = re.compile(r"\\\(\s*(\S.{0,2000}?)\s*\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
 # TeX puts a thin space after the name of a function, and MathML does not.
 _NAMED = re.compile(r"\\(?:log|ln|exp|sin|cos|tanh?)\b(?=\s*(?!\\left|\\[bB]ig|\\[,!])[A-Za-z\\])")
+_SPACED = re.compile(r"\$(?![$\d])((?:[^$`\\]|\\.){1,2000})\$(?![$\w\\])", re.DOTALL)
 _PRODUCT = re.compile(r"[\w)]\*+[\w(]")
 
 
@@ -76,6 +77,20 @@ def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, 
     return f"<em>(A picture that cannot be shown here{f': {words}' * bool(words)})</em>"
 
 
+def _spaced_formula(state: Any, silent: bool) -> bool:
+    """JupyterLab also typesets `$ x $`. Signs that both stand before a number, or after one, are money."""
+    found = _SPACED.match(state.src, state.pos, state.posMax)
+    if not (found and (latex := found[1].strip())):
+        return False
+    before, after = state.src[: state.pos].rstrip()[-1:], state.src[found.end() :].lstrip()[:1]
+    if (latex[0].isdigit() and after.isdigit()) or (before.isdigit() and latex[-1].isdigit()):
+        return False
+    if not silent:
+        state.push("math_inline", "math", 0).content = latex
+    state.pos = found.end()
+    return True
+
+
 @cache
 def _parser(offline: bool, off: tuple[str, ...] = ()) -> Any:
     from markdown_it import MarkdownIt
@@ -91,4 +106,6 @@ def _parser(offline: bool, off: tuple[str, ...] = ()) -> Any:
     parser.add_render_rule("image", _image)
     # Pandoc's rule, by which "pays $2 and wins $10" is about money.
     money = {"allow_space": False, "allow_digits": False}
-    return parser.use(dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False, **money)
+    parser.use(dollarmath_plugin, renderer=typeset, double_inline=True, allow_labels=False, **money)
+    parser.inline.ruler.after("math_inline", "spaced_formula", _spaced_formula)
+    return parser
