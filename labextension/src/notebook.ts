@@ -8,6 +8,7 @@ import { Panel, Widget } from "@lumino/widgets";
 import { AnswerFiller } from "./answers";
 import { GlyphBar } from "./bar";
 import { bplEditing, equip, typeInto } from "./editors";
+import { FetchButton } from "./fetch";
 import { kindsBeside } from "./kinds";
 import { LabKeeper } from "./labs";
 import { Kinds } from "./lines";
@@ -41,6 +42,7 @@ export class Fittings {
     this.observers = [
       this.addHeader([this.bar, ...reports]),
       new LabKeeper(panel),
+      new FetchButton(panel),
       new AnswerFiller(panel, () => this.kinds, save),
     ];
 

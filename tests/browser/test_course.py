@@ -78,7 +78,6 @@ def test_a_fortnight(jupyter, tmp_path):
         write_course(root, "late_percent_per_day = 10", week1=f'due = "{day(7)}"', week2="weight = 3")
         contents = jupyter.open("s1/Contents.ipynb")
         contents.page.get_by_role("button", name="Fetch chambers and corrections").click()
-        contents.page.locator(".jp-Dialog .jp-mod-accept").last.click()
         contents.page.locator(".jp-Stdin-input").fill(service.tokens["s1"])
         contents.page.keyboard.press("Enter")
         expect(contents.output("]fetch")).to_contain_text("pick: The options have changed")

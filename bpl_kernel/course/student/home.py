@@ -12,7 +12,7 @@ from bpl_kernel.course.marking.variants import tag_of
 
 CONTENTS = "Contents.ipynb"
 _RECORD = ".course.json"
-# JupyterLab runs the command that a button names. The page's only code is `]fetch`.
+# The editor extension answers this button. Without it, JupyterLab asks, and runs the page's only code.
 _BUTTON = (
     '<button data-commandlinker-command="notebook:run-all-cells" style="background-color:#17606b;'
     'color:#ffffff;border:none;border-radius:6px;padding:8px 16px;font-size:15px">'
