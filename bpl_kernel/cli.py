@@ -111,10 +111,11 @@ def verify(
     from bpl_kernel.course.chamber import verify
     from bpl_kernel.course.chamber.manifest import Chamber, open_chamber
     from bpl_kernel.course.gradebook.course import course_file, read_course, timetable
+    from bpl_kernel.course.notes import counted
 
     def prove(opened: Chamber) -> None:
         checks = verify.verify(opened, print, run)
-        print(f"{checks.title} is fit to release: {checks.points:g} points.")
+        print(f"{checks.title} is fit to release: {counted(checks.points, 'point')}.")
 
     if (file := course_file(chamber)) is None:
         return prove(open_chamber(chamber))

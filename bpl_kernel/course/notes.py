@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from bpl_kernel.exercises.feedback import points
 from bpl_kernel.exercises.markup import code
 
 NoteKind = Literal[
@@ -48,6 +49,10 @@ class Note:
 def in_markdown(text: str) -> str:
     """A note for a student to read. A file's name in it must not become markup."""
     return "**Note:** " + (code(text) if re.search(r"[`*<>\[$\\&~\n]|\b_|_\b", text) else f"{text}.")
+
+
+def counted(count: float, noun: str, many: str = "") -> str:
+    return f"{points(count)} {noun if count == 1 else many or noun + 's'}"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

@@ -121,3 +121,14 @@ def test_install_writes_this_pythons_full_path(tmp_path):
     chambers("install", "--prefix", tmp_path)
     spec = json.loads((tmp_path / "share/jupyter/kernels/bpl-chambers/kernel.json").read_bytes())
     assert spec["argv"][0].startswith("/")
+
+
+def test_one_exercise_of_one_point_is_singular(tmp_path):
+    folder = write_chamber(tmp_path / "one", "]exercise ten\nkind: number\nask: Ten?\nanswer: 10")
+    said = chambers("verify", folder, "--no-run").stdout
+    chambers("build", folder, "--out", tmp_path / "in/s1")
+    said += chambers("check", tmp_path / "in/s1").stdout
+    chambers("grade", folder, tmp_path / "in", "--out", tmp_path / "marks")
+    said += (tmp_path / "marks/feedback/s1.html").read_text(encoding="utf-8")
+    assert "1 exercise:" in said
+    assert "1 points" not in said

@@ -23,6 +23,7 @@ from bpl_kernel.course.formats.notebooks import load_json
 from bpl_kernel.course.formats.submission import work_in_folder
 from bpl_kernel.course.marking.answers.choice import Answers
 from bpl_kernel.course.marking.mark import Marking
+from bpl_kernel.course.notes import counted
 from bpl_kernel.exercises.exercise import Exercise
 from bpl_kernel.interpreter.library import Library
 from bpl_kernel.interpreter.worker import Worker
@@ -37,7 +38,8 @@ def verify(chamber: Chamber, say: Callable[[str], None], run: bool = True) -> As
     contents = contents_of(chamber)
     findings = Findings(list(hazards(chamber, contents)), list(remarks(chamber, contents)))
     assignment = compile_chamber(chamber, findings)
-    say(f"{len(assignment.entries)} exercises: model answers earn full marks, and listed wrong ones do not")
+    exercises = counted(len(assignment.entries), "exercise")
+    say(f"{exercises}: model answers earn full marks, and listed wrong ones do not")
     for remark in findings.remarks:
         say(f"{remark.label}: {remark.text}")
     release = student_files(chamber, assignment)

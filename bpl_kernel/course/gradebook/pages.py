@@ -17,6 +17,7 @@ from bpl_kernel.course.gradebook.book import Gradebook
 from bpl_kernel.course.gradebook.report import model_of, question_of
 from bpl_kernel.course.marking.answers.choice import is_written
 from bpl_kernel.course.marking.mark import Marked
+from bpl_kernel.course.notes import counted
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.markup import illustrated, render
@@ -137,7 +138,7 @@ def _templates() -> Environment:
         "markdown": lambda text: Markup(render(text)),
         "comment": lambda text: Markup(illustrated(text, lambda _: "", is_answer=True).strip()),
         "points": feedback.points,
-        "counted": lambda count, noun, many="": f"{count:g} {noun if count == 1 else many or noun + 's'}",
+        "counted": counted,
         "sentence": lambda text: f"{text}".rstrip(".") + ".",
         "segment": lambda text: quote(text, safe=""),
         "headline": _headline,

@@ -13,7 +13,7 @@ from bpl_kernel.course.gradebook.exported import read_marks
 from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Issuer, Match, People, Person
 from bpl_kernel.course.lms import Export
-from bpl_kernel.course.notes import some
+from bpl_kernel.course.notes import counted, some
 from bpl_kernel.exercises.feedback import points
 
 
@@ -88,7 +88,7 @@ def fill(
     write(request.out, dumps(table, sheet.delimiter))
     return [
         *dict.fromkeys(lines),
-        f"Wrote {filled} scores under {sheet.headings[column]!r} in {request.out}.",
+        f"Wrote {counted(filled, 'score')} under {sheet.headings[column]!r} in {request.out}.",
     ]
 
 
@@ -136,7 +136,7 @@ def _scaled(standing: Standing, target: Target, sheet: Sheet, lines: list[str]) 
         lines.append(f"Warning: scores were NOT scaled, as {where} not give a maximum above 0")
         return score
     if target.most != ours:
-        lines.append(f"Scores were scaled from {ours:g} points to {target.most:g}")
+        lines.append(f"Scores were scaled from {counted(ours, 'point')} to {target.most:g}")
     return score * target.most / ours
 
 

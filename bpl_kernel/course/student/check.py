@@ -8,6 +8,7 @@ from bpl_kernel.course.formats.checks import CHECKS_FILE, Assignment, Entry, rea
 from bpl_kernel.course.formats.submission import Work, work_in_folder
 from bpl_kernel.course.marking.answers.choice import Answers
 from bpl_kernel.course.marking.mark import Marking, Result
+from bpl_kernel.course.notes import counted
 from bpl_kernel.exercises.feedback import headline, points
 from bpl_kernel.exercises.markup import unquoted
 from bpl_kernel.interpreter.library import Library
@@ -69,7 +70,7 @@ def _report(folder: Path, names: list[str], say: Callable[[str], None]) -> bool:
     for note in result.notes:
         say(f"Note: {note}")
     score, most = sum(mark.score for mark in result.marks), sum(entry.points for entry in entries)
-    say(f"{assignment.title}: {points(score)} of {points(most)} points")
+    say(f"{assignment.title}: {points(score)} of {counted(most, 'point')}")
     if any(entry.variants[0].checks_more for entry in entries):
         say("More checks run at marking.")
     return True

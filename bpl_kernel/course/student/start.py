@@ -10,6 +10,7 @@ from bpl_kernel.course.chamber.contents import AuthorCell, contents_of
 from bpl_kernel.course.chamber.manifest import SHIPPED, Chamber, open_chamber, shipped
 from bpl_kernel.course.chamber.place import newer_version, place
 from bpl_kernel.course.formats.notebooks import new_cell, notebook_text
+from bpl_kernel.course.notes import counted
 from bpl_kernel.course.student.home import CONTENTS, fetching_cells
 
 _WELCOME = """# Chambers
@@ -24,7 +25,7 @@ def prepare(folder: Path, say: Callable[[str], None]) -> Path:
     for chamber in chambers:
         built = build(chamber, compile_chamber(chamber), folder / chamber.name)
         kept = f", {len(built.kept)} with your work left alone" if built.kept else ""
-        say(f"{chamber.title}: {len(built.written)} files written{kept}")
+        say(f"{chamber.title}: {counted(len(built.written), 'file')} written{kept}")
         for name in built.written:
             if "-updated-" in name:
                 say(f"  {name} is a newer version of a file that you have changed")
