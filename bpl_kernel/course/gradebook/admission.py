@@ -18,7 +18,7 @@ def _was_shown(book: Gradebook, person: Person) -> bool:
 
 def keep_shown(book: Gradebook, person: Person) -> None:
     """Call before showing the answers, since neither hiding them nor an extension takes that back."""
-    if not _was_shown(book, person):
+    if not _was_shown(book, person := book.enrolled(person.id)):
         with book.store.database.writing() as db:
             row = (book.store.key, person.key, book.clock())
             db.execute("INSERT OR IGNORE INTO answers_shown VALUES (?, ?, ?)", row)
