@@ -109,11 +109,11 @@ def test_a_term_of_changes_to_the_course_never_silently_changes_a_total(tmp_path
 
     def total():
         course.add_chambers()
-        stored, afresh = (
-            table(totals_csv(((p, t) for p, _, t in course.standings(a)), [], [])) for a in (0, 1)
-        )
-        assert stored == afresh
-        return stored["s1"]["total"]
+        rows = course.standings()
+        for person, standings, _ in rows:
+            for name, standing in standings.items():
+                assert standing.score == course.chambers[name].book.grade(person).score
+        return table(totals_csv(((p, t) for p, _, t in rows), [], []))["s1"]["total"]
 
     course = start()
     week1, work = course.chambers["week1"], packed(folder / "week1", tmp_path / "copy", ten="10")

@@ -5,6 +5,7 @@ from classroom import ESSAY, TEN, Classroom
 
 from bpl_kernel.course.gradebook import by_hand
 from bpl_kernel.course.gradebook.by_hand import Typed
+from bpl_kernel.course.gradebook.grades import Manual, answer_code
 
 
 @pytest.fixture
@@ -43,3 +44,13 @@ def test_a_new_hand_in_does_not_hide_what_a_rule_did_to_the_attempt_before(room)
     room.file("rules.toml", 'due = "2027-01-03"\ntimezone = "UTC"\nlate_percent_per_day = 50')
     room.hand_in("s2", ten="5+5")
     assert "s2, attempt 1: 10 of 12 → 5 of 12: the rules, dates or roster changed" in moves(room)
+
+
+def test_standings_are_not_worked_out_again_unless_the_store_has_changed_under_them(room, monkeypatch):
+    person = room.book.person("s1")
+    with monkeypatch.context() as patch:
+        patch.setattr(room.book, "record", None)
+        assert room.ledger.standings(checked=True)[person.key].score == 0
+    room.book.store.keep_manual(person, Manual("essay", 2, "", answer_code("Because.")), "t1", 0)
+    assert room.ledger.standings(checked=True)[person.key].score == 2
+    assert moves(room)[-1] == "s1: 0 of 12 → 2 of 12 (essay 0 → 2): a manual mark changed"

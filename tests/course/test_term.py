@@ -187,6 +187,7 @@ class Term(RuleBasedStateMachine):
         rows = self.in_a_batch()
         for student in STUDENTS:
             grade, row = self.room.served(student), rows[student]
+            assert self.room.ledger.standings()[grade.person.key].score == grade.score
             if student not in self.counted:
                 assert (grade.status, row["status"]) == ("missing", "missing")
                 continue

@@ -29,6 +29,8 @@ class Ledger:
         self.book, self.piles, self.lock = book, Piles(), threading.RLock()
         self._settled: Policy | None = None
         self._untold: list[Move] = []
+        # Each settled student's stamp in the store, and their standing less what only a move needs.
+        self._known: dict[int, tuple[int, Standing]] = {}
 
     def untold(self) -> list[Move]:
         """The moves since this was last asked."""
@@ -40,6 +42,8 @@ class Ledger:
         """Their teammates are settled too."""
         with self.lock:
             everyone = {who.key: who for person in people for who in (person, *self.book.teammates(person))}
+            for key in everyone:
+                self._known.pop(key, None)
             for person in everyone.values():
                 self._settle(person)
 
@@ -57,12 +61,19 @@ class Ledger:
             self._forget_absent()
             self._settled = policy
 
-    def standings(self, afresh: bool = False) -> dict[int, Standing]:
-        """By each student's key. Marks that leave the service are worked out `afresh`."""
+    def standings(self, checked: bool = False) -> dict[int, Standing]:
+        """By each student's key, with no exercise's score. Marks that leave the service are `checked`.
+
+        That is for a change to the store that was never settled, as when the disk filled in between.
+        """
         book = self.book
         with self.lock:
             self.settle_changes()
-            stored = {} if afresh else book.store.standings()
+            if checked:
+                stamps = book.store.stamps()
+                changed = [key for key, (stamp, _) in self._known.items() if stamp != stamps.get(key, 0)]
+                self.settle(*(book.people[key] for key in changed))
+            stored = {key: standing for key, (_, standing) in self._known.items()}
             for key in book.store.unmarked_senders(book.version) & book.people.keys():
                 for person in (book.people[key], *book.teammates(book.people[key])):
                     stored.pop(person.key, None)
@@ -91,11 +102,11 @@ class Ledger:
         """While the grade is waiting, the old one stays."""
         book = self.book
         self.tie_manual_marks([person, *book.teammates(person)])
-        edition, record = book.edition, book.record(person)
+        edition, stamps, record = book.edition, book.store.stamps(person), book.record(person)
         grade = final_grade(edition.assignment, record)
         self.piles.update(edition.assignment, record, grade)
         if self._share_marks(person):
-            record = book.record(person)
+            stamps, record = book.store.stamps(person), book.record(person)
             grade = final_grade(edition.assignment, record)
             self.piles.update(edition.assignment, record, grade)
         if grade.status == "waiting":
@@ -103,6 +114,8 @@ class Ledger:
         was = book.store.standing(person)
         if (now := self._standing(record, grade, was)) != was:
             self._keep(person, now, self._moves(record, was, now) if was else [])
+        brief = replace(now, scores={}, basis={}, others={})
+        self._known[person.key] = (stamps.get(person.key, 0), brief)
 
     def _standing(self, record: Record, final: Grade, was: Standing | None) -> Standing:
         """An attempt that is waiting keeps what it had."""

@@ -6,6 +6,7 @@ Results, marks made on a page, extensions and moves are only ever added.
 import json
 import shutil
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, astuple, dataclass, replace
@@ -259,9 +260,17 @@ class Store:
             row = (self.key, person.key, due and due.isoformat(), instructor, now)
             db.execute("INSERT INTO extensions VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def standings(self) -> dict[int, Standing]:
-        rows = self.rows("SELECT person, standing FROM standings WHERE chamber = ?")
-        return {key: _standing(json.loads(text)) for key, text in rows}
+    def stamps(self, person: Person | None = None) -> dict[int, int]:
+        """By each student's key, a number that changes when their attempts, results or manual marks do."""
+        whose, keys = ("AND person = ?", [person.key]) if person else ("", [])
+        stamps: dict[int, int] = defaultdict(int)
+        for columns in (
+            "chosen, result, version, delivery, withdrawn, admission FROM attempts",
+            "exercise, score, answer, on_paper, given FROM manual",
+        ):
+            for row in self.rows(f"SELECT person, id, {columns} WHERE chamber = ? {whose}", *keys):
+                stamps[row[0]] ^= hash(row)
+        return stamps
 
     def standing(self, person: Person) -> Standing | None:
         rows = self.rows("SELECT standing FROM standings WHERE chamber = ? AND person = ?", person.key)

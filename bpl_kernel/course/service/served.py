@@ -251,10 +251,10 @@ class ServedCourse:
     def weights(self) -> dict[str, float]:
         return {name: served.listing.weight for name, served in self.chambers.items()}
 
-    def standings(self, afresh: bool = False) -> list[tuple[Person, dict[str, Standing], Standing]]:
+    def standings(self, checked: bool = False) -> list[tuple[Person, dict[str, Standing], Standing]]:
         """Each student, their standing in each open chamber, and their total."""
         opened, weights = self.opened, self.weights
-        by_chamber = {served.name: served.ledger.standings(afresh) for served in opened}
+        by_chamber = {served.name: served.ledger.standings(checked) for served in opened}
         people = {key: p for served in self.chambers.values() for key, p in served.book.people.items()}
         missing = {served.name: Standing("missing", None, served.book.assignment.points) for served in opened}
         rows = []

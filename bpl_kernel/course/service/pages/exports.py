@@ -33,7 +33,7 @@ class Grades(Handler):
             assignment = self.book.assignment
             return grades_csv((grades_row(grade, assignment) for grade in self.book.grades()), assignment)
         course.add_chambers()
-        totals = ((person, total) for person, _, total in course.standings(afresh=True))
+        totals = ((person, total) for person, _, total in course.standings(checked=True))
         return totals_csv(totals, list(course.chambers), _problems(course))
 
     async def get(self) -> None:
@@ -81,10 +81,10 @@ class Export(Handler):
         if not uploads or system not in SYSTEMS:
             raise CourseError("choose Canvas or Moodle, and the sheet that you downloaded from it")
         if served := self.named(which) if which else self.chamber:
-            standings = served.ledger.standings(afresh=True)
+            standings = served.ledger.standings(checked=True)
             marks = [(served.book.people[key], standing) for key, standing in standings.items()]
         else:
-            marks = [(person, total) for person, _, total in self.course.standings(afresh=True)]
+            marks = [(person, total) for person, _, total in self.course.standings(checked=True)]
         with tempfile.TemporaryDirectory(prefix="chambers-") as scratch:
             sheet, out = Path(scratch, "your sheet"), Path(scratch, "the file below")
             sheet.write_bytes(uploads[0].body)
