@@ -101,3 +101,18 @@ def test_schema_2_opens_whole_alone_and_as_the_start_of_a_course(tmp_path):
         now = service.ask("instructor", "chambers/small/grades.csv")[1]
         assert_same_marks(now, (stored / "hand-in-grades.csv").read_text())
         assert "Good." in service.text("instructor", "chambers/small/students/s1/1")
+
+
+def test_schema_3_keeps_its_late_marks(tmp_path):
+    stored = shutil.copytree(Path(__file__).parent / "0bff52f", tmp_path / "stored")
+    tokens = {name: f"sample-{name}" for name in (*STUDENTS, "instructor")}
+    with Service(stored / "small", stored, data="hand-in", roster="class.csv", tokens=tokens) as service:
+        eventually(lambda: "waiting" not in service.ask("instructor", "grades.csv")[1])
+        now, then = (
+            rows(service.ask("instructor", "grades.csv")[1]),
+            (stored / "hand-in-grades.csv").read_text(),
+        )
+        assert [row | {"notes": ""} for row in now] == [row | {"notes": ""} for row in rows(then)]
+        assert "not recorded as on paper" in now[1]["notes"]
+        moves = rows(service.ask("instructor", "moved.csv")[1])
+        assert [move["why"] for move in moves] == ["a manual mark changed"]
