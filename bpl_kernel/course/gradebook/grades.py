@@ -156,7 +156,7 @@ class Grade:
 
 def final_grade(assignment: Assignment, record: Record, hidden: bool = True) -> Grade:
     """The grade that counts. Without `hidden`, as the visible checks alone would have it."""
-    admitted = [attempt for attempt in record.attempts if attempt.may_count]
+    admitted: list[Attempt | None] = [attempt for attempt in record.attempts if attempt.may_count]
     grades = [grade_of(assignment, record, attempt, hidden) for attempt in admitted or [None]]
     rules = record.terms.rules
 

@@ -80,6 +80,7 @@ class _OfQuestion(ForMarkers):
             taken = {key for who, (key, at) in claims if who != self.user.id and now < at + CLAIM_SECONDS}
             left = [key for key, alike in self.served.ledger.piles.of(entry.id).items() if alike.unmarked]
             if not left:
+                self.served.claims.pop(self.user.id, None)
                 return ""
             key = min(left, key=lambda key: (key in taken, key <= after, key))
             self.served.claims[self.user.id] = (key, now)
