@@ -157,8 +157,23 @@ def _course(db: sqlite3.Connection) -> None:
     )
 
 
+def _late_work(db: sqlite3.Connection) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE moves ADD COLUMN attempt TEXT NOT NULL DEFAULT '';
+        ALTER TABLE manual ADD COLUMN on_paper INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE attempts ADD COLUMN admission TEXT NOT NULL DEFAULT '';
+        ALTER TABLE attempts ADD COLUMN ruled_by TEXT NOT NULL DEFAULT '';
+        CREATE TABLE answers_shown (
+            chamber INTEGER NOT NULL REFERENCES chambers, person INTEGER NOT NULL REFERENCES people,
+            shown REAL NOT NULL, PRIMARY KEY (chamber, person)
+        )""",
+    )
+
+
 # Each takes the database from the version before it to its own. Add to the end; never edit one.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _course)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_hand_ins, _gradebook, _course, _late_work)
 
 
 def migrate(db: sqlite3.Connection, file: Path) -> None:

@@ -17,6 +17,7 @@ from bpl_kernel.course.gradebook.book import Gradebook
 from bpl_kernel.course.gradebook.report import model_of, question_of
 from bpl_kernel.course.marking.answers.choice import is_written
 from bpl_kernel.course.marking.mark import Marked
+from bpl_kernel.course.notes import counted
 from bpl_kernel.exercises import feedback
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.markup import illustrated, render
@@ -82,9 +83,13 @@ def _problems_in(assignment: Assignment, answers: Sequence[Marked]) -> list[list
 
 
 def _stem_and_rest(entry: Entry, marked: Marked) -> tuple[str, str]:
-    """The stem is empty unless the student saw it as it is now."""
-    question, part = question_of(entry, marked), entry.variants[marked.variant or 0].part
-    stem = part.stem if part and question.startswith(part.stem) else ""
+    """As the student saw them. The stem is empty if both have been corrected since."""
+    question, exercise = question_of(entry, marked), entry.variants[marked.variant or 0]
+    if exercise.part is None:
+        return "", question
+    if question.endswith(rest := f"\n\n{exercise.question}"):
+        return question.removesuffix(rest), rest
+    stem = exercise.part.stem * question.startswith(f"{exercise.part.stem}\n\n")
     return stem, question.removeprefix(stem)
 
 
@@ -133,7 +138,7 @@ def _templates() -> Environment:
         "markdown": lambda text: Markup(render(text)),
         "comment": lambda text: Markup(illustrated(text, lambda _: "", is_answer=True).strip()),
         "points": feedback.points,
-        "counted": lambda count, noun, many="": f"{count:g} {noun if count == 1 else many or noun + 's'}",
+        "counted": counted,
         "sentence": lambda text: f"{text}".rstrip(".") + ".",
         "segment": lambda text: quote(text, safe=""),
         "headline": _headline,

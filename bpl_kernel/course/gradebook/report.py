@@ -17,7 +17,7 @@ from bpl_kernel.exercises.kinds.sampler import Sampler
 
 GRADES, MOVED = "grades.csv", "moved.csv"
 AFTER_EXERCISES = ("name", "lms_id", "days_late", "penalty", "notes")
-MOVED_COLUMNS = ("when", "student", "from", "to", "exercises", "why")
+MOVED_COLUMNS = ("when", "student", "from", "to", "exercises", "why", "attempt")
 BINS = 10
 GROUPS_SHOWN = 4
 MAX_GROUPS = 300
@@ -196,7 +196,7 @@ def _notes(grade: Grade) -> str:
     texts, room = [], MAX_NOTES
     for note in grade.notes:
         room -= len(note.text)
-        if room > 0 or note.kind in ("to mark", "no score"):
+        if room > 0 or note.kind in ("to mark", "no score", "after answers"):
             texts.append(note.text)
     more = len(grade.notes) - len(texts)
     return "; ".join(texts) + f"; and {more} more on the feedback page" * bool(more)
@@ -225,7 +225,7 @@ def grades_csv(rows: Iterable[list[str]], assignment: Assignment) -> str:
 
 def moved_row(move: Move, zone: tzinfo) -> list[str]:
     when = datetime.fromtimestamp(move.at, zone).isoformat(" ", "seconds")
-    return [when, *map(as_text, (move.student, move.was, move.now, move.exercises)), move.why]
+    return [when, *map(as_text, (move.student, move.was, move.now, move.exercises)), move.why, move.attempt]
 
 
 def moved_csv(moves: Iterable[Move], zone: tzinfo) -> str:

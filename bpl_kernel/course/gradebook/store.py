@@ -6,6 +6,7 @@ Results, marks made on a page, extensions and moves are only ever added.
 import json
 import shutil
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, astuple, dataclass, replace
@@ -15,15 +16,20 @@ from typing import IO, Any
 
 from bpl_kernel.course.formats.submission import Work, work_in_bytes
 from bpl_kernel.course.gradebook.database import Database
-from bpl_kernel.course.gradebook.grades import Attempt, Delivery, Manual, RubricItem
+from bpl_kernel.course.gradebook.grades import Admission, Attempt, Delivery, Manual, RubricItem
 from bpl_kernel.course.gradebook.moves import Move, Standing
 from bpl_kernel.course.gradebook.people import Person, plain
 from bpl_kernel.course.marking.mark import Result, load_result
 from bpl_kernel.course.notes import Note
 from bpl_kernel.exercises.pictures import Picture
 
-_ATTEMPT = "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version"
-_MANUAL = "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, marker, given"
+_ATTEMPT = (
+    "a.id, a.person, a.number, a.sha256, a.received, a.chosen, a.delivery, a.version, a.admission, a.ruled_by"
+)
+_MANUAL = (
+    "exercise, score, comment, answer, points, origin, ticks, by_rubric, shared, asked, on_paper, "
+    "marker, given"
+)
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,20 @@ def _attempt(row: Sequence[Any]) -> Attempt:
     data = json.loads(row[6])
     delivery = Delivery(**data | {"notes": tuple(Note(**note) for note in data.get("notes", ()))})
     identity, person, number, sha256, received, chosen = row[:6]
-    result = load_result(row[8]) if row[8] else None
-    return Attempt(identity, person, number, sha256, received, chosen, delivery, row[7], result)
+    result = load_result(row[10]) if row[10] else None
+    return Attempt(
+        identity, person, number, sha256, received, chosen, delivery, row[7], result, row[8], row[9]
+    )
 
 
 def _manual(row: Sequence[Any]) -> Manual:
     ticks = tuple(RubricItem(*item) for item in json.loads(row[6]))
-    return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]))
+    return replace(Manual(*row), ticks=ticks, by_rubric=bool(row[7]), on_paper=bool(row[10]))
+
+
+def _standing(fields: dict[str, Any]) -> Standing:
+    others = {attempt: _standing(other) for attempt, other in fields.pop("others", {}).items()}
+    return Standing(**fields, others=others)
 
 
 def stored_work(file: Path, attempt: int) -> Work:
@@ -105,7 +118,14 @@ class Store:
         return db.execute(query, (*whose, sha256, received, now, *whose)).lastrowid or 0
 
     def receive(
-        self, person: Person, packed: Packed, now: float, cap: int, in_time: bool, same: Attempt | None = None
+        self,
+        person: Person,
+        packed: Packed,
+        now: float,
+        cap: int,
+        in_time: bool,
+        same: Attempt | None = None,
+        admission: Admission = "",
     ) -> tuple[Attempt, bool]:
         """The attempt that holds `packed`, or has the `same` answers, and whether it was already there."""
         sha256 = packed.sha256
@@ -118,11 +138,13 @@ class Store:
             if len(earlier) >= cap:
                 raise CapReachedError
             identity = self._add(db, person, sha256, now, now)
+            if admission:
+                db.execute("UPDATE attempts SET admission = ? WHERE id = ?", [admission, identity])
             db.execute("INSERT INTO work VALUES (?, zeroblob(?))", [identity, packed.size])
             packed.file.seek(0)
             with db.blobopen("work", "packed", identity) as blob:
                 shutil.copyfileobj(packed.file, blob)
-        return Attempt(identity, person.key, len(earlier) + 1, sha256, now, now), False
+        return Attempt(identity, person.key, len(earlier) + 1, sha256, now, now, admission=admission), False
 
     def collect(self, person: Person, sha256: str, delivery: Delivery, now: float) -> int:
         """Make the work in a folder of submissions, which stays there, the only attempt that `person` has."""
@@ -202,10 +224,11 @@ class Store:
             mark.by_rubric,
             mark.shared,
             mark.asked,
+            mark.on_paper,
             marker,
             now,
         )
-        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 13})", row)
+        db.execute(f"INSERT INTO manual (chamber, person, {_MANUAL}) VALUES (?{', ?' * 14})", row)
 
     def keep_manual(self, person: Person, manual: Manual, marker: str, now: float) -> None:
         with self.database.writing() as db:
@@ -237,28 +260,40 @@ class Store:
             row = (self.key, person.key, due and due.isoformat(), instructor, now)
             db.execute("INSERT INTO extensions VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def standings(self) -> dict[int, Standing]:
-        rows = self.rows("SELECT person, standing FROM standings WHERE chamber = ?")
-        return {key: Standing(**json.loads(text)) for key, text in rows}
+    def stamps(self, person: Person | None = None) -> dict[int, int]:
+        """By each student's key, a number that changes when their attempts, results or manual marks do."""
+        whose, keys = ("AND person = ?", [person.key]) if person else ("", [])
+        stamps: dict[int, int] = defaultdict(int)
+        for columns in (
+            "chosen, result, version, delivery, withdrawn, admission FROM attempts",
+            "exercise, score, answer, on_paper, given FROM manual",
+        ):
+            for row in self.rows(f"SELECT person, id, {columns} WHERE chamber = ? {whose}", *keys):
+                stamps[row[0]] ^= hash(row)
+        return stamps
 
     def standing(self, person: Person) -> Standing | None:
         rows = self.rows("SELECT standing FROM standings WHERE chamber = ? AND person = ?", person.key)
-        return Standing(**json.loads(rows[0][0])) if rows else None
+        return _standing(json.loads(rows[0][0])) if rows else None
 
     def with_standing(self) -> list[int]:
         return [key for (key,) in self.rows("SELECT person FROM standings WHERE chamber = ?")]
 
-    def keep_standing(self, person: Person, standing: Standing | None, move: Move | None) -> None:
+    def keep_standing(
+        self, person: Person, standing: Standing | None, moves: Iterable[Move] | None = None
+    ) -> None:
         with self.database.writing(durable=False) as db:
             db.execute("DELETE FROM standings WHERE chamber = ? AND person = ?", [self.key, person.key])
             if standing:
-                row = (self.key, person.key, json.dumps(vars(standing)))
+                row = (self.key, person.key, json.dumps(standing, default=vars))
                 db.execute("INSERT INTO standings VALUES (?, ?, ?)", row)
-            if move:
-                db.execute("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (self.key, *astuple(move)))
+            rows = [(self.key, *astuple(move)) for move in moves or ()]
+            db.executemany("INSERT INTO moves VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def moves(self) -> list[Move]:
-        query = "SELECT at, student, was, now, exercises, why FROM moves WHERE chamber = ? ORDER BY id"
+        query = (
+            "SELECT at, student, was, now, exercises, why, attempt FROM moves WHERE chamber = ? ORDER BY id"
+        )
         return [Move(*row) for row in self.rows(query)]
 
     def kept(self, name: str) -> str | None:

@@ -13,7 +13,7 @@ from bpl_kernel.course.gradebook.exported import read_marks
 from bpl_kernel.course.gradebook.moves import Standing
 from bpl_kernel.course.gradebook.people import Issuer, Match, People, Person
 from bpl_kernel.course.lms import Export
-from bpl_kernel.course.notes import some
+from bpl_kernel.course.notes import counted, some
 from bpl_kernel.exercises.feedback import points
 
 
@@ -50,6 +50,11 @@ def fill(
     lines += (
         f"{p.id} is {s.status}, and was left as it was" for p, s in marks.standings if not _is_graded(s)
     )
+    lines += (
+        f"{person.id} has work that came after the model answers, and does not count unless you accept it"
+        for person, standing in marks.standings
+        if standing.to_accept
+    )
     claims = _claims(graded, targets, issuer, sheet, lines)
     comma = sheet.delimiter == ";" or any(
         re.fullmatch(r"\d+,\d+", cell) for t in targets for cell in t.row.cells
@@ -83,7 +88,7 @@ def fill(
     write(request.out, dumps(table, sheet.delimiter))
     return [
         *dict.fromkeys(lines),
-        f"Wrote {filled} scores under {sheet.headings[column]!r} in {request.out}.",
+        f"Wrote {counted(filled, 'score')} under {sheet.headings[column]!r} in {request.out}.",
     ]
 
 
@@ -131,7 +136,7 @@ def _scaled(standing: Standing, target: Target, sheet: Sheet, lines: list[str]) 
         lines.append(f"Warning: scores were NOT scaled, as {where} not give a maximum above 0")
         return score
     if target.most != ours:
-        lines.append(f"Scores were scaled from {ours:g} points to {target.most:g}")
+        lines.append(f"Scores were scaled from {counted(ours, 'point')} to {target.most:g}")
     return score * target.most / ours
 
 
