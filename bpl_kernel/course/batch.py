@@ -23,6 +23,7 @@ from bpl_kernel.course.gradebook.store import Store, chambers_in
 from bpl_kernel.course.lms.downloads import collect
 from bpl_kernel.course.lms.senders import Submission, identify
 from bpl_kernel.course.marking.pool import cores
+from bpl_kernel.course.notes import counted
 
 
 def grade(
@@ -53,9 +54,8 @@ def grade(
         afresh = _mark(ledger, submissions, jobs)
         timed = (book.terms(book.person(person.id)).submitted for person in senders)
         if book.policy.rules.due and (untimed := sum(when is None for when in timed)):
-            warnings.append(
-                f"{untimed} students have no time in {DATES}; only an LMS's late flag can make them late"
-            )
+            who = counted(untimed, "student has", "students have")
+            warnings.append(f"{who} no time in {DATES}; only an LMS's late flag can make them late")
         run = Run(show_answers, warnings)
         remember(book, roster, run)
         return _summed_up(out, *publish(ledger, run), afresh, warnings)
