@@ -21,6 +21,7 @@ from bpl_kernel.notation.writing.words import to_lines
 
 SHORT = 8  # nodes
 _ARRAYS = ("a vector", "a matrix", "an array")
+_SETS: dict[Node, Node] = {t.Constant("Ω"): Name("Ω"), t.Constant("∅"): t.Text("the empty set")}
 _TAKEN = KINDS | {"index": "an index", "untold": "not known", "set": "a set"}
 
 
@@ -100,8 +101,21 @@ def _listed(names: Sequence[str]) -> str:
 def spoken(tree: Node) -> str:
     """A lecturer does not say “bold”, and says what a long expectation draws before what it averages."""
 
+    is_about_chance = any(
+        isinstance(n, t.Probability) or getattr(n, "brackets", "") == "{}" for n in tree.nodes
+    )
+    ranges = {n.domain for n in tree.nodes if isinstance(n, t.Big)}
+    ranges |= {
+        part for n in tree.nodes if {"∈", "∉", "⊆"} & {*getattr(n, "operators", ())} for part in n.nodes
+    }
+
     def eased(node: Node) -> Node:
-        if isinstance(node, Name):
+        if isinstance(node, t.Collection) and node.brackets == "[]" and node not in ranges:
+            is_interval = any(isinstance(part, t.Number | t.Constant) for part in node.nodes)
+            node = node if is_interval else replace(node, brackets="()")
+        elif node in _SETS and not is_about_chance:
+            node = _SETS[node]
+        elif isinstance(node, Name):
             node = replace(
                 node, marks=tuple(mark for mark in node.marks if mark not in ("bold", "blackboard"))
             )

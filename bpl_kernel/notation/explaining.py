@@ -104,6 +104,9 @@ def _supplies(
     }
     skipped |= {label(name) for node in tree.nodes for name in node.binds} & set("ijkl")
     words = {word for word in re.findall(r"(?<![\\\w])[A-Za-z]{2,}\b", text) if not word_spelled(word)}
+    words |= {
+        letter for word in words if set(word) <= set(source.names) for letter in word
+    }  # U, S and V of USV
     wanted = {identifier(key): key for key in sorted((set(_labels(tree)) | words) - skipped)}
     indices = _indices(tree)
     given, sources, unusable = {}, {}, {}

@@ -36,7 +36,8 @@ class Definitions:
             return self.inlined(step.body, bound, budget)
         varied = [name for part in node.by for name in part.names] if isinstance(node, t.Derivative) else []
         inner = bound | {name.key for name in (*node.binds, *varied)}
-        node = node.map(lambda child: self.inlined(child, inner, budget))
+        kept = node.function if isinstance(node, t.Apply) else None
+        node = node.map(lambda child: child if child is kept else self.inlined(child, inner, budget))
         if isinstance(node, t.Apply) and (step := self.varying(node.function, bound)):
             return self.inlined(_called(step, node), bound, budget)
         return node

@@ -29,6 +29,7 @@ def label_of_text(text: str) -> str:
     if "(" in re.sub(r"[_^]\{?\(", "", text):
         return _bare(text)
     text = _bare(_WORD.sub(lambda found: _WORDS.get(found[1], found[1]), text))
+    text = re.sub(r"^([^\W\d_])(\d+)$", r"\1_\2", text)
     if not (found := _SCRIPTS.fullmatch(text)):
         return text
     stem, upper, index = found[1], found[2] or found[4] or "", found[3] or ""

@@ -58,6 +58,11 @@ class Naming:
                 return self.plain(inner_product, bound)
             case t.Big("argmax" | "argmin" as operator, t.OPEN, None, body) if self.is_array(label(body)):
                 return self.big(t.Big(operator, COUNTER, None, t.Entry(body, (COUNTER,))), bound)
+            case t.Entry(t.IDENTITY, (Name() as size,)) if label(size) not in {*self.values, *bound}:
+                return t.IDENTITY
+            case t.Apply(Name("cos"), (u, v)) if "cos" not in self.functions:  # of the angle between them
+                lengths = t.Multiply((t.Call("norm", (u,)), t.Call("norm", (v,))))
+                return self.plain(t.Divide(t.Call("inner", (u, v)), lengths), bound)
             case t.Apply():
                 return self.applied(node, bound)
             case t.Entry(array, index) if array != t.IDENTITY:
@@ -145,6 +150,9 @@ class Naming:
             return t.Call("transpose", (whole,))
         if name.key == name.text + t.MARKS["bar"] and name.text in "xyzXY" and rank == 1:
             return t.Divide(t.Call("total", (whole,)), Length((whole,), (0,)))
+        if name.key == name.text + t.MARKS["bar"] and name.text in "xyz" and rank == 2:  # the x_i are rows
+            rows = Length((whole,), (0,))
+            return t.Divide(t.Big("sum", COUNTER, t.Span(t.ONE, rows), t.Entry(whole, (COUNTER,))), rows)
         return None
 
     def entry(self, array: Node, letter: str, index: Sequence[Node], bound: Bound) -> Node:

@@ -49,6 +49,13 @@ def _joined(*parts: Value) -> Value:
     return Array.of([item for part in parts for item in a.flat(part)])
 
 
+def _average(*parts: Value) -> Value:
+    if [len(a.shape_of(part)) for part in parts] not in ([1], [0] * max(2, len(parts))):
+        raise NotComputable("Nothing says what this mean runs along.", "Write it as a sum.")
+    items = [item for part in parts for item in a.flat(part)]
+    return divide(sum(items), len(items))
+
+
 LINEAR = [
     Function("transpose", "transpose", a.transpose, "{0} transpose", r"{0}^\top", shape="own"),
     Function("inverse", "inv", a.inverse, "{0} inverse", "{0}^{{-1}}", shape="same"),
@@ -78,6 +85,7 @@ LINEAR = [
     Function("⊙", "", lambda x, y: x * y, "{0} times {1}, entry by entry", r"{0} \odot {1}", (2, 2)),
     Function("⊘", "", divide, "{0} over {1}, entry by entry", r"{0} \oslash {1}", (2, 2)),
     Function("⊗", "", _kronecker, "the tensor product of {0} and {1}", r"{0} \otimes {1}", (2, 2), "own"),
+    Function("×", "", lambda x, y: x * y, "{0} by {1}", r"{0} \times {1}", (2, 2)),
     Function("concat", "", _joined, "the concatenation of {all}", r"\left[{all}\right]", (2, 500), "own"),
     Function("softmax", "softmax", _softmax, "the softmax of {0}", shape="same"),
     Function(
@@ -86,6 +94,15 @@ LINEAR = [
         lambda x: log(sum(map(exp, a.flat(x)))),
         "the log of the sum of the exponentials of {0}",
         shape="number",
+    ),
+    Function(
+        "average",
+        "",
+        _average,
+        "the mean of {all}",
+        r"\operatorname{{mean}}\left({all}\right)",
+        (1, 500),
+        "number",
     ),
     Function(
         "total",

@@ -24,7 +24,18 @@ def _differential(items: Sequence[Item], at: int) -> bool:
     )
 
 
+def _unbraced(group: Item) -> list[Item]:
+    """What the braces after an integral sign hold, without those after any further one."""
+    found: list[Item] = []
+    for part in group.parts:
+        is_inner = found and found[-1].is_("OPERATOR", "integral") and part.is_("GROUP", "{}")
+        found += _unbraced(part) if is_inner and not part.scripts else [part]
+    return [group] if group.scripts else found
+
+
 def integral(r: Reader, item: Item, row: Row) -> Node:
+    if row.opens("{}") and any(_differential(row.peek().parts, at) for at in range(len(row.peek().parts))):
+        row.items[row.at : row.at + 1] = _unbraced(row.peek())
     rest, depth, end = row.rest, 0, None
     for at, other in enumerate(rest):
         depth += other.is_("OPERATOR", "integral")
@@ -102,11 +113,11 @@ def _over_differential(fraction: Item) -> bool:
 def _by(r: Reader, items: Sequence[Item]) -> tuple[Node, ...]:
     """The names under the line of a derivative: ∂x ∂y, or dx². Empty if that is not what `items` are."""
     parts, signs = split(items, lambda item: item.is_("NAME", "d") or item.is_("OPERATOR", "∂"))
-    if (
-        parts[0]
-        or not signs
-        or not all(len(part) == 1 and part[0].type in ("NAME", "GROUP") for part in parts[1:])
-    ):
+    if parts[0] or not signs:
+        return ()
+    if len(signs) == 1 and signs[0].text == "∂" and len(parts[1]) > 1 and r.lenient:  # by F(x), or by log σ
+        return (r.expression(parts[1], signs[0]),)
+    if not all(len(part) == 1 and part[0].type in ("NAME", "GROUP") for part in parts[1:]):
         return ()
     names: list[Node] = []
     for (item,) in parts[1:]:

@@ -9,7 +9,7 @@ from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
 from bpl_kernel.notation.reading.item import Item, Items, Row, Script, has, spelling, split
-from bpl_kernel.notation.reading.names import written
+from bpl_kernel.notation.reading.names import addresses, written
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.reading.spellings import WORDS
 from bpl_kernel.notation.reading.terms import numeric
@@ -80,6 +80,9 @@ def known_call(r: Reader, item: Item, name: str, row: Row) -> Node:
         arguments = [_unbracketed(r, item, name, row)]
     if base and name == "log" and spelling(base) != "e":
         arguments.append(r.expression(base, item))
+    elif base and name != "log" and r.lenient and not _picks_entry(name, base, arguments):
+        called = Name(function.name, "function", index=addresses(r, base, item))
+        return scripted(r, t.Apply(called, tuple(arguments), (",",) * (len(arguments) - 1)), outside)
     elif base and name != "log":
         outside = [*(script for script in item.scripts if script.mark == "_"), *outside]
     if function.name == "choose" and len(arguments) > 2:
@@ -89,6 +92,11 @@ def known_call(r: Reader, item: Item, name: str, row: Row) -> Node:
             return t.Apply(Name(name, "function"), tuple(arguments), (",",) * (len(arguments) - 1))
         raise item.error(f"{name} does not take {len(arguments)} arguments.", f"Give it {function.arity[0]}.")
     return scripted(r, t.Call(function.name, tuple(arguments)), outside)
+
+
+def _picks_entry(function: str, below: Sequence[Item], arguments: Sequence[Node]) -> bool:
+    """softmax_i(z) is an entry, and the j of softmax_j(e_ij) says what it runs along."""
+    return function == "softmax" and not any(spelling(below) in part.stems for part in arguments)
 
 
 def _power_is_inside(r: Reader, group: Item) -> bool:
@@ -159,12 +167,15 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         return None
     if spelling(group.script("_")) == "+":
         return None
-    is_weight = item.text == "W" or is_transpose(item.script("^"))
+    is_matrix = bool(stated and stated.kind == "matrix")
+    if r.lenient and is_matrix and spelling(item.script("^")) == "-1" and len(inside) > 1 and not is_list:
+        return None
+    is_weight = item.text == "W" or is_transpose(item.script("^")) or (is_matrix and len(inside) > 3)
     if r.lenient and group.text == "[]" and is_weight and not all(map(_is_position, inside)):
         return None
     is_place = all(
         _is_position(part) or part.type == "SIGN" or part.text in ("n", "m", "t") for part in inside
-    )
+    ) or [part.type for part in inside] == ["NAME"]
     if r.lenient and group.text == "[]" and not group.spaced and is_place and not has(inside[:2], "SIGN"):
         return Known("function", "has a position in square brackets")
     if r.lenient and name.entry in r.bare and _is_complement(inside) and not is_list and item.text != "f":
@@ -208,7 +219,11 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         item.script("^")[:1] and item.script("^")[0].type in ("NUMBER", "PAIR") and item.text not in "fgF"
     )
     repeats = repeats and not (item.text == "σ" and name.entry not in r.bare)
-    if repeats or (powered and not single) or (item.text in ("e", "π") and not (r.lenient and single)):
+    if (
+        repeats
+        or (powered and not single)
+        or (item.text in ("e", "π") and not (r.lenient and (single or item.script("_"))))
+    ):
         return None
     if item.text in FUNCTION_LETTERS and (name.entry not in r.bare or item.text in "fg" or r.lenient):
         return Known("function", CONVENTION)
@@ -267,6 +282,9 @@ def _is_complement(inside: Sequence[Item]) -> bool:
 def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
     group = row.take()
     name, outside = written(r, item, applied=True)
+    is_horizon = has(group.parts, "COMMA") or "T" in r.symbols.plain
+    if r.lenient and spelling(item.script("^")) == "T" and is_horizon and item.text in ("R", "Q", "V"):
+        name, outside = replace(name, upper=(Name("T", "label"),), bracketed=False), []
     order = name.marks.count("prime")
     name = replace(
         name,
@@ -286,7 +304,7 @@ def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
     r.note(spelling_of(item), name.key, known)
     inside = unwrapped(group)
     between = ("COMMA", "SEMI", "MID") + ("COLON",) * (not has(inside, "COMMA"))
-    parts, signs = split(inside, lambda part: part.type in between)
+    parts, signs = split(inside, lambda part: part.type in between and not part.scripts)
     arguments = tuple(argument(r, part, group) for part in parts)
     call = t.Apply(name, arguments, tuple(sign.text for sign in signs), -1 if inverse else order)
     return scripted(r, call, group.scripts + [script for script in outside if script not in inverse])

@@ -52,6 +52,8 @@ def is_law(r: Reader, item: Item, group: Item) -> bool:
         return False
     if any(map(_is_bar, inside)) or has(inside, "COMMA", "LINK", "JOIN", "NOT", "TEXT"):
         return True
+    if r.lenient and item.text == "P" and not known and item.script("_") and has(inside[1:], "SIGN"):
+        return False  # the entry of a matrix, times a sum
     if item.text == "P" or (known and not stated):
         return not stated or stated.kind == "event"
     if (

@@ -6,7 +6,7 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading import calculus, calls, chance, operators
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import spelling_of
-from bpl_kernel.notation.reading.item import OPERANDS, Item, Row, has, rows_in, spelling
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows_in, spelling
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.symbols import DECLARED, DENSITY
 from bpl_kernel.notation.tree import Name, Node
@@ -36,6 +36,7 @@ def _is_sum(r: Reader, item: Item, row: Row) -> bool:
         return True
     if (
         row.peek().type not in OPERANDS | {"FUNCTION", "OPERATOR"}
+        or (r.lenient and "command" in item.marks and r.has_arrays and row.peek().text.isupper())
         or "bold" in item.marks
         or (item.script("^") and not below)
     ):
@@ -109,6 +110,7 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
         letter == "B"
         and opens
         and (parts == 2 or (r.lenient and spelling(ahead.parts) == "α"))
+        and not (r.lenient and "roman" not in item.marks and ahead.parts[0].text in ("x", "s", "t", "u", "0"))
         and not item.scripts
     ):
         return calls.known_call(r, item, "B", row)
@@ -117,8 +119,12 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
     if letter == "E" and r.lenient and _is_energy(r, item, ahead):
         return None
     if letter == "E" and (ahead.is_("GROUP", "[]") or not stated or stated.why == "bold"):
-        operand = (ahead.type == "NAME" and ahead.text.isupper()) or (
-            "roman" in item.marks and ahead.type in OPERANDS
+        after = r.symbols.stated(spelling_of(ahead)) if ahead.type == "NAME" else None
+        is_random = bool(after and after.kind in t.RANDOM)
+        operand = (
+            is_random
+            or (ahead.type == "NAME" and ahead.text.isupper())
+            or ("roman" in item.marks and ahead.type in OPERANDS)
         )
         if opens or operand or (has(item.script("_"), "LINK") and row):
             return chance.moment(r, item, "E", row)
@@ -134,7 +140,10 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
     ):
         return chance.moment(r, item, "Var", row)
     if (letter == "I" and opens and has(ahead.parts, "SEMI")) or (
-        letter in ("I", "MI") and parts == 2 and not has(ahead.parts, "LINK")
+        letter in ("I", "MI")
+        and parts == 2
+        and not has(ahead.parts, "LINK")
+        and (letter == "MI" or not _is_of_values(r, ahead))
     ):
         return chance.information(r, item, "I", row)
     if letter == "I" and (
@@ -151,6 +160,7 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
         and ahead.parts
         and ahead.parts[0].type in ("NAME", "FAMILY")
         and (not has(ahead.parts, "SIGN") or ahead.parts[0].text in "XYZ")
+        and ("cal" in item.marks or not _is_of_values(r, ahead) or "log" in spelling(r.items))
     ):
         return chance.information(r, item, "H", row)
     if (
@@ -172,14 +182,34 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
     return _divergence(r, item, row) or (None if r.lenient else _of_variable(r, item, row))
 
 
+def _is_of_values(r: Reader, group: Item) -> bool:
+    """Whether a paper's bracket starts with a plain number or array, as those of H(x) and I(u, v) do."""
+    first = group.parts[0] if group.parts else END
+    if not r.lenient or first.type != "NAME" or has(group.parts, "MID") or len(first.text) > 1:
+        return False
+    known = r.symbols.stated(spelling_of(first)) or r.symbols.applied(spelling_of(first))
+    if first.text in "pqπ":
+        return first.text != "π" and "roman" in first.marks
+    if known and known.kind in (*t.RANDOM, "distribution"):
+        return False
+    return first.text.islower() and r.scope.get(spelling_of(first).key) not in t.RANDOM
+
+
 def _is_energy(r: Reader, item: Item, group: Item) -> bool:
-    """Whether a paper's E( ) is an energy or an error, and no expectation: it takes a list, or weights."""
+    """Whether a paper's E( ) is an energy, an error or an encoder, and no expectation."""
     if not group.is_("GROUP", "()") or has(group.parts, "MID") or has(item.script("_"), "LINK"):
         return False
     inner = (row for row in rows_in(r.items) if len(row) > 1 and row is not r.items)
     is_negated = any(row[0].is_("SIGN", "-") and row[1] is item for row in inner)  # as in exp(−E(x))
     letter = spelling(group.parts)
-    return has(group.parts, "COMMA", "SEMI") or letter in ("w", "θ", "W") or (is_negated and letter == "x")
+    is_plain = len(group.parts) == 1 and not group.parts[0].script("^") and "roman" not in item.marks
+    is_encoder = is_plain and _is_of_values(r, group) and not any(item is other for other in r.items)
+    return (
+        has(group.parts, "COMMA", "SEMI")
+        or letter in ("w", "θ", "W")
+        or (is_negated and letter == "x")
+        or is_encoder
+    )
 
 
 def _divergence(r: Reader, item: Item, row: Row) -> Node | None:

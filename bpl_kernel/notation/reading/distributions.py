@@ -8,7 +8,7 @@ from bpl_kernel.notation.constructs.catalogue import FAMILIES
 from bpl_kernel.notation.reading.calls import listed, unwrapped
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import spelling_of
-from bpl_kernel.notation.reading.item import Item, Items, Row, has, spelling, split
+from bpl_kernel.notation.reading.item import Item, Items, Row, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.tree import Name, Node
 
@@ -73,7 +73,34 @@ def family_of(r: Reader, item: Item, group: Item, drawn: bool) -> str:
         len(inside) == 1 and inside[0].type == "GROUP" and has(inside[0].parts, "COMMA")
     )
     plain = (item.text in "γβ" and "word" not in item.marks) or (bool(item.scripts) and item.text != "N")
+    if r.lenient and not drawn and item.text in "NU" and not _has_parameters(r, item, inside):
+        return ""
     return _LETTERS[item.text] if (len(parts) > 1 or is_range) and not plain else ""
+
+
+def _is_drawn_from(r: Reader, item: Item) -> bool:
+    pairs = (pair for row in rows_in(r.items) for pair in itertools.pairwise(row))
+    return any(sign.is_("LINK", "~", "iid") and source is item for sign, source in pairs)
+
+
+def _has_parameters(r: Reader, item: Item, inside: Sequence[Item]) -> bool:
+    """Whether a paper's N( ) or U( ) may be a distribution, which the N(s, a) of a count is not."""
+    last = listed(inside)[-1]
+    is_spread = (
+        len(last) != 1
+        or last[0].type != "NAME"
+        or last[0].text in ("σΣIKCVΛτ" if item.text == "N" else "bθ")
+        or last[0].script("^")
+    )
+    is_prime = any(script.mark == "prime" for part in last for script in part.scripts)
+    is_script = "cal" in item.marks and inside[0].text not in "ijuv"
+    return bool(
+        _is_drawn_from(r, item)
+        or is_script
+        or has(inside, "MID", "SEMI")
+        or inside[0].text in "0μm"
+        or (is_spread and not is_prime)
+    )
 
 
 def distribution(r: Reader, item: Item, family: str, row: Row) -> Node:
@@ -102,6 +129,11 @@ def distribution(r: Reader, item: Item, family: str, row: Row) -> Node:
     ):
         sides, signs = [[*sides[0], Item("COMMA", ",", group.at), *sides[1]]], []
     parameters = _parameters(r, group, family, listed(sides[-1]))
+    is_joining = (
+        family == "Categorical" and len(parameters) > 1 and not signs and inside[0].text not in "pπθK"
+    )
+    if r.lenient and is_joining and not _is_drawn_from(r, item):
+        return t.Apply(Name("Cat", "function"), tuple(parameters), (",",) * (len(parameters) - 1))
     if FAMILIES[family].parameters[-1] in ("p", "α") and family in (
         "Dirichlet",
         "Categorical",

@@ -59,8 +59,8 @@ def _is_called(item: Item, row: Sequence[Item]) -> bool:
 
 
 class _Evidence:
-    def __init__(self, items: Sequence[Item], symbols: Symbols) -> None:
-        self.rows, self.symbols = list(rows_in(items)), symbols
+    def __init__(self, items: Sequence[Item], symbols: Symbols, lenient: bool) -> None:
+        self.rows, self.symbols, self.lenient = list(rows_in(items)), symbols, lenient
         self.level = list(rows_in(items, scripts=False))
         self.arrays: set[str] = set()
         bare = (item for row in self.level for item in row if item.is_("NAME", "T"))
@@ -98,7 +98,8 @@ class _Evidence:
             return False
         if above[-1].type == "CONSTANT" or above[-1].marks or self.is_array(item):
             return True
-        scalar = item.text in ("e", "γ", "p", "q") or (
+        is_row = self.lenient and not self.t_is_number and after.type == "NAME"  # as in q^T k
+        scalar = item.text in (("e", "γ") if is_row else ("e", "γ", "p", "q")) or (
             has(item.parts, "NUMBER") and not any(p.text.isupper() for p in item.parts)
         )
         return not scalar and (
@@ -306,7 +307,7 @@ def _sequences(rows: Sequence[Sequence[Item]]) -> Iterator[str]:
 
 def gather(items: Sequence[Item], symbols: Symbols, draws: bool, lenient: bool = False) -> Symbols:
     """`symbols`, and what `items` show of other names. `draws` lets a ∼ at the top make a name random."""
-    evidence = _Evidence(items, symbols)
+    evidence = _Evidence(items, symbols, lenient)
     found: dict[tuple[str, bool], Known] = {}
 
     def keep(source: Found) -> bool:

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading import calculus, calls, chance, code, distributions, groups, operators
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.conventions import slashed, special
 from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
-from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows_in, spelling
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.names import typed, written
 from bpl_kernel.notation.reading.scripts import is_complement, scripted
 from bpl_kernel.notation.reading.terms import numeric
@@ -67,6 +68,8 @@ def _factor(r: Reader, item: Item, row: Row) -> Node:
             item.script("_") or not row.opens(*calls.BRACKETS) or _of_family(row)
         ):
             return operators.big(r, item, item.text, row)
+        case "FUNCTION" if item.text == "average" and item.script("_") and row:
+            return operators.big(r, item, "mean", row)
         case "FUNCTION":
             return calls.known_call(r, item, "exp" if item.text == "Exp" else item.text, row)
         case "OPERATOR":
@@ -108,6 +111,8 @@ def _operator(r: Reader, item: Item, row: Row) -> Node:
         return Name(item.text)
     if item.text in _MOMENTS:
         moment = chance.moment(r, item, item.text, row)
+        if r.lenient and "hat" in item.marks:
+            return t.Phrase((t.Text("the estimate of"), moment))
         is_mean = "word" in item.marks and getattr(moment, "kind", "") == "E" and len(moment.children) == 1
         return (
             t.Call("mean", moment.children)
@@ -221,6 +226,17 @@ def _is_about_matrices(r: Reader) -> bool:
     )
 
 
+def _is_an_argument(r: Reader, letter: str) -> bool:
+    """Whether the plain letter is a whole argument of some function that is no distribution."""
+    return any(
+        [(part.text, part.marks, part.scripts) for part in argument] == [(letter, (), [])]
+        for row in rows_in(r.items)
+        for item, group in pairwise(row)
+        if item.type == "NAME" and item.text != "N" and group.is_("GROUP", "()")
+        for argument in split(group.parts, lambda part: part.type in ("COMMA", "MID", "SEMI"))[0]
+    )
+
+
 def _named(r: Reader, item: Item, row: Row) -> Node:
     if not r.lenient:
         item = code.subscripted(r, item, row)
@@ -232,6 +248,7 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
         item.text == "I"
         and (free or ("bold" in item.marks and looked_up.key not in r.symbols.plain))
         and (r.has_arrays or (r.lenient and _is_about_matrices(r)))
+        and not (r.lenient and _is_an_argument(r, "I"))
         and not (r.lenient and item.script("_") and (not r.has_arrays or spelling(item.script("_")) in "tij"))
     ):
         size = item.script("_")

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading import calculus, chance, operators
 from bpl_kernel.notation.reading.calls import argument, listed
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.item import Item, Items, Row, has, spelling, split
+from bpl_kernel.notation.reading.item import END, Item, Items, Row, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.scripts import has_array, scripted
 from bpl_kernel.notation.reading.terms import evaluated, numeric
 from bpl_kernel.notation.tree import Name, Node
@@ -26,11 +27,7 @@ def group(r: Reader, item: Item, row: Row) -> Node:
         return scripted(r, t.Call("det", (table,)) if item.text == "||" else table, item.scripts)
     if item.text == "‖‖":
         order = item.script("_")
-        how = (
-            [t.Text(spelling(order)) if spelling(order) in ("F", "∞") else r.expression(order, item)]
-            if order
-            else []
-        )
+        how = [_order(r, order, item)] if order else []
         return scripted(r, t.Call("norm", (r.expression(parts, item), *how)), item.bare("_").scripts)
     if item.text == "||":
         return scripted(r, _bars(r, item), item.scripts)
@@ -52,11 +49,23 @@ def group(r: Reader, item: Item, row: Row) -> Node:
         for binding in reversed(found):
             body = t.Big("set", binding.name, binding.domain, body, binding.such_that)
         return body
-    if item.text == "[]" and item.script("_") and item.script("^") and item.script("_")[0].text not in "+ijk":
+    below = item.script("_")
+    is_point = r.lenient and len(below) > 2 and below[1].is_("LINK", "=") and not has(parts, "COMMA")
+    if item.text == "[]" and below and (item.script("^") or is_point) and below[0].text not in "+ijk":
         return evaluated(r, r.expression(parts, item), item)
     if item.text == "()" and (found_ := _derivative_operator(r, item, row)):
         return found_
     return scripted(r, _inside(r, item), item.scripts)
+
+
+def _order(r: Reader, order: Sequence[Item], item: Item) -> Node:
+    """Which norm a subscript names."""
+    word = spelling(order)
+    if word in ("F", "∞", "*") or word.lower() in ("fro", "frob"):
+        return t.Text(word[0].upper())
+    if r.lenient and (has(order, "COMMA") or [part.type for part in order] == ["NUMBER"] * 2):
+        return t.Text(" ".join(spelling([part]) for part in order if part.type != "COMMA"))
+    return r.expression(order, item)
 
 
 def _angled(sides: tuple[Node, ...]) -> Node:
@@ -91,6 +100,20 @@ def _is_set(parts: Sequence[Item]) -> bool:
     return is_neighbours or (len(parts) == 1 and parts[0].is_("GROUP", "⦃⦄"))
 
 
+def _is_counted(r: Reader, bars: Item) -> bool:
+    """Whether the letter in |C| is a set: a sum runs over it or up to its size, or it is joined to another."""
+    letter = bars.parts[0].text
+    for row in rows_in(r.items):
+        for item, after in zip(row, [*row[1:], END], strict=True):
+            if item.is_("LINK", "∈", "⊆") and after.text == letter:
+                return True
+            if "JOIN" in (item.type, after.type) and letter in (item.text, after.text):
+                return True
+            if item.is_("OPERATOR", "sum", "product") and spelling(item.script("^"))[:1] == letter:
+                return True
+    return False
+
+
 def _bars(r: Reader, item: Item) -> Node:
     if r.lenient and (has(item.parts, "JOIN") or _is_set(item.parts)):
         return t.Call("size", (r.clause(item.parts, item),))
@@ -104,8 +127,8 @@ def _bars(r: Reader, item: Item) -> Node:
         names
         and r.lenient
         and names[0].text.isupper()
-        and ("cal" in names[0].marks or names[0].text in "DSVB")
         and names[0].kind not in t.ARRAYS
+        and ("cal" in names[0].marks or names[0].text in "DSVB" or _is_counted(r, item))
     ):
         return t.Call("size", (replace(names[0], kind="set"),))
     matrices = any(name.kind in ("matrix", "covariance") or name.text == "Σ" for name in inside.free)
@@ -165,6 +188,8 @@ def _table(r: Reader, item: Item, braced: bool) -> Node:
     for line in item.parts:
         value, *rest = line
         condition = [part for cell in rest for part in cell]
+        condition = list(dropwhile(lambda part: part.type in ("GAP", "COMMA"), condition))
+        condition = condition[0].inside if len(condition) == 1 else condition
         keyword = (
             []
             if not condition or condition[0].type == "KEYWORD"

@@ -1,9 +1,10 @@
 """The habits of papers: remarks, wrapped lines, ΔW as one name, f ∘ g, and raised labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
-from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, has, rows_in, spelling, split
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Script, has, rows_in, spelling, split
 from bpl_kernel.notation.symbols import DECLARED, SUPPLIED, Symbols
 
 _FUNCTIONS = frozenset("fghφψσTFG…")
@@ -12,23 +13,95 @@ _RAISED_TO_POWERS = frozenset("γβλαρηpqer")
 _PAUSES = ("GAP", "AMP", "COMMA")
 
 
-def as_in_papers(items: Items) -> Items:
-    """`items`, with each habit put as the grammar knows it."""
+def as_in_papers(items: Items, known: Collection[str]) -> Items:
+    """`items`, with each habit put as the grammar knows it. `known` are the names that have a kind."""
     rows = [row for row in rows_in(items) if isinstance(row, list)]
     is_integral = any(item.is_("OPERATOR", "integral") for row in rows for item in row)
     is_latex = any("command" in item.marks for row in rows for item in row)
+    is_aligned = any(has(row, "BREAK") for row in rows)
     for row in reversed(rows):
+        row[:] = [item for item in row if item.type != "AMP" or row is items or not is_aligned]
+        for item in row:
+            item.scripts = [part for script in item.scripts for part in _apart(item, script)]
         row[:] = _with_convolutions(row) if is_latex else row
         row[:] = _with_words(_with_changes_named(row, differentials=row is items and not is_integral))
+    _join_acronyms(rows, known)
     return _without_wraps(_without_remarks(_with_name_joined(items)))
 
 
+def _apart(item: Item, script: Script) -> list[Script]:
+    """A superscript that is two, as those of x^{(i)T} and σ^{*2} are."""
+    body = script.body.inside
+    if script.mark != "^" or item.type != "NAME" or item.text == "e" or len(body) != 2:
+        return [script]
+    first, second = (part.inside[0] if len(part.inside) == 1 else part for part in body)
+    is_mark = first.is_("POSTFIX", "prime") or first.text == "*"
+    is_layer = first.is_("GROUP", "()", "[]") and not has(first.parts, "COMMA", "TIMES")
+    if second.text in ("T", "⊤") and (is_mark or is_layer):
+        second = Item("CONSTANT", "⊤", second.at)
+    elif not (is_mark and second.type in ("NUMBER", "GROUP", "NAME")):
+        return [script]
+    return [script._replace(body=Item("GROUP", "{}", part.at, parts=[part])) for part in (first, second)]
+
+
+def _runs(row: Items) -> Iterator[tuple[int, int]]:
+    """Where each run of plain letters starts and ends, that was written with nothing between them."""
+    start = 0
+    for at, (item, after) in enumerate(zip(row, [*row[1:], END], strict=True), 1):
+        if not (item.type == "NAME" and len(item.text) == 1 and item.text.isascii() and not item.marks):
+            start = at
+        elif (
+            item.scripts
+            or after.type != "NAME"
+            or after.at != item.at + 1
+            or len(after.text) > 1
+            or after.marks
+        ):
+            yield start, at
+            start = at
+
+
+def _join_acronyms(rows: Sequence[Items], known: Collection[str]) -> None:
+    """MCC and Cst are names, unless their letters are met alone, or are written as matrices are."""
+    runs = [(row, start, end) for row in rows for start, end in _runs(row)]
+    alone = {row[start].text for row, start, end in runs if end - start == 1}.union(known)
+    names = set()
+    for row, start, end in runs:
+        word, last = "".join(item.text for item in row[start:end]), row[end - 1]
+        is_raised = spelling(last.script("^")) in ("T", "⊤", "-1", "*") or any(
+            s.mark == "prime" for s in last.scripts
+        )
+        is_titled = word.istitle() and not set(word[1:]) & set("xyzh")
+        before, after = row[start - 1] if start else END, row[end] if end < len(row) else END
+        is_apart = (
+            before.is_("LINK", "∈") or "×" in (before.text, after.text) or "·" in (before.text, after.text)
+        )
+        is_pair = len(word) == 2 and word.isupper() and not alone & set(word) and not set(word) & set(known)
+        is_name = (is_pair and (is_apart or len(spelling(last.script("_"))) > 2)) or (
+            len(word) > 2 and (word.isupper() or is_titled) and word not in "ABCD XYZ QKV"
+        )
+        if (
+            is_name
+            and not is_raised
+            and "W" not in word
+            and len(alone & set(word)) < 2
+            and word[0] not in known
+        ):
+            names.add(word)
+    for row, start, end in reversed(runs):
+        if (word := "".join(item.text for item in row[start:end])) in names:
+            row[start:end] = [
+                Item("NAME", word, row[start].at, row[start].spaced, scripts=row[end - 1].scripts)
+            ]
+
+
 def _with_name_joined(items: Items) -> Items:
-    """Capitals that are all of the left side, and that the right side does not use, are one name: DI_m = …"""
+    """Letters that are all of the left side, and that the right side does not use, are one name: DI_m = …"""
     end = next((at for at, item in enumerate(items) if item.type != "NAME" or item.marks), len(items))
     letters, rest = items[:end], items[end:]
     others = {item.text for row in rows_in(rest) for item in row if item.type == "NAME"}
-    is_word = len(letters) > 1 and all(item.text.isupper() and item.text.isascii() for item in letters)
+    is_word = len(letters) > 1 and all(item.text.isascii() for item in letters) and letters[0].text != "d"
+    call, rest = (rest[:1], rest[1:]) if rest and rest[0].is_("GROUP", "()") else ([], rest)
     if not is_word or any(item.scripts for item in letters[:-1]) or any(item.spaced for item in letters[1:]):
         return items
     if not has(rest[:1], "LINK", "AMP") or any(
@@ -38,7 +111,7 @@ def _with_name_joined(items: Items) -> Items:
     word = "".join(item.text for item in letters)
     if letters[-1].script("^") or letters[-1].text in others or len(rest) < 4:
         return items
-    return [Item("NAME", word, letters[0].at, scripts=letters[-1].scripts), *rest]
+    return [Item("NAME", word, letters[0].at, scripts=letters[-1].scripts), *call, *rest]
 
 
 def _without_wraps(items: Items) -> Items:
@@ -85,7 +158,7 @@ def _with_changes_named(row: Items, differentials: bool) -> Items:
             (is_d or last.is_("NAME", "Δ"))
             and not last.scripts
             and item.type == "NAME"
-            and len(item.text) == 1
+            and (len(item.text) == 1 or not is_d)
         ):
             item = Item("NAME", last.text + item.text, last.at, last.spaced, item.marks, (), item.scripts)
             found.pop()
@@ -138,13 +211,44 @@ def _with_words(row: Items) -> Items:
         elif item.is_("GROUP", "()") and before.type in _PAUSES and has(item.parts[:1], "KEYWORD"):
             found += item.parts
             continue
-        elif item.is_("GROUP", "()") and before.is_("GROUP", "()") and _joins_functions(before):
+        elif item.is_("GROUP", "()") and before.is_("GROUP", "()") and _joins_functions(before, item):
+            before.parts = [_word("convolved with", p) if p.text == "*" else p for p in before.parts]
             found.append(_word("at", item))
+        elif item.is_("GROUP", "()") and not item.spaced and _is_titled(found) and "text" not in item.marks:
+            words = [found.pop().text for _ in range(_is_titled(found))]
+            found.append(Item("NAME", "_".join(reversed(words)), before.at))
+        elif item.is_("TIMES", "·", "×") and before.is_("OPERATOR", "∇") and not before.scripts:
+            found[-1] = _word(f"the {'curl' if item.text == '×' else 'divergence'} of", before)
+            continue
+        elif "rank" in item.marks and after.type != "NUMBER" and not before.text.isupper():
+            item = _word(f"is ranked {'above' if item.text == '>' else 'below'}", item)
+        elif item.is_("LINK", "~") and after.type == "NUMBER" and _is_number(row[at + 1 :]):
+            item = Item("LINK", "≈", item.at)
+        elif item.is_("GROUP", "[]") and before.is_("LINK", "∈") and [p.type for p in item.parts] == ["NAME"]:
+            run = [("NUMBER", "1"), ("COMMA", ","), ("CONSTANT", "…"), ("COMMA", ",")]
+            item.text, item.parts = "⦃⦄", [*(Item(*token, item.at) for token in run), *item.parts]
         found.append(item)
     return found
 
 
-def _joins_functions(group: Item) -> bool:
+def _is_titled(row: Items) -> int:
+    """How many words end the row, if they are a name such as Max Error, and no sentence."""
+    words = list(takewhile(lambda item: item.type == "TEXT", reversed(row)))
+    return len(words) if words and words[-1].text[0].isupper() else 0
+
+
+def _is_number(row: Items) -> bool:
+    first = takewhile(lambda item: item.type not in (*_PAUSES, "BREAK", "LINE", "STOP", "SEMI"), row)
+    return all(item.type in ("NUMBER", "TIMES") for item in first)
+
+
+def _joins_functions(group: Item, point: Item) -> bool:
+    """Whether one bracket is a function, and the next holds its arguments."""
+    is_starred = [part.type for part in group.parts] == ["NAME", "TIMES", "NAME"] and group.parts[
+        1
+    ].text == "*"
+    if not point.scripts and (has(point.parts, "COMMA") or (is_starred and len(point.parts) == 1)):
+        return not has(group.parts, "COMMA", "NUMBER") and not group.scripts and len(group.parts) == 3
     return any(part.is_("TEXT", "composed with", "convolved with") for part in group.parts)
 
 
@@ -170,6 +274,10 @@ def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: 
         return not _has_value(item, symbols)
     if len(above) == 2 and len(above[0].text) > 1 and above[0].type == "NAME":  # A^{GAE(γ, λ)}
         return True
+    if not _has_value(item, symbols) and any(
+        test(item, above, whole) for test in (_is_word, _is_iterate, _is_numbered)
+    ):
+        return True
     if not (len(above) == 1 or is_stepped) or above[0].type != "NAME" or item.text in _RAISED_TO_POWERS:
         return False
     letter, base = above[0].text, item.text
@@ -182,6 +290,8 @@ def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: 
         return is_capital or bool(item.script("_"))
     if above[0].scripts:
         return False
+    if letter in "fghosuvw" and (item.script("_") or is_capital or is_array):
+        return True
     if letter in "ij":
         is_paired = any(other.text == "y" and other.script("^") for row in rows_in(whole) for other in row)
         return is_array or bool(item.script("_")) or base not in "xzt" or is_paired
@@ -191,6 +301,45 @@ def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: 
         base == "W"
         or (letter in "knm" and is_array and not is_capital)
         or (is_stepped and letter == "k" and above[1].text == "+" and base in "wθ")
+    )
+
+
+def _is_word(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> bool:
+    """Whether the raised letters of x^{cls} or W^{hh} are a word: the text uses none of them as a number."""
+    if (
+        len(above) < 2
+        or item.text in "e"
+        or not all(part.type == "NAME" and not part.scripts for part in above)
+    ):
+        return False
+    used = {other.text for row in rows_in(whole, scripts=False) for other in row if other.type == "NAME"}
+    is_weight = item.text == "W" or "bold" in item.marks
+    return spelling(above).isascii() and (is_weight or not used & {part.text for part in above})
+
+
+def _is_iterate(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> bool:
+    """Whether the text defines some x^{k+1}, so that a raised k counts its steps."""
+    if (
+        not above
+        or item.text in _RAISED_TO_POWERS - {"p", "q", "r"}
+        or not re.fullmatch(r"[a-z](?:[-+]\d)?", spelling(above))
+    ):
+        return False
+    letter = above[0].text
+    for before, left, sign in zip([END, *whole], whole, whole[1:], strict=False):
+        starts = before.type in ("END", "BREAK", "LINE", "GAP", "COMMA") and sign.type in ("LINK", "AMP")
+        if starts and left.type == "NAME" and spelling(left.script("^")) == f"{letter}+1":
+            return True
+    return False
+
+
+def _is_numbered(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> bool:
+    """Whether the text has x^1, so that its x^2 and x^N are the second and the last."""
+    others = (other for row in rows_in(whole) for other in row if other.is_("NAME", item.text))
+    is_plain = len(above) == 1 and above[0].type in ("NAME", "NUMBER") and item.text not in _RAISED_TO_POWERS
+    return is_plain and any(
+        spelling(other.script("^")) == "1" and spelling(other.script("_")) == spelling(item.script("_"))
+        for other in others
     )
 
 

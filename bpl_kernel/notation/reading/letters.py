@@ -44,7 +44,7 @@ _ACRONYMS = frozenset(
     PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN""".split()  # noqa: SIM905
 )
 
-_SHORT_CALLS = ("do", "pa", "Pa", "sg", "ch", "Re", "Im")
+_SHORT_CALLS = ("do", "pa", "sg", "ch")
 Split = tuple[str, str, int]  # token type, token text, letters used
 
 
@@ -66,7 +66,11 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     if found and found[1] not in "tw" and (len(found[1]) == 1 or WORDS.get(found[1], "_")[0] == "NAME"):
         return [*split_letters(found[1], known, False, lenient), ("POSTFIX", found[2], len(found[2]))]
     ends_in_call = run[-1] in "fgpqEP" or (_EMBEDDED.search(run[1:]) and not _EMBEDDED.split(run)[-1])
-    is_word = run in _SHORT_CALLS or (run.isupper() and len(run) > 2 and not set(run) & set("XYZW"))
+    is_word = (
+        run in _SHORT_CALLS
+        or bool(re.fullmatch("[A-VZ][aeilmort]", run))
+        or (run.isupper() and len(run) > 2 and not set(run) & set("XYZW"))
+    )
     if (
         lenient
         and called

@@ -17,6 +17,7 @@ from bpl_kernel.notation.reading.spellings import (
     FONT_LETTERS,
     GREEK,
     PAPER_COMMANDS,
+    PAPER_WORDS,
     SIGNS,
     SILENT,
     SPACES,
@@ -50,6 +51,7 @@ _PHRASES = re.compile(
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
 _MARKED |= dict.fromkeys(["wedge", "vee", "∧", "∨"], ("wedge",))  # of numbers, the lesser and the greater
 _MARKED |= dict.fromkeys(["sup", "inf"], ("bound",))
+_MARKED |= dict.fromkeys(["succ", "prec"], ("rank",))
 _SHORTENED = {"a.s.": "almost surely", "a.e.": "almost everywhere", "w.r.t.": "with respect to"}
 _SHORTENED |= {"i.e.": "that is", "e.g.": "for example", "w.h.p.": "with high probability"}
 _PHRASE_TOKENS = {
@@ -102,7 +104,8 @@ class _Lexer:
             self.open.append("sub" if last.type == "SUB" else "list" if listing or nested else "plain")
         elif type == "CLOSE" and self.open:
             self.open.pop()
-        fonts = [font for font in self.fonts if (font, type) != ("bold", "NUMBER")]  # the 1 of a bold x_1
+        plain = "bold" if type == "NUMBER" else "cal" if text.islower() else ""  # a bold x_1, a script N(i)
+        fonts = [font for font in self.fonts if font != plain]
         self.tokens.append(Item(type, text, self.origins[self.at], self.spaced, (*fonts, *marks)))
         self.at += length
         self.spaced = False
@@ -207,6 +210,11 @@ class _Lexer:
             return
         found = _LETTERS.match(self.text, self.at, end)
         assert found
+        if self.last.type == "SUP" and re.match(
+            "T(?:[A-Z]|[a-z]{1,2}$)", found[0]
+        ):  # the Ax of x^TAx is not raised
+            self.emit("NAME", "T", 1)
+            return
         run, ahead = found[0], self.text[found.end() :]
         called = re.match(r"\s*(?:\\left|\\[bB]igg?l?)?\s*[(\[]", ahead) is not None
         called |= self.lenient and run.isupper() and len(run) > 2 and bool(re.match(r"_\w\s*\(", ahead))
@@ -217,7 +225,9 @@ class _Lexer:
             (name for name in self.known if "_" in name and len(name) > 3 and name.replace("_", "") == run),
             "",
         )
-        if run == "x" and self.last.type in _ENDS_OPERAND and self.x_is_times:
+        if self.lenient and run in PAPER_WORDS and run not in self.known:
+            self.emit(*PAPER_WORDS[run], len(run), "word")
+        elif run == "x" and self.last.type in _ENDS_OPERAND and self.x_is_times:
             self.emit("TIMES", "*", 1)
         elif alias or (len(run) == 2 and run not in self.known and self.is_member(run[0], run[1])):
             self.emit("NAME", run[0], 1)  # pdata and xi, where the question has p_data and x_i
@@ -237,9 +247,18 @@ class _Lexer:
             self.lost_underscore()
 
     def lost_underscore(self) -> None:
-        """x1 is x_1, where the question has that."""
-        digits = re.compile(r"\d+(?!\.\d)").match(self.text, self.at)
-        if digits and self.last.type == "NAME" and self.is_member(self.last.text, digits[0]):
+        """x1 is x_1 in a paper, and where the question has that."""
+        digits = re.compile(r"\d+(?![\d.]*\.\d)").match(self.text, self.at)
+        if not digits or self.last.type != "NAME":
+            return
+        is_whole = len(self.tokens) < 2 or self.tokens[-2].type not in ("SUB", "SUP", "PAIR", "ACCENT")
+        is_name = (
+            self.lenient
+            and is_whole
+            and "sub" not in self.open
+            and not self.text.startswith(("^{", "^-", "_"), digits.end())
+        )
+        if is_name or self.is_member(self.last.text, digits[0]):
             self.emit("SUB", "_")
 
     def letters_known(self, run: str) -> Collection[str]:
@@ -359,9 +378,9 @@ class _Lexer:
         is_product = self.lenient and font == "bold" and _BOLD_PRODUCT.match(self.text, start)
         if not is_product and (found := _FONT_BODY.match(self.text, start)):
             word = found[1] or found[2]
-            spelled = FONT_LETTERS.get((font, word)) or (
-                word_spelled(word) if len(word) > 1 and word not in self.known else None
-            )
+            spelled = FONT_LETTERS.get((font, word))
+            if len(word) > 1 and word not in self.known:
+                spelled = (self.lenient and PAPER_WORDS.get(word)) or word_spelled(word)
             if (
                 spelled
                 and font == "text"

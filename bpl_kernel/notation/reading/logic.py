@@ -153,7 +153,10 @@ def _joined(r: Reader, items: Sequence[Item], around: Item, event: bool) -> Node
     ):
         sides = [clause(r, part, signs[0]) for part in parts]
         is_wedge = all("wedge" in sign.marks for sign in signs) and all(len(part) == 1 for part in parts)
-        if is_wedge and (not r.lenient or any(getattr(side, "kind", "") == "count" for side in sides)):
+        if is_wedge and (
+            not r.lenient
+            or any(getattr(side, "kind", "") == "count" or isinstance(side, t.Number) for side in sides)
+        ):
             return t.Call("min" if operator == "and" else "max", tuple(sides))
         if r.lenient or all(isinstance(side, t.Collection | t.SetOf) for side in sides):
             return t.Join(operator, tuple(sides))

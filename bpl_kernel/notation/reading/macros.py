@@ -44,6 +44,7 @@ _LAYOUT = {
     **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
     **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
     "hspace": Macro(1, r"\quad "),
+    "hdotsfor": Macro(1, r"\cdots "),
     "underset": Macro(2, "{#2}_{#1}"),
     "xrightarrow": Macro(2, r"\to ", ""),
     "norm": Macro(1, r"\left\|#1\right\|"),
@@ -59,6 +60,19 @@ _TOWARDS = re.compile(r"rightarrow|\\to\b")
 _NOTE = re.compile(r"\s*\\(?:text|mbox)")
 _OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+_PASTED = [
+    (re.compile(r"(?<=\S)\\_(?=[{\\])"), "_"),  # as Markdown escapes it
+    (
+        re.compile(rf"(?<=[^\s^_])\s{{0,3}}\{{\s*(\^\s*(?:{_BRACED}|\\[A-Za-z]+|\w))\s*\}}(?!\s*C_)"),
+        r"\1 ",
+    ),  # x{^T}
+    (re.compile(r"[_^]\{\s*\}"), " "),
+    (re.compile(r"\^\{\s*(?:<|\\langle)([^{}<>]{1,12}?)(?:>|\\rangle)\s*\}"), r"^{(\1)}"),  # a time step
+    (re.compile(r"\\vert\s+\\vert\b"), "||"),
+    (re.compile(r"(?<!>)>>(?!>)"), "≫"),
+    (re.compile(r"(?<!<)<<(?!<)"), "≪"),
+]
 
 
 def _argument(source: Source, at: int) -> tuple[Source, int]:
@@ -109,10 +123,17 @@ def _filled(macro: Macro, arguments: list[Source], origin: int) -> Source:
     return Source(text, [*origins, origin])
 
 
-def expanded(source: Source, comments: bool) -> Source:
-    """`comments` says whether a % that follows no number starts one."""
-    if comments and "%" in source.text:
-        source = source.respelled(_COMMENT, "")
+def expanded(source: Source, pasted: bool) -> Source:
+    """If `pasted`, the text is from a paper's source, where a % that follows no number starts a comment."""
+    if not pasted:
+        return _with_macros(source, pasted)
+    source = _with_macros(source.respelled(_COMMENT, ""), pasted)
+    for pattern, new in _PASTED:
+        source = source.respelled(pattern, new)
+    return source
+
+
+def _with_macros(source: Source, pasted: bool) -> Source:
     if "\\" not in source.text:
         return source
     macros = dict(_LAYOUT)
@@ -146,13 +167,12 @@ def expanded(source: Source, comments: bool) -> Source:
             )
         if name in ("xrightarrow", "overset", "stackrel") and _TOWARDS.search(f"{name} {arguments[1].text}"):
             manner = re.sub(r"\\[a-z]+|\W", "", arguments[name == "xrightarrow"].text).lower()
-            macro = (
-                Macro(2, rf"\converges{manner[-1]} ") if manner in ("d", "p", "as") and comments else macro
-            )
+            macro = Macro(2, rf"\converges{manner[-1]} ") if manner in ("d", "p", "as") and pasted else macro
         if name == "underline" and source.text.endswith("^{", 0, found.start()):
             macro = Macro(1, r"\text{falling} #1")
-        if name == "underset" and _NOTE.match(arguments[0].text) and not _OPTIMUM.search(arguments[1].text):
-            macro = Macro(2, "{#2}")
+        if name == "underset" and not _OPTIMUM.search(arguments[1].text):
+            is_note = _NOTE.match(arguments[0].text) or re.search("[_+]", arguments[1].text)
+            macro = Macro(2, "{#2}") if is_note else macro
         source = source.spliced(found.start(), at, _filled(macro, arguments, source.origins[found.start()]))
         at = found.start()
     return source

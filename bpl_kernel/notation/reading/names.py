@@ -1,5 +1,6 @@
 """Reads a name with its scripts, and decides what kind of thing it is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,7 +36,9 @@ def written(r: Reader, item: Item, applied: bool = False) -> tuple[Name, list[Sc
         elif script.mark == "^" and not upper and not rest and _is_layer(r, item, applied):
             upper = addresses(r, layer_of(item), script.body)
         elif script.mark == "^" and not upper and _is_label(r, item, body, applied):
-            upper, bracketed = addresses(r, body, script.body), False
+            is_word = len(body) > 2 and all(part.type == "NAME" and not part.scripts for part in body)
+            upper = (t.Text(spelling(body)),) if is_word else addresses(r, body, script.body)
+            bracketed = False
         else:
             rest.append(script)
     return Name(item.text, "real", tuple(marks), index, upper, bracketed), rest
@@ -48,14 +51,17 @@ def _is_layer(r: Reader, item: Item, applied: bool) -> bool:
         return bool(layer)
     known = r.symbols.stated(name)
     is_number = known.kind not in t.ARRAYS + t.RANDOM if known else item.text in "epq" and not applied
-    stepped = len(layer) == 3 and (r.lenient or layer[0].text in "lℓt") and layer[1].type == "SIGN"
+    is_sum = len(layer) == 3 or (r.lenient and len(layer) == 5 and layer[3].type == "SIGN")
+    stepped = is_sum and (r.lenient or layer[0].text in "lℓt") and layer[1].type == "SIGN"
     return (len(layer) == 1 or stepped or has(layer, "COMMA")) and (
-        not is_number or (r.lenient and item.text != "e")
+        not is_number or (r.lenient and (item.text != "e" or spelling(layer) in "ijklnt"))
     )
 
 
 def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> bool:
-    if is_transpose(body) or spelling(body) in ("c", "C"):
+    if r.lenient and has(body, "COMMA"):
+        return True
+    if is_transpose(body) or (spelling(body) in ("c", "C") and not (r.lenient and item.text.islower())):
         return False
     if r.lenient and is_raised_label(item, body, r.symbols, r.items):
         return True
@@ -64,7 +70,8 @@ def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> boo
     capitals = (
         r.lenient and len(body) > 1 and all(item.type == "NAME" and item.text.isupper() for item in body)
     )
-    return capitals or (applied and body[0].type == "NAME" and len(body) == 1)
+    is_stepped = r.lenient and len(body) == 3 and body[1].type == "SIGN" and bool(item.script("_"))
+    return capitals or (applied and body[0].type == "NAME" and (len(body) == 1 or is_stepped))
 
 
 def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...]:
@@ -81,11 +88,27 @@ def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...
             and all(item.text.isupper() and item.text not in "UVWXYZ" for item in part)
         ):
             found.append(t.Text(spelling(part)))
+        elif r.lenient and len(part) == 1 and re.fullmatch(r"0\d+", part[0].text):  # T_{01} is not T_1
+            found.append(t.Text(" ".join(part[0].text)))
+        elif r.lenient and _ends_in_call(part):
+            inside = addresses(r, part[-1].parts, part[-1])
+            function = replace(written(r, part[-2])[0], kind="function")
+            found += [
+                *(_address(r, item) for item in part[:-2]),
+                t.Apply(function, inside, (",",) * (len(inside) - 1)),
+            ]
         elif part and simple and not (len(part) == 2 and part[0].type == "NUMBER"):
             found += [_address(r, item) for item in part]
         else:
             found.append(_compound(r, part, around))
     return tuple(found)
+
+
+def _ends_in_call(part: Sequence[Item]) -> bool:
+    """Whether a subscript is like σ(i) or j(n)."""
+    if len(part) < 2 or not part[-1].is_("GROUP", "()") or has(part[-1].parts, "SIGN", "MID", "SEMI"):
+        return False
+    return bool(part[-1].parts) and all(item.type == "NAME" and item.text not in "pq" for item in part[:-1])
 
 
 def _address(r: Reader, item: Item) -> Node:

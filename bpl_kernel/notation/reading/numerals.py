@@ -16,6 +16,7 @@ _COMMA = re.compile(rf"(\d+)({_SEPARATOR})(\d+)(?:[eE]([-+]?\d+))?")
 _RECURRING = re.compile(
     r"(\d*)[.,](\d*?)(?:\\(?:overline|bar|dot) ?(?:\{(\d+)\}|(\d))|((?:\d[\u0304\u0305\u0307])+))"
 )
+_GROUPING = re.compile(r"(?<=\d)[,，](?=\d{3}(?!\d))")
 _RATIO = re.compile(r"(\d+)r([1-9]\d*)")
 
 
@@ -42,6 +43,11 @@ def read_numeral(text: str, at: int, commas: bool, origin: int) -> tuple[str | F
     found = NUMBER.match(text, at)
     assert found
     return _decimal(found[1].rstrip("."), found[2], origin), found.end()
+
+
+def comma_readings(text: str) -> tuple[str, str]:
+    """`text` with the comma of each 34,650 taken to mark thousands, and taken as a decimal point."""
+    return _GROUPING.sub("", text), _GROUPING.sub(".", text)
 
 
 def _is_decimal(text: str, found: re.Match[str]) -> bool:

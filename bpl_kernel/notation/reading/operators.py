@@ -14,7 +14,7 @@ from bpl_kernel.notation.reading.terms import numeric
 from bpl_kernel.notation.symbols import Known, conventional
 from bpl_kernel.notation.tree import Name, Node
 
-_DISCRETE = ("sum", "product", "and", "or", "set")
+_DISCRETE = ("sum", "product", "and", "or", "set", "mean")
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,9 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                 waiting += [bound_name(r, other, discrete and other.text in "ijklmnt") for other in part]
             elif not links and above:
                 found.append(Binding(t.OPEN, t.Span(r.expression(part, item), r.expression(above, item))))
+            elif not links and part and r.lenient:  # said as it is written
+                members = part[0].parts if len(part) == 1 and part[0].is_("GROUP", "⦃⦄") else part
+                waiting.append(r.statement(members, item))
             elif not links or not all(sides):
                 raise (
                     part[0].error("This does not say what varies.", "Write it as in Σ_{i=1}^n or Σ_x.")
@@ -86,10 +89,10 @@ def bindings(r: Reader, item: Item, discrete: bool) -> list[Binding]:
                     else item.error("Something is missing here.", "Write it as in Σ_{i=1}^n.")
                 )
             elif _is_name(sides[0]) and signs in ("=", "∈", "⊆", "→") and sides[0][0].text not in known:
+                rest = list(itertools.takewhile(lambda other: not has(other, "LINK"), parts))
+                is_run = len(rest) == len(parts) or any(other[0].text == "…" for other in rest if other)
                 rest, parts = (
-                    (parts, [])
-                    if signs == "=" and not above and not any(has(p, "LINK") for p in parts)
-                    else ([], parts)
+                    (rest, parts[len(rest) :]) if signs == "=" and not above and is_run else ([], parts)
                 )
                 domain = domain_of(r, item, signs, [sides[1], *rest], above)
                 names = [

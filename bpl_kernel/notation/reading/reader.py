@@ -57,7 +57,7 @@ def syntax(text: str, symbols: Symbols, lenient: bool = False) -> Items:
         raise TooLarge(f"A formula may have {limit:,} characters, and this has {len(text):,}.", "Shorten it.")
     try:
         items = structure(tokenise(tidied(expanded(normalised(text), lenient)), symbols.keys, lenient))
-        return as_in_papers(items) if lenient else items
+        return as_in_papers(items, symbols.keys) if lenient else items
     except NotationError as error:
         error.text = text
         raise

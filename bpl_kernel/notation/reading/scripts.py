@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, raised_mark
-from bpl_kernel.notation.reading.item import Script, spelling
+from bpl_kernel.notation.reading.item import Script, rows_in, spelling, split
 from bpl_kernel.notation.reading.names import addresses
 from bpl_kernel.notation.reading.terms import numeric
 from bpl_kernel.notation.tree import Node
@@ -77,6 +78,14 @@ def _percentage(node: Node, parts: int) -> Node:
     return t.Divide(node, t.number(parts))
 
 
+def _is_transposing(r: Reader, letter: str, base: Node) -> bool:
+    """Whether the t of (x − μ)^t Σ⁻¹ is a transpose: there is a matrix, and no other use of the letter."""
+    items = [item for row in rows_in(r.items) for item in row]
+    raised = sum(item.type == "GROUP" and spelling(item.script("^")) == letter for item in items)
+    is_numeric = any(isinstance(term, t.Number) for term in base.children)
+    return r.has_arrays and not is_numeric and raised == sum(item.text == letter for item in items)
+
+
 def _raised(r: Reader, base: Node, script: Script) -> Node:
     body = script.body.inside
     if is_transpose(body):
@@ -84,13 +93,25 @@ def _raised(r: Reader, base: Node, script: Script) -> Node:
         is_list = r.lenient and isinstance(base, t.Collection) and base.brackets in ("[]", "()")
         if is_list and len(body) == 1:  # written across the page, to save room
             return t.Matrix(1, base.children) if not has_array(base) else t.Call("transpose", (base,))
+        if (
+            r.lenient
+            and base == t.Constant("e")
+            and (certain or (r.has_arrays and "T" not in r.symbols.plain))
+        ):
+            base = t.Name("e", "vector")
         if certain or has_array(base) or (isinstance(base, t.Apply) and "T" not in r.symbols.plain):
             transposed = t.Call("transpose", (base,))
             return transposed if len(body) == 1 else t.Power(transposed, t.Negate(t.ONE))
+    if r.lenient and spelling(body) == "t" and isinstance(base, t.Add) and _is_transposing(r, "t", base):
+        return t.Call("transpose", (base,))
     if mark := raised_mark(body):
         if mark == "plus":
             return t.Call("positive part", (base,))
         if r.lenient:
             return t.Phrase((base, t.Text(mark)))
+    sizes, crosses = split(body, lambda item: item.is_("TIMES", "×"))
+    if r.lenient and crosses and (base == t.Constant("ℝ") or isinstance(base, t.Collection)):
+        shape = (r.expression(size, script.body) for size in sizes)
+        return t.Power(base, reduce(lambda left, right: t.Call("×", (left, right)), shape))
     exponent = numeric(r.clause(body, script.body), script.body)
     return t.Call("exp", (exponent,), True) if base == t.Constant("e") else t.Power(base, exponent)

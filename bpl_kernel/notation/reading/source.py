@@ -142,6 +142,8 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
         rf"{_TILDE}\s*(?:[_^]\s*\{{{_IID}\}}|[_^]?{_IID})|(?<![A-Za-z{{])(?i:i\.?i\.?d)\b\.?\s*{_TILDE}",
         r"\\iidsim ",
     ),
+    ("", r"""\A\s*(?:[“"]([^“”"]+)[”"]|‘([^‘’]+)’)\s*\Z""", r"\1\2"),
+    ("·", r"\A(\s*-?)(?:(0)·|(\d+)·(?=0\d))(?=\d+\s*%?\s*\Z)", r"\1\2\3."),  # a raised decimal point
     ("E|", r"(?<![\w\\{|])E(?=\|[^|()\[\]{}=]+\|)", r"\\mathbb{E}"),
     (".d", r"\bi\.i\.d\b\.?", "iid"),
     ("", rf"{_PERP}(?:\\!|\s)*{_PERP}|(?:\bis )?independent (?:of|from)\b", "⊥"),

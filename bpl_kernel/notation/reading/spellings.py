@@ -176,6 +176,12 @@ PAPER_COMMANDS: dict[str, Spelled] = {
     },
 }
 
+# Words that mean something else in a paper: LN and Norm normalise a layer, and a mean is of entries.
+PAPER_WORDS: dict[str, Spelled] = {
+    **{word: ("NAME", word) for word in ("LN", "Norm", "NORM", "CLIP", "DOT", "SEC", "Diff")},
+    **dict.fromkeys(["mean", "Mean", "MEAN", "avg", "Avg", "AVG"], ("FUNCTION", "average")),
+}
+
 # Commands that only change size, spacing or style.
 SILENT = frozenset(
     [

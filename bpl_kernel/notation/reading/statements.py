@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading.context import Reader
@@ -33,7 +34,7 @@ def lines(items: Sequence[Item], lenient: bool) -> list[Items]:
             next((at for at, item in enumerate(found[-1]) if item.type == "ASIDE"), None) if found else None
         )
         follows = (
-            last.type in (*_OPERATORS, "OPERATOR", "FUNCTION", "KEYWORD")
+            (last.type in (*_OPERATORS, "OPERATOR", "FUNCTION", "KEYWORD") and not last.is_("OPERATOR", "P"))
             or _carries_on(found[-1], line, before)
             if found
             else False
@@ -199,6 +200,7 @@ def _colon(r: Reader, items: Items, around: Item) -> Node:
 def _branches(items: Items, lenient: bool) -> list[_Branch]:
     """Each value or statement, with the conditions that follow it."""
     branches = [_Branch([])]
+    items = [b for a, b in pairwise([END, *items]) if not lenient or (a.type, b.type) != ("COMMA", "GAP")]
     runs, pauses = split(_pauses_marked(items), lambda item: item.type in _PAUSES)
     for run, pause, later in zip(runs, [END, *pauses], [*runs[1:], []], strict=True):
         if not run:
@@ -278,6 +280,8 @@ def _is_range(items: Items, last: _Branch, lenient: bool) -> bool:
     signs = {item.text for item in items if item.type == "LINK"}
     earlier = {item.text for item in last.value if item.type == "LINK"}
     if earlier - {"=", "≈", "≔", "∝"} or (not earlier and lenient) or signs & {*DRAWS, "⊥"}:
+        return False
+    if lenient and not has(items[:3], "LINK"):
         return False
     return (
         ("=" not in signs and "≔" not in signs)

@@ -102,7 +102,7 @@ def evaluated(r: Reader, body: Node, item: Item) -> Node:
         name, below = r.expression(below[:1], item), below[2:]
     if len(above) > 2 and above[1].is_("LINK", "="):
         above = above[2:]
-    low = r.expression(below, item)
+    low = r.statement(below, item) if r.lenient else r.expression(below, item)
     domain = t.Span(low, r.expression(above, item)) if above else low
     if name == t.OPEN:
         limits = {other.key for other in domain.free}

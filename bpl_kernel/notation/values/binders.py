@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
 from itertools import combinations, count, product
 
 from bpl_kernel.notation import tree as t
@@ -205,6 +207,8 @@ def big(ev: Context, node: t.Big) -> Value:
         return Array.of([body(value) for value in chosen(ev, node)])
     if operator.endswith(("min", "max")):
         return _optimum(ev, node, body)
+    if operator == "mean" and (terms := [body(value) for value in chosen(ev, node)]):
+        return scaled(reduce(add, terms), Fraction(1, len(terms)))
     if operator not in ("sum", "product", "integral"):
         raise NotComputable(
             f"A {operator} cannot be worked out.", "Write the sum or the limit that it means."

@@ -29,6 +29,7 @@ _BIG = {
     **{"limit superior": r"\limsup", "limit inferior": r"\liminf"},
     **{"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"},
     **{"and": r"\bigcap", "or": r"\bigcup", "circled sum": r"\bigoplus", "circled product": r"\bigotimes"},
+    "mean": r"\operatorname*{mean}",
 }
 _WRAPPERS = {"bold": "boldsymbol", "cal": "mathcal", "blackboard": "mathbb"}
 _WRAPPERS |= {mark: mark for mark in ("bar", "hat", "tilde", "vec", "dot", "ddot", "check")}

@@ -44,6 +44,8 @@ def _part(whole: Node, part: Node) -> Node:
     if isinstance(part, t.Add):
         part = t.Add(tuple(map(_brisker, part.terms)))
         return _Bracketed(part) if _pauses(part) else part
+    if isinstance(whole, t.Multiply) and part is not whole.factors[-1] and getattr(part, "closed", False):
+        return part if getattr(part, "operator", "") == "integral" else _Bracketed(part)
     is_ratio = isinstance(part, t.Divide) and isinstance(whole, t.Call) and whole.children == (part,)
     is_ratio = is_ratio and not getattr(whole, "as_power", False)
     if is_ratio and not any(_pauses(side) or " to " in say(side) for side in part.children):

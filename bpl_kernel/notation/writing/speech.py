@@ -95,6 +95,8 @@ def _address(part: Node) -> str:
     match part:
         case t.Relation((sign,), (t.OPEN, end)) if sign in _PLACES:
             return f"{_PLACES[sign]} {say(end)}"
+        case t.Relation(("←",), (end, start)):
+            return f"{say(end)} from {say(start)}"
         case t.Span(t.OPEN, t.OPEN) | t.OPEN:
             return "all"
         case t.Collection("()" | "", items):
@@ -105,8 +107,8 @@ def _address(part: Node) -> str:
 
 
 def _letters(text: str) -> str:
-    if len(text) == 2 and text[0] in "Δd" and (text[0] == "Δ" or not text.isascii()):
-        return f"{'d' if text[0] == 'd' else 'delta'} {_letters(text[1])}"
+    if len(text) > 1 and (text[0] == "Δ" or (text[0] == "d" and len(text) == 2 and not text.isascii())):
+        return f"{'d' if text[0] == 'd' else 'delta'} {_letters(text[1:])}"
     return _LETTERS.get(text, text.replace("_", " "))
 
 

@@ -34,10 +34,10 @@ _OF_A_PHRASE = {
     "factorial",
     "double factorial",
 }  # said first, unless of something short
-_NORMS = {"F": "Frobenius", "∞": "infinity"}
+_NORMS = {"F": "Frobenius", "∞": "infinity", "*": "nuclear"}
 _OPERATORS = {"min": "minimum", "max": "maximum", "and": "intersection", "or": "union"}
 _BOUNDS = {"min": "infimum", "max": "supremum"}
-_ORDERS = {1: "", 2: "second ", 3: "third "}
+_ORDERS = {0: "", 1: "", 2: "second ", 3: "third "}
 _BETWEEN = {"|": " given ", "‖": " relative to ", ":": " and "}
 
 
@@ -73,6 +73,8 @@ def _add(node: t.Add) -> str:
 def _with_dots(text: str, link: str) -> str:
     dots = say(t.DOTS)
     text = text.replace(f"{dots} {link} ", f"{dots} ", text.startswith(dots))
+    if text.count(f" {link} ") == 2:  # the sign would otherwise go unsaid
+        text = text.replace(f" {link} {dots} {link} ", f" {link} the rest up to ")
     return text.replace(f" {link} {dots} {link} ", f", {dots} ").replace(f" {link} {dots}", ", and so on")
 
 
@@ -87,6 +89,8 @@ def _multiply(node: t.Multiply) -> str:
         return " ".join(map(closed, node.factors)).rstrip(",")
     vectors = all(isinstance(part, t.Name) and part.kind == "vector" for part in node.factors)
     link = " dot " if node.dotted and vectors else " times "
+    if node.factors[1:-1] == (t.DOTS,) and not node.dotted and all(map(is_short, node.factors)):
+        return listed(node.factors)  # 1 … L may be a range, or a sequence
     return _with_dots(link.join(map(closed, node.factors)), "times").rstrip(",")
 
 
@@ -113,8 +117,10 @@ def _is_matrix(node: Node) -> bool:
 @say.register
 def _power(node: t.Power) -> str:
     match node.base, node.exponent:
-        case t.Constant("ℝ"), t.Multiply((rows, columns)):
-            return f"the real {say(rows)} by {say(columns)} matrices"
+        case t.Constant("ℝ"), t.Call("×", (rows, _)) as shape:
+            return f"the real {say(shape)} {'arrays' if isinstance(rows, t.Call) else 'matrices'}"
+        case t.Collection() as entries, t.Call("×") as shape:
+            return f"the {say(shape)} arrays with entries in {say(entries)}"
         case t.Constant("ℝ"), size:
             return f"{say(size)}-dimensional real space"
         case t.Call("norm") as norm, t.Number(2):
@@ -189,8 +195,9 @@ def _matrix(node: t.Matrix) -> str:
     if columns in (1, len(cells)):
         return f"the {'column' if columns == 1 else 'row'} vector with entries {listed(cells)}"
     rows = [cells[at : at + columns] for at in range(0, len(cells), columns)]
-    said = (say(t.DOTS) if row[0] == t.DOTS else joined(map(say, row), ", ") for row in rows)
-    return f"the matrix with rows {joined(said, '; then ')}"
+    said = ("…" if row[0] == t.DOTS else joined(map(say, row), ", ") for row in rows)
+    text = "; then ".join(said).replace("; then …; then ", "; and so on down to ")
+    return f"the matrix with rows {text.replace('then …', 'and so on').replace('…', 'and so on')}"
 
 
 def _range(node: t.Big) -> str:
@@ -239,6 +246,8 @@ def _derivative(node: t.Derivative) -> str:
     nouns = {"∇": "gradient", "∇²": "Hessian", "∂": f"{order}partial derivative"}
     noun = nouns.get(node.sign, f"{order}derivative")
     by = f" with respect to {listed(dict.fromkeys(node.by))}" if node.by else ""
+    if node.sign == "∂" and not by:  # it may be a boundary, or a set of subgradients
+        return f"partial {operand(node.body)}"
     if node.body == t.OPEN:
         return f"the {noun}{by}"
     if isinstance(node.body, t.Name):

@@ -205,6 +205,9 @@ def _of_array(name: str, array: Code, c: Coder) -> Code | None:
             return (
                 c.function("diagonal", array, rank=1) if array.rank == 2 else c.function(name, array, rank=2)
             )
+        case "average", 1:
+            total, count = _of_array("total", array, c), _of_array("size", array, c)
+            return total and count and c.binary(total, "÷", count)
         case "size", _:
             return c.function("length", array, rank=0)
         case "softmax", _:
