@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import shape_of
@@ -18,6 +19,8 @@ from bpl_kernel.notation.writing.code.distributions import sample, with_one_vect
 from bpl_kernel.notation.writing.code.functions import define
 from bpl_kernel.notation.writing.code.language import Code, Language, identifier
 from bpl_kernel.notation.writing.code.python import Python
+
+LONG_TERM = 10  # nodes
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,10 @@ def _lines(step: Step, c: Coder, is_last: bool, is_alone: bool) -> list[str]:
     if isinstance(step.body, t.Draw):
         _keep_draw(step.body, c)
         return [sample(target, step.body, c) for target in step.body.targets]
+    if parts := _long_terms(step, c):
+        lines = [line for term, name in parts.items() for line in _lines(Step(term, name), c, False, False)]
+        whole = replace(step, body=t.rewrite(step.body, parts.get))
+        return lines + _lines(whole, c, is_last, is_alone)
     body = _computed(step.body)
     for case in reversed(step.cases):
         body = t.Big("list", case, None, body)
@@ -139,6 +146,21 @@ def _lines(step: Step, c: Coder, is_last: bool, is_alone: bool) -> list[str]:
         c.language.assign(name, code),
         *([c.code(step.shown).text] if step.shown and is_last else []),
     ]
+
+
+def _long_terms(step: Step, c: Coder) -> dict[Node, Name]:
+    """A name for each long sum or average that a formula adds up, as a loss does, to give it a line."""
+    if not isinstance(step.body, t.Add) or step.cases or c.space.name:
+        return {}
+    terms = (term.operand if isinstance(term, t.Negate) else term for term in step.body.terms)
+    long = [
+        term
+        for term in terms
+        if len(term.nodes) > LONG_TERM and not term.loose and t.IDENTITY not in term.nodes
+        if any(isinstance(node, t.Big | t.Moment) for node in term.nodes)
+    ]
+    names = (Name(f"term_{k}") for k in count(1) if f"term_{k}" not in {*c.taken, *c.names})
+    return dict(zip(long, names, strict=False)) if len(long) > 1 else {}
 
 
 def _computed(body: Node) -> Node:
