@@ -1,5 +1,6 @@
 """Reads an answer that is a plain number, however it is written."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,8 +9,9 @@ from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import EXACT, sign
 from bpl_kernel.notation.comparing.answers import answer_in, rounds
 from bpl_kernel.notation.comparing.remarks import is_rounded
-from bpl_kernel.notation.errors import NotationError, NotComputable, Undefined
+from bpl_kernel.notation.errors import CommaInNumber, NotationError, NotComputable, Undefined
 from bpl_kernel.notation.lowering.core import Lowering
+from bpl_kernel.notation.reading.numerals import comma_readings
 from bpl_kernel.notation.setting import Setting
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.constant import constant_value
@@ -56,9 +58,21 @@ def _real(node: Node, text: str) -> Real:
     return near if not sign(value - near) else float(value.v)
 
 
-def offered_number(text: str) -> Offered:
-    """Raises `NotationError` if the text cannot be read, has no value, or has a symbol in it."""
-    answer = answer_in(text, _NOTHING)
+def offered_number(text: str, is_right: Callable[[Real], bool] | None = None) -> Offered:
+    """Raises `NotationError` if the text cannot be read, has no value, or has a symbol in it.
+
+    With `is_right`, the comma of 34,650 marks thousands, unless only a decimal there would be right.
+    """
+    try:
+        answer = answer_in(text, _NOTHING)
+    except CommaInNumber:
+        thousands, decimal = comma_readings(text)
+        if not is_right or thousands == text:
+            raise
+        offered = offered_number(thousands)
+        if not is_right(offered.value) and is_right(offered_number(decimal).value):
+            raise
+        return offered
     value = _real(answer.formula, text)
     exact = Fraction(value)
     beside = [(rounds(decimal, exact), _real(decimal, text)) for decimal in answer.decimals]

@@ -78,7 +78,7 @@ def test_cells_may_be_formulas(mark):
 
 
 def test_a_cell_that_cannot_be_decided_sends_the_table_to_a_person(mark):
-    assert mark("kind: table\nanswer: 1000, 2", "1,000; 2").state == "unmarked"
+    assert mark("kind: table\nanswer: 1, 2", "1,000; 2").state == "unmarked"
 
 
 @pytest.mark.parametrize(

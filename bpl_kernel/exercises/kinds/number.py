@@ -53,8 +53,11 @@ class Number(Kind):
         }
 
     def mark(self, key: AnswerKey, answer: str, context: Context) -> Verdict:
+        def is_right(number: Real) -> bool:
+            return fits(number, key["right"], context.salt)
+
         try:
-            offered = offered_number(answer)
+            offered = offered_number(answer, is_right)
         except (Ambiguous, NotComputable) as error:
             message = "I cannot tell what number that is. Mend it, and it is marked at once."
             return Verdict(0, message + code(f"{error}\n\n"), undecided=True)
@@ -69,9 +72,6 @@ class Number(Kind):
                 return Verdict(0, message, meaning="not a number")
             message = "That could not be read as a number."
             return Verdict(0, message + code(f"{error}\n\n"), meaning="not a number")
-
-        def is_right(number: Real) -> bool:
-            return fits(number, key["right"], context.salt)
 
         read = _written(offered.value)
         if offered.disagreeing:

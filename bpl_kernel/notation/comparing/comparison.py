@@ -1,7 +1,6 @@
 """Decides whether two formulas mean the same, by working both out in seeded worlds."""
 
 import contextlib
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -22,12 +21,11 @@ from bpl_kernel.notation.errors import CommaInNumber, NotationError, NotComputab
 from bpl_kernel.notation.models import breakpoints
 from bpl_kernel.notation.models.plan import joined, plan_for
 from bpl_kernel.notation.models.trial import Rejected
+from bpl_kernel.notation.reading.numerals import comma_readings
 from bpl_kernel.notation.shape import has_array, shape
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.constant import constant_value
 from bpl_kernel.notation.writing.latex import to_latex
-
-_GROUPING = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 class Comparison:
@@ -241,7 +239,7 @@ def answer_to(question: Question, text: str) -> Answer:
     try:
         return answer_in(text, question.setting)
     except CommaInNumber:
-        thousands, decimal = (_GROUPING.sub(mark, text) for mark in ("", "."))
+        thousands, decimal = comma_readings(text)
         if thousands == text or not _is_wrong(question, decimal):
             raise
         return answer_in(thousands, question.setting)
