@@ -2,6 +2,7 @@
 
 from bpl_kernel.exercises.checker import Mark
 from bpl_kernel.exercises.markup import AMBER, GREEN, RED, render
+from bpl_kernel.exercises.proof_table import notes_in
 
 # Each state has a sign and a word as well as a colour.
 STATES = {
@@ -30,7 +31,8 @@ def _paragraphs(mark: Mark, footer: str) -> tuple[str, str]:
 
 
 def as_text(mark: Mark, footer: str = "") -> str:
-    return "\n\n".join(filter(None, [headline(mark), *_paragraphs(mark, footer)]))
+    body, footer = _paragraphs(mark, footer)
+    return "\n\n".join(filter(None, [headline(mark), body, *notes_in(mark.html)[:1], footer]))
 
 
 def as_bundle(mark: Mark, footer: str) -> dict[str, str]:

@@ -1,10 +1,16 @@
 """Shows a proof or a derivation, with a mark on each line."""
 
+from __future__ import annotations
+
 import html
+import re
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from bpl_kernel.exercises.markup import AMBER, GREEN, RED, mathml
-from bpl_kernel.notation.proving.lines import Mark
+
+if TYPE_CHECKING:
+    from bpl_kernel.notation.proving.lines import Mark
 
 _SIGNS = {"✓": (GREEN, "holds"), "✗": (RED, "fails"), "…": (AMBER, "unfinished"), "?": (AMBER, "undecided")}
 
@@ -42,3 +48,8 @@ def typeset(marks: Sequence[Mark], formula: Callable[[str], str]) -> str:
             )
     style = "margin:0 0 .4em;font-size:inherit;border-collapse:collapse;table-layout:auto"
     return f'<table class="chambers-proof" style="{style}">{"".join(rows)}</table>'
+
+
+def notes_in(table: str) -> list[str]:
+    """What a table from `typeset` says is wrong with its lines, as plain text."""
+    return [html.unescape(note) for note in re.findall(r'mathjax_ignore"[^>]*>([^<]*)<', table)]

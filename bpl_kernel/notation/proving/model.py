@@ -17,7 +17,7 @@ from typing import NamedTuple
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.arrays import Value, flat
 from bpl_kernel.notation.arithmetic.elementary import exp, log
-from bpl_kernel.notation.arithmetic.scalars import Scalar, divide, sign, to_float
+from bpl_kernel.notation.arithmetic.scalars import NotBatchable, Scalar, divide, is_batch, sign, to_float
 from bpl_kernel.notation.errors import Budget, NotationError, NotComputable
 from bpl_kernel.notation.lowering.core import Lowering
 from bpl_kernel.notation.models.facts import indices_of, instances, random_names
@@ -96,6 +96,9 @@ class Model(Evaluator):
         """A seeded number between 0 and 1."""
         self.budget.spend(4)
         return Fraction(1 + pick(self.space.number, *arguments) % 100_002, 100_003)
+
+    def any_scale(self, events: int, given: int) -> Fraction:
+        return self.unknown_of("density", events, given)
 
     def any_number(self, *arguments: object) -> Fraction:
         return 4 * self.unknown_of(*arguments) - 2 * self.signed
@@ -178,6 +181,8 @@ class Model(Evaluator):
         for cell, members in self.space.cells(keys).items():
             with self.within(self.space.world, dict(zip(keys, cell, strict=True))):
                 holds = self.truth(test) if value is None else compared(self, "=", self.value(test), value)
+                if is_batch(holds):
+                    raise NotBatchable
                 found |= members if holds else 0
         return found
 
@@ -246,8 +251,8 @@ class Model(Evaluator):
     def probability(self, node: t.Probability) -> Scalar:
         points = all(isinstance(e, t.Slot) or getattr(e, "operators", ()) == ("=",) for e in node.events)
         if (points or self.fills or any(r.tails for r in self.readings)) and self.is_wide(node.events):
-            scale = 1 if self.fills else self.unknown_of("density", len(node.events), len(node.given))
-            return self.truly(node) * scale
+            scale = next((reading.scale for reading in self.readings if reading.scale), Model.any_scale)
+            return self.truly(node) * (1 if self.fills else scale(self, len(node.events), len(node.given)))
         chance = self.identity(node)
         assert isinstance(chance, Chance)
         return self.chance(chance)

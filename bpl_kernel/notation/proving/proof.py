@@ -217,7 +217,11 @@ class ProofCheck:
         truth = self.steps.bench.truth(step.before, step.sign, step.after)
         if truth.holds is False:
             told = truth.told("the line before gives", "this line gives") if fully else ""
-            parts = ["This step is false.", fault.message, self._stranger(step.after) or told]
+            parts = [
+                "This step is false.",
+                fault.message or self._backwards(step, fault.rules),
+                self._stranger(step.after) or told,
+            ]
             return Fault("false", " ".join(filter(None, parts)))
         if fault.message:
             return Fault("condition", fault.message)
@@ -241,6 +245,14 @@ class ProofCheck:
         return Fault(
             "too large", f"{true} it does not follow by {name} alone. {limit} Break it into smaller steps."
         )
+
+    def _backwards(self, step: Step, rules: Sequence[Rule]) -> str:
+        """Says so if a false bound is the one that its rule gives, with the sign turned round."""
+        bound = next((rule for rule in rules if rule.rewrites and rule.relation != "="), None)
+        turned = FLIPPED[step.sign]
+        if not bound or turned == "=" or not self.steps.bench.truth(step.before, turned, step.after).holds:
+            return ""
+        return f"Its sign points the wrong way: here {bound.name} gives {turned}. It says: {bound.says}."
 
     def gives(self, step: Step, rules: Sequence[Rule] | None = None) -> Rule | None:
         """A rule from which the step follows: one of `rules`, or else of those that are allowed."""

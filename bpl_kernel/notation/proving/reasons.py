@@ -153,7 +153,7 @@ class Reasons:
     def _stated(self, text: str, step: Step) -> tuple[Rule, ...]:
         """The rules that a formula stands for: “since A ⊆ B”, or “by log t ≤ t − 1”."""
         text = re.sub(r"^\s*(?:since|because|as|the (?:inequality|identity|fact that|bound))\b", "", text)
-        text = re.split(r",?\s\(?(?:with|for|applied|where|at|on|when)\b", text)[0].strip()
+        text = re.split(r",?\s\(?(?:with|for|applied|where|at|on|when|in the|inside)\b", text)[0].strip()
         fact = None
         is_named = rules_named(re.split(r"[^A-Za-z'’–-]*[(\[\\=<>≤≥]", re.sub(_FUNCTIONS, "(", text))[0])
         if not is_named and re.search(r"[=<>≤≥⊆⊂⊥∼~]|\\(?:[lg]eq?|subset|perp|sim)", text):

@@ -30,6 +30,8 @@ class Reading:
     chance: Callable[[Model, Chance], Scalar | None] | None = None
     moment: Callable[[Model, t.Moment], Value | None] | None = None
     information: Callable[[Model, t.Entropy | t.Information], Value | None] | None = None
+    # Of a variable with endless values, P is its true value times this, for so many events and conditions.
+    scale: Callable[[Model, int, int], Scalar] | None = None
     applies: Callable[[Sequence[Node]], bool] | None = None  # whether a step with these parts has its look
     derived: bool = False  # a consequence of its rule, which may be used except to prove itself
     unless: Reading | None = None  # a step that holds in this one too has no need of the rule

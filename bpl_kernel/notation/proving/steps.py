@@ -21,7 +21,7 @@ from bpl_kernel.notation.models.plan import SMOOTH, Plan
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
 from bpl_kernel.notation.proving.model import Keeping, Model
 from bpl_kernel.notation.proving.rule import Reading, Rewrite, Rule
-from bpl_kernel.notation.proving.rules.algebra import PLAIN, has_series
+from bpl_kernel.notation.proving.rules.algebra import PLAIN, works_out_series
 from bpl_kernel.notation.proving.rules.chance import MEASURE
 from bpl_kernel.notation.proving.rules.loose import GIVEN
 from bpl_kernel.notation.proving.rules.moments import BILINEAR, LINEAR, SUMMED
@@ -110,7 +110,7 @@ class Steps:
 
     def holds(self, step: Step, readings: Readings, plan: Plan | None = None) -> bool:
         """Whether the step holds where P, E and H obey `readings`. A given value may go into either line."""
-        if has_series(step.before) != has_series(step.after) and not any(r.closes for r in readings):
+        if works_out_series(step.before, step.after) and not any(r.closes for r in readings):
             return False
         plan = plan or self.bench.plan(step.before, step.after)
         way = _Way(readings, False, _home(step) if any(r.fills for r in readings) else (), step.sign != "=")

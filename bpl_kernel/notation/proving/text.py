@@ -45,7 +45,7 @@ _BEFORE_REASON = re.compile(rf"(?:{_SPACE}|\\(?:text\w*|mbox|tag\*?)\s*\{{|--|[(
 _OPERATOR = r"[-−+*/·×]|\\(?:cdot|times)\b"
 _OPEN_ENDED = re.compile(rf"(?:{_OPERATOR}|{_SIGN}|\\right\.)$")
 _BY = re.compile(
-    r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b)|(?<=  )(?=as \w))"
+    r"(?<![^\s({\[&])(?<![-+*/=] )(?:(?:by|using)(?=[\s:}]):?|(?=since\b|because\b)|(?<=  )(?=as \S))"
     r"|\\because|∵",
     re.IGNORECASE,
 )
@@ -56,10 +56,11 @@ _ASIDE = re.compile(
 _BRACKETED = re.compile(r"(?:\s|\\q?quad)[(\[](?=[^()\[\]]*[A-Za-z]{4})[A-Za-z][A-Za-z '’.,–-]{3,}[)\]]$")
 _COLUMN = re.compile(
     r"(?:  |\t)(?=(?P<words>(?:[Dd]e )?[A-Za-z]{3,}+"
-    r"(?:[-'’,. ]+(?!(?:by|using|since|because|as|for|where|if)\b)[A-Za-z]+)*+)"
+    r"(?:[-'’,. ]+(?!(?:by|using|since|because|as|for|where|if)\b|[A-Za-z][(\[_^])[A-Za-z]+)*+)"
     r"(?:(?<=[ ][A-Z])|(?![(\[_^]|\s*[-+*/=])))"
 )
 _FUNCTION_WORDS = re.compile(r"\W*(?:sqrt|lambda|sigma|theta|alpha|beta|gamma)\b")
+_NUMBERED = re.compile(r"(?m)^[ \t]*(?:(?i:step|line) |\()?(\d{1,2})[.):]+[ \t]")
 _LET = re.compile(r"\s*(?:\\text\{\s*)?(?:let|define|write|put|set)\b\s*\}?", re.IGNORECASE)
 
 
@@ -80,8 +81,9 @@ def rows_of(text: str) -> list[Row]:
         raise TooLarge(
             f"A proof may have {MAX_CHARACTERS:,} characters, and this has {len(text):,}.", "Shorten it."
         )
+    text = re.sub(r"[^\S\n\t]", " ", re.sub("\r\n?|[\u2028\u2029]", "\n", text))
     pieces: list[Row] = []
-    for number, written, is_break in _pieces(_LAYOUT.sub(" ", text)):
+    for number, written, is_break in _pieces(_LAYOUT.sub(" ", _unnumbered(text))):
         formula, reason = _without_reason(written)
         if pieces and _carries_on(pieces[-1].lead, formula, is_break, "\\\\" in text):
             last = pieces.pop()
@@ -91,6 +93,15 @@ def rows_of(text: str) -> list[Row]:
     if len(pieces) > MAX_LINES:
         raise TooLarge(f"A proof may have {MAX_LINES} lines, and this has {len(pieces)}.", "Shorten it.")
     return [_cut(piece) for piece in pieces]
+
+
+def _unnumbered(text: str) -> str:
+    """Without the 1., 2., 3. that may start its lines."""
+    numbers = [int(found[1]) for found in _NUMBERED.finditer(text)]
+    is_count = (
+        len(numbers) > 1 and numbers[0] < 3 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
+    )
+    return _NUMBERED.sub("", text) if is_count else text
 
 
 def sides_of(formula: str) -> tuple[str, tuple[tuple[str, str], ...]]:

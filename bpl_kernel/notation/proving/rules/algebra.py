@@ -21,9 +21,17 @@ def _is_geometric(nodes: Sequence[Node]) -> bool:
     return _closing("sum")(nodes) and not _closing("sum", "factorial")(nodes)
 
 
-def has_series(formula: Node) -> bool:
-    """Whether it has a sum or an integral that algebra may rearrange, and may not work out."""
-    return _closing("sum", "choose")(formula.nodes) or any(
+def works_out_series(before: Node, after: Node) -> bool:
+    """Whether a step works out a sum or an integral that algebra may only rearrange."""
+    is_binomial = any(
+        _closing("sum", "choose")(one.nodes) and not _closing("sum")(other.nodes)
+        for one, other in ((before, after), (after, before))
+    )
+    return is_binomial or _is_endless(before) != _is_endless(after)
+
+
+def _is_endless(formula: Node) -> bool:
+    return any(
         isinstance(node, t.Big)
         and node.operator in ("sum", "integral")
         and t.INFINITY in (node.domain or t.ONE).nodes
@@ -48,6 +56,7 @@ ALGEBRA = Rule(
     "pull; common denominator; rewriting; same event; equivalent events; telescoping; "
     "term zero; term vanishes; factorial; factorials; evaluating; absorption; pulling constant out sum; "
     "pulling constant out integral; "
+    "standardising; standardise; standardisation; centring; centering; "
     "calculation; computing; counting; subtraction; division; foil; solving; solve",
     (PLAIN,),
     relation="≤",

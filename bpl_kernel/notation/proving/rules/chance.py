@@ -64,6 +64,22 @@ def _total_within(m: Model, c: Chance) -> Scalar | None:
     return None if c.given is None else divide(m.share(c.event & c.given, c.law), m.share(c.given, c.law))
 
 
+def _as_ratio(m: Model, events: int, given: int) -> Scalar:
+    return divide(m.any_scale(events + given, 0), m.any_scale(given, 0) if given else 1)
+
+
+def _as_sum(m: Model, events: int, given: int) -> Scalar:
+    return m.any_scale(1, given)
+
+
+def _as_average(m: Model, events: int, given: int) -> Scalar:
+    return 1 if given else m.any_scale(events, 0)
+
+
+def as_product(m: Model, events: int, given: int) -> Scalar:
+    return m.any_scale(events, given) if given else m.any_scale(1, 0) ** events
+
+
 def _several(events: Sequence[Node]) -> bool:
     return len(events) > 1 or any(isinstance(event, t.Join) for event in events)
 
@@ -141,7 +157,7 @@ CONDITIONAL = Rule(
     "P(A | B) = P(A ∩ B) / P(B), and p(y | x) = p(x, y) / p(x)",
     "conditional; product; multiplication; chain; cond prob; conditional prob; conditional "
     "pmf; conditional distribution; conditional density; product probability; chain probability; joint",
-    (Reading(chance=_conditional),),
+    (Reading(chance=_conditional, scale=_as_ratio),),
     stands_for=(CHAIN,),
 )
 TOTAL = Rule(
@@ -149,44 +165,47 @@ TOTAL = Rule(
     "P(B) = P(B | A) P(A) + P(B | Aᶜ) P(Aᶜ), and p(x) = Σ_y p(x | y) p(y)",
     "total prob; ltp; lotp; partition; partitioning; cases",
     (
-        Reading(chance=_total),
-        Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),
+        Reading(chance=_total, scale=_as_average),
+        Reading(chance=_additive, scale=_as_sum, applies=_splits_jointly, derived=True, additive=True),
         Reading(chance=_total_within, applies=_has_background, derived=True),
+    ),
+)
+ADDITIVITY = Rule(
+    "additivity",
+    "P(A ∪ B) = P(A) + P(B), for events that cannot both happen",
+    "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint "
+    "events; disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
+    (Reading(chance=_additive, additive=True), Reading(chance=_additive, scale=_as_sum, tails=True)),
+)
+NORMALISATION = Rule(
+    "probabilities sum to one",
+    "P(Ω) = 1, and Σₓ p(x) = 1",
+    "sum one; sums one; probability sums one; add one; adds one; integrates one; integrate one; total "
+    "mass; normalisation; normalised; normalising; total probability one; second; 2; kolmogorovs second; "
+    "unit measure; omega one; valid pmf; valid density; valid distribution",
+    (Reading(chance=_normalised, fills=True, closes=True, additive=True),),
+)
+MARGINALISATION = Rule(
+    "marginalisation",
+    "Σ_y p(x, y) = p(x)",
+    "marginal; marginals; marginalising; marginalise; marginal distribution; marginal probability; "
+    "marginal pmf; marginal density; summing out; sum out; integrating out; sum",
+    (
+        Reading(chance=_marginal, scale=_as_sum, additive=True),
+        Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),
     ),
 )
 RULES = (
     CONDITIONAL,
-    Rule(
-        "additivity",
-        "P(A ∪ B) = P(A) + P(B), for events that cannot both happen",
-        "additive; addition; finite additivity; countable additivity; disjoint; disjointness; disjoint "
-        "events; disjoint union; mutually exclusive; third; 3; kolmogorovs third; additivity probability",
-        (Reading(chance=_additive, additive=True), Reading(chance=_additive, tails=True)),
-    ),
+    ADDITIVITY,
     Rule(
         "inclusion–exclusion",
         "P(A ∪ B) = P(A) + P(B) − P(A ∩ B)",
         "inclusion exclusion principle; pie; union",
         (Reading(chance=_additive, applies=_has_overlap, additive=True),),
     ),
-    Rule(
-        "probabilities sum to one",
-        "P(Ω) = 1, and Σₓ p(x) = 1",
-        "sum one; sums one; probability sums one; add one; adds one; integrates one; integrate one; total "
-        "mass; normalisation; normalised; normalising; total probability one; second; 2; kolmogorovs second; "
-        "unit measure; omega one; valid pmf; valid density; valid distribution",
-        (Reading(chance=_normalised, fills=True, closes=True, additive=True),),
-    ),
-    Rule(
-        "marginalisation",
-        "Σ_y p(x, y) = p(x)",
-        "marginal; marginals; marginalising; marginalise; marginal distribution; marginal probability; "
-        "marginal pmf; marginal density; summing out; summing; sum out; integrating out; sum",
-        (
-            Reading(chance=_marginal, additive=True),
-            Reading(chance=_additive, applies=_splits_jointly, derived=True, additive=True),
-        ),
-    ),
+    NORMALISATION,
+    MARGINALISATION,
     Rule(
         "complement rule",
         "P(Aᶜ) = 1 − P(A)",

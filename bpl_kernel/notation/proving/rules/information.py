@@ -1,6 +1,6 @@
 """Rules about entropies and divergences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -53,6 +53,13 @@ def _sign_outside(node: Node) -> Node | None:
     return None
 
 
+def _upside_down(node: Node) -> Node | None:
+    match node:
+        case t.Moment("E", (inside,)):
+            return t.Negate(replace(node, arguments=(t.Negate(inside),)))
+    return None
+
+
 def _defined(kind: str) -> tuple[Reading, ...]:
     """As a sum, as an expectation, and with given distributions filled in."""
 
@@ -64,6 +71,7 @@ def _defined(kind: str) -> tuple[Reading, ...]:
         reading(lambda m, node: m.value(t.rewrite(_as_mean(m, node), _summed))),
         reading(lambda m, node: m.value(_as_mean(m, node))),
         reading(lambda m, node: m.value(t.rewrite(_as_mean(m, node), _sign_outside))),
+        reading(lambda m, node: m.value(t.rewrite(_as_mean(m, node), _upside_down))),
         replace(named, applies=lambda nodes: any(isinstance(n, t.Distribution) for n in nodes), closes=True),
     )
 
@@ -89,6 +97,21 @@ def _symmetric(m: Model, node: Measured) -> Value | None:
         return None
     first, second = (sorted(map(m.label, group)) for group in (node.variables, node.against))
     return m.value(t.Entropy(node.against, node.given, node.variables)) if first > second else None
+
+
+def _is_divergence_from_product(nodes: Sequence[Node]) -> bool:
+    measured = [node for node in nodes if isinstance(node, t.Entropy | t.Information)]
+    is_from_product = any(isinstance(node.children[-1], t.Multiply) for node in measured)
+    return is_from_product and sorted(map(_kind, measured)) == ["I", "KL"]
+
+
+def _processed(node: Node, other: Node) -> Iterator[Rewrite]:
+    """The other line's entropy or information, where one variable takes the place of another."""
+    for new in other.nodes:
+        if isinstance(new, t.Entropy) and isinstance(node, t.Entropy) and new.given == node.given:
+            is_alike = (len(new.variables), len(new.against)) == (len(node.variables), len(node.against))
+            if is_alike and len(set(new.children) - set(node.children)) == 1:
+                yield Rewrite(new)
 
 
 def _unconditioned(node: Node, other: Node) -> Iterator[Rewrite]:
@@ -137,6 +160,7 @@ RULES = (
             Reading(information=lambda m, node: _difference(m, node, swapped=True)),
             *_defined("I")[:2],
             Reading(information=_symmetric, derived=True),
+            Reading(information=lambda m, node: m.truly(node), applies=_is_divergence_from_product),
             Reading(
                 information=_chained,
                 applies=lambda nodes: any(getattr(n, "against", ()) for n in nodes),
@@ -151,6 +175,13 @@ RULES = (
         "conditioning cannot increase entropy; conditioning increase entropy; conditioning increases "
         "entropy; conditioning decreases entropy; information cant hurt; information never hurts",
         rewrites=_unconditioned,
+        relation="≤",
+    ),
+    Rule(
+        "data processing inequality",
+        "H(f(X)) ≤ H(X), and I(X; Z) ≤ I(X; Y) where X ⊥ Z | Y",
+        "dpi",
+        rewrites=_processed,
         relation="≤",
     ),
     Rule(

@@ -4,7 +4,13 @@ from bpl_kernel.notation.proving.model import Model
 from bpl_kernel.notation.proving.rule import Chance, Reading, Rule
 from bpl_kernel.notation.proving.rules import information
 from bpl_kernel.notation.proving.rules.algebra import CALCULUS, PLAIN
-from bpl_kernel.notation.proving.rules.chance import CONDITIONAL, TOTAL
+from bpl_kernel.notation.proving.rules.chance import (
+    ADDITIVITY,
+    CONDITIONAL,
+    MARGINALISATION,
+    NORMALISATION,
+    TOTAL,
+)
 from bpl_kernel.notation.proving.rules.inequalities import MONOTONICITY
 from bpl_kernel.notation.proving.rules.moments import (
     DISTRIBUTION,
@@ -67,10 +73,17 @@ INDICATORS = Rule(
     relation="≤",
     stands_for=(EXPECTATION,),
 )
+SUMMING = Rule(
+    "summing",
+    "adding up terms, or the probabilities of several values",
+    "adding up; summing pmf; summing probabilities; summing masses",
+    (PLAIN,),
+    stands_for=(MARGINALISATION, ADDITIVITY, NORMALISATION),
+)
 
 
 # Names for algebra that may also mean another rule, where that is allowed.
-LOOSE = (GIVEN, SUBSTITUTION, CONSTANTS, CONDITIONING, INDICATORS)
+LOOSE = (GIVEN, SUBSTITUTION, CONSTANTS, CONDITIONING, INDICATORS, SUMMING)
 
 
 DEFINITION = Rule(

@@ -10,7 +10,7 @@ from bpl_kernel.notation.arithmetic.elementary import log
 from bpl_kernel.notation.arithmetic.scalars import Scalar, divide
 from bpl_kernel.notation.proving.model import Averaged, Model, Quantity, canonical
 from bpl_kernel.notation.proving.rule import Chance, Reading, Rewrite, Rule
-from bpl_kernel.notation.proving.rules.chance import factorised, factorised_tails
+from bpl_kernel.notation.proving.rules.chance import as_product, factorised, factorised_tails
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.values.table import LawKey
 
@@ -149,6 +149,14 @@ def _by_cases(m: Model, node: t.Moment) -> Value | None:
     return divide(whole * m.share(given, law, canonical(quantity)), m.chance(Chance(law, given)))
 
 
+def _on_event(m: Model, node: t.Moment) -> Value | None:
+    """E[X | A] is E[X 1_A] / P(A)."""
+    if node.kind != "E" or len(node.given) != 1 or not t.is_event(node.given[0]):
+        return None
+    part = t.Multiply((*node.arguments, t.Call("indicator", node.given)))
+    return m.value(t.Divide(replace(node, arguments=(part,), given=()), t.Probability(node.given)))
+
+
 def _alike(node: Node, other: Node) -> Iterator[Rewrite]:
     """One variable in place of another that has its distribution."""
     own = {name for name in node.names if name.kind == "variable"}
@@ -191,6 +199,7 @@ EXPECTATION = Rule(
         SUMMED,
         replace(SUMMED, moment=partial(_summed, over="the step's"), applies=_has_joint_mass),
         replace(SUMMED, moment=partial(_summed, over="values")),
+        Reading(moment=_on_event, applies=_has_condition),
     ),
 )
 DISTRIBUTION = Rule(
@@ -223,6 +232,7 @@ INDEPENDENCE = Rule(
     "independence assumption; markov assumption; markov chain; naive bayes",
     (
         Reading(chance=factorised),
+        Reading(chance=factorised, scale=as_product, applies=_has_joint_mass),
         Reading(chance=partial(factorised, complements=True), derived=True),
         Reading(
             moment=partial(_linear, weigh=_independently),
