@@ -12,6 +12,7 @@ from bpl_kernel.notation.computing.sheet import Line, Sheet, read_beside, work_o
 from bpl_kernel.notation.computing.space import Space
 from bpl_kernel.notation.computing.supplies import Supplies
 from bpl_kernel.notation.errors import Missing, NotationError, NotComputable
+from bpl_kernel.notation.reading.habits import RATES
 from bpl_kernel.notation.symbols import KINDS
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.constant import guarded
@@ -115,6 +116,12 @@ def spoken(tree: Node) -> str:
             node = node if is_interval else replace(node, brackets="()")
         elif node in _SETS and not is_about_chance:
             node = _SETS[node]
+        elif (
+            isinstance(node, t.Power)
+            and isinstance(node.base, Name)
+            and _may_be_label(node.base, node.exponent)
+        ):
+            node = eased(replace(node.base, upper=(node.exponent,), bracketed=False))
         elif isinstance(node, Name):
             node = replace(
                 node, marks=tuple(mark for mark in node.marks if mark not in ("bold", "blackboard"))
@@ -126,6 +133,13 @@ def spoken(tree: Node) -> str:
         return node.map(eased)
 
     return "\n".join(to_lines(eased(tree)))
+
+
+def _may_be_label(base: Name, raised: Node) -> bool:
+    """Whether nothing shows that the k of x_i^k or of ĥ^k is a power, so that it is said as written."""
+    is_decorated = bool(base.index or set(base.marks) - {"bold"} or base.kind == "vector")
+    is_counter = re.fullmatch(r"[a-oA-Zr-w](?:[-+]\d|_[a-z]{3,})?", t.address(raised)) is not None
+    return is_decorated and is_counter and not base.upper and base.text not in RATES
 
 
 def _unlike_its_value(events: Sequence[Node]) -> Name | None:

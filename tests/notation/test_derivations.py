@@ -109,3 +109,21 @@ def test_an_expectation_needs_no_brackets_round_an_absolute_value():
 def test_iid_may_end_a_given():
     steps = [f"Var(X_1 + X_2) = {value}" for value in ("2λ", "4λ")]
     assert [check_steps(text, ["X_i ~ Poisson(λ) iid"]).valid for text in steps] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("p - p^2 = p q", "Nothing says what q is"),
+        (r"\log(1 + x) = x + O(x^2)", "Nothing says what O is"),
+        (r"A_{n+1} = \sum_{i=1}^n r_i = A_n + r_n", "Nothing says what A_n is"),
+        ("P(A) = 1 - (1/2)^3 = 7/8", "No given says"),
+        (r"\frac{d}{dx}(x^2 - x) = 2x - 1 = 0", "being solved"),
+        (r"\sqrt{4 t^2} = 2t", "holds where t > 0"),
+        (r"\frac{n + 1}{n} = 1 + \frac1n \to 1", "Write it with lim"),
+    ],
+)
+def test_a_step_that_the_text_around_it_may_make_true_is_not_called_false(text, why):
+    result = check_steps(text)
+    assert not result.decided
+    assert why in result.marks[0].message

@@ -69,6 +69,13 @@ def test_the_value_the_bpl_and_the_numpy_agree_on_random_formulas(seed):
         (r"x_1 + x_2 + \dots + x_n", {"x": V, "n": 3}, 1.5),
         ("f(x) = x^T x\n\\nabla f(x)", {"x": V}, [1, -2, 4]),
         (r"\mathbf{A}^k \mathbf{Ax}", {"A": SQUARE, "x": [1, 0], "k": 2}, [15, 20]),
+        (r"A + 2 I_d", {"A": SQUARE}, [[4, 1], [1, 5]]),
+        (r"\mathrm{mean}(x) + x1", {"x": V, "x1": 2}, 2.5),
+        (r"\cos(u, v)", {"u": [1, 0], "v": [3, 4]}, 0.6),
+        (r"x_1 - \bar x", {"x": M}, [-1.5, -1.5, -1.5]),
+        (r"\sum_{t=1}^T \prod_{k=1}^t x_k", {"x": V}, -1),
+        (r"y = a b, \text{ where } a = 2, \; b = a + 1", {}, 6),
+        (r"USV", {"U": SQUARE, "S": SQUARE, "V": SQUARE}, [[15, 20], [20, 35]]),
     ],
 )
 def test_names_and_subscripts_mean_what_a_paper_means(text, values, expected):
@@ -118,3 +125,9 @@ def test_a_formula_with_indices_is_written_in_index_notation():
 
 def test_a_sum_over_pairs_that_starts_a_formula_runs_over_both_indices():
     assert evaluate(r"\sum_{i<j} x_i x_j", {"x": [2, 3, 5]}) == 2 * 3 + 2 * 5 + 3 * 5
+
+
+def test_each_long_term_of_a_loss_has_a_line_of_its_own():
+    loss = r"L = \sum_i (x_i - 2 y_i)^2 - \frac12 \sum_j (1 - x_j^2 - e^{y_j})"
+    assert check(loss, {"x": [1, 2], "y": [0, 0]}, 7.5)
+    assert describe(loss).bpl.endswith("L←term_1-term_2")

@@ -152,3 +152,12 @@ def test_words_that_name_no_rule_pass_only_if_they_describe_algebra(reason, vali
 def test_a_sentence_whose_rule_does_not_give_a_sound_step_is_left_to_a_person():
     result = check_proof("E[2X] = 2E[X]", "E[2X]\n= 2E[X]  since an average behaves just like independence")
     assert (result.valid, result.decided) == (False, False)
+
+
+def test_a_bound_that_is_used_backwards_is_told_which_way_it_points():
+    result = check_proof("E[X^2] <= E[X]^2", "E[X^2]\n<= E[X]^2  by Jensen")
+    assert "here Jensen's inequality gives ≥" in result.marks[1].message
+
+
+def test_a_proof_may_have_any_line_ends_and_spaces():
+    assert check_proof("E[2X] = 2E[X]", "E[2X]\r=\u00a02E[X]\u00a0\u00a0linearity\r\n").valid

@@ -213,6 +213,10 @@ class Naming:
         low, size = t.number(first) if stated.low == t.OPEN else stated.low, shifted(stated.high, 1 - first)
         if stated.high == t.OPEN:
             return t.Span(low, shifted(length, first - 1))
+        if isinstance(stated.high, Name) and stated.high.text in bound:  # it runs along the same arrays
+            self.uses += [
+                Use(stated.high.text, *along, first) for along in zip(length.arrays, length.axes, strict=True)
+            ]
         if not isinstance(size, Name) or size.text in bound or size.text in "ijklst":
             return t.Span(low, stated.high)
         shapes = [shape_of(self.values.get(label(array))) for array in length.arrays]

@@ -25,7 +25,10 @@ def parts_of(statement: Node) -> list[Node]:
         case t.Statements(items) | t.Join("and", items) if all(map(_is_equation, items)):
             return [part for item in items for part in parts_of(item)]
         case t.Qualified(body, "where" | "with" | "and", clause) if all(map(_is_equation, parts_of(clause))):
-            return [*_in_order(parts_of(clause)), *parts_of(body)]
+            *earlier, last = parts_of(body)
+            if isinstance(body, t.Qualified):  # one list of definitions, with commas in it
+                return [*_in_order([*earlier, *parts_of(clause)]), last]
+            return [*_in_order(parts_of(clause)), *earlier, last]
         case t.Qualified(body, "for all" | "for" | "where", clause) if _only_declares(clause):
             return parts_of(body)
         case t.Qualified(t.Relation(("=",), (left, right)), "if" | "for" | "when", clause):

@@ -55,6 +55,8 @@ class Judge:
             return Truth(None, doubt) if doubt else truth
         if sign not in FLIPPED:
             return Truth(None, f"A step with {sign} is not checked.")
+        if any("→" in getattr(side, "operators", ()) for side in (a, b)):
+            return Truth(None, "A limit written with → is not checked. Write it with lim.")
         truth = self.bench.truth(a, sign, b)
         if truth.holds is not False:
             return truth
@@ -123,10 +125,23 @@ class Judge:
 
 def _readings(a: Node, b: Node) -> Iterator[tuple[Node, Node]]:
     yield from product(dict.fromkeys([a, _narrowed(a)]), dict.fromkeys([b, _narrowed(b)]))
+    yield t.rewrite(a, _over_all_values), t.rewrite(b, _over_all_values)
+    if b == t.ZERO:  # a vector or a matrix of zeros
+        yield a, t.Multiply((b, a))
     if any(
         isinstance(n, t.Call) and (n.function, *n.arguments[1:]) == ("log", t.TWO) for n in a.nodes + b.nodes
     ):
         yield t.rewrite(a, _in_bits), t.rewrite(b, _in_bits)
+
+
+def _over_all_values(node: Node) -> Node | None:
+    """A sum over the x in a script X is over every value of X."""
+    match node:
+        case t.Big("sum" | "integral", Name(letter), Name(text, marks=("cal",))) if text == letter.upper():
+            return (
+                replace(node, domain=None, body=t.rewrite(node.body, _over_all_values)) if node.over else None
+            )
+    return None
 
 
 def _in_bits(node: Node) -> Node | None:

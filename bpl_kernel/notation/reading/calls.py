@@ -96,7 +96,11 @@ def known_call(r: Reader, item: Item, name: str, row: Row) -> Node:
 
 def _picks_entry(function: str, below: Sequence[Item], arguments: Sequence[Node]) -> bool:
     """softmax_i(z) is an entry, and the j of softmax_j(e_ij) says what it runs along."""
-    return function == "softmax" and not any(spelling(below) in part.stems for part in arguments)
+    return (
+        function == "softmax"
+        and len(spelling(below)) == 1
+        and not any(spelling(below) in part.stems for part in arguments)
+    )
 
 
 def _power_is_inside(r: Reader, group: Item) -> bool:
@@ -187,6 +191,9 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     if known := r.symbols.applied(name):
         return known if not stated or is_list or not any(part.text == item.text for part in inside) else None
     if is_list and not (stated and stated.kind in t.ARRAYS and not r.lenient):
+        is_scaled = r.lenient and group.text == "[]" and item.text.islower() and len(item.text) == 1
+        if is_scaled and item.text not in FUNCTION_LETTERS and not has(inside, "MID", "COLON"):
+            return Known("untold", "may be a function or a factor")
         return Known("function", "applied to a list")
     if (
         stated
@@ -282,8 +289,8 @@ def _is_complement(inside: Sequence[Item]) -> bool:
 def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
     group = row.take()
     name, outside = written(r, item, applied=True)
-    is_horizon = has(group.parts, "COMMA") or "T" in r.symbols.plain
-    if r.lenient and spelling(item.script("^")) == "T" and is_horizon and item.text in ("R", "Q", "V"):
+    is_horizon = item.text in "RQV" and has(group.parts, "COMMA") if r.has_arrays else "T" in r.symbols.plain
+    if r.lenient and spelling(item.script("^")) == "T" and is_horizon and "bold" not in item.marks:
         name, outside = replace(name, upper=(Name("T", "label"),), bracketed=False), []
     order = name.marks.count("prime")
     name = replace(

@@ -88,9 +88,8 @@ def law_name(r: Reader, item: Item) -> tuple[Name, list[Node], list[Script]]:
         ),
     )
     declared = r.symbols.applied(spelling_of(item))
-    if item.text in ("P", "Q") and not (
-        declared and item.text.lower() in r.symbols.called and item.text in r.symbols.called
-    ):
+    is_own = declared and declared.why != CONVENTION and item.text in r.symbols.called
+    if item.text in ("P", "Q") and not (is_own and item.text.lower() in r.symbols.called):
         name = replace(name, text=item.text.lower())
     name = replace(name, kind="distribution", marks=tuple(mark for mark in name.marks if mark not in t.FONTS))
     parts = [n for part in name.index for n in ([part] if isinstance(part, Name) else part.names)]

@@ -58,6 +58,7 @@ def _is_sum(r: Reader, item: Item, row: Row) -> bool:
         used = (
             below[0].type == "NAME"
             and below[0].text in letters
+            and not (r.lenient and below[0].text in r.scope)
             and spelling_of(item).entry not in r.symbols.plain
         )
         return (used and spelling(item.script("^")) != "-1") or (
@@ -120,7 +121,8 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
         return None
     if letter == "E" and (ahead.is_("GROUP", "[]") or not stated or stated.why == "bold"):
         after = r.symbols.stated(spelling_of(ahead)) if ahead.type == "NAME" else None
-        is_random = bool(after and after.kind in t.RANDOM)
+        is_call = ahead.is_("NAME", "f", "g", "h") and spelling(row.peek(1).parts).isupper()  # E f(X)
+        is_random = is_call or bool(after and after.kind in t.RANDOM)
         operand = (
             is_random
             or (ahead.type == "NAME" and ahead.text.isupper())

@@ -147,7 +147,9 @@ def distribution(r: Reader, item: Item, family: str, row: Row) -> Node:
     if len(parameters) != len(FAMILIES[family].parameters) or len(signs) > 1:
         if not r.lenient:
             raise _wrong_count(item, family)
-        return t.Apply(Name(family, "function"), tuple(parameters), (",",) * (len(parameters) - 1))
+        points = [r.expression(part, group) for side in sides[:-1] for part in listed(side)]
+        between = [","] * (len(points) - 1) + ["|"] * bool(points) + [","] * (len(parameters) - 1)
+        return t.Apply(Name(family, "function"), (*points, *parameters), tuple(between))
     named = t.Distribution(family, tuple(parameters))
     if not signs:
         return scripted(r, named, group.scripts)

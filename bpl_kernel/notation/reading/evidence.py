@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from bpl_kernel.notation.reading.item import END, Item, has, rows_in, spelling, split
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.letters import INDEX_LETTERS
 from bpl_kernel.notation.symbols import FUNCTION_LETTERS, INVERTED, PRIMED, Known, Spelling, Symbols
 from bpl_kernel.notation.tree import ARRAYS, MARKS
@@ -92,12 +92,18 @@ class _Evidence:
                     if before.type == "NAME" and before.text in "xhzXHZQKV":
                         yield from self.as_arrays(before, "multiplies a matrix")
 
+    def is_factor(self, item: Item) -> bool:
+        pairs = (pair for row in self.rows for pair in itertools.pairwise(row) if item in pair)
+        return any(all(part.type in OPERANDS or part.type == "TIMES" for part in pair) for pair in pairs)
+
     def transposed(self, item: Item, after: Item) -> bool:
         above = item.script("^")
         if item.type not in ("NAME", "GROUP") or item.text in ("||", "‖‖") or not is_transpose(above):
             return False
         if above[-1].type == "CONSTANT" or above[-1].marks or self.is_array(item):
             return True
+        if self.lenient and self.t_is_number and item.type == "NAME" and not self.is_factor(item):
+            return False  # the R^T of a regret after T rounds
         is_row = self.lenient and not self.t_is_number and after.type == "NAME"  # as in q^T k
         scalar = item.text in (("e", "γ") if is_row else ("e", "γ", "p", "q")) or (
             has(item.parts, "NUMBER") and not any(p.text.isupper() for p in item.parts)
@@ -115,7 +121,7 @@ class _Evidence:
         elif item.type == "GROUP":
             for term in split(item.parts, lambda part: part.type in ("SIGN", "COMMA"))[0]:
                 for part, after in zip(term, [*term[1:], END], strict=False):
-                    called = after.is_("GROUP", "()") and not after.spaced
+                    called = after.is_("GROUP", "()", *["[]"] * (part.text == "E")) and not after.spaced
                     ends = after is END and not (
                         len(term) > 1
                         and term[-2].type in ("NAME", "FUNCTION")

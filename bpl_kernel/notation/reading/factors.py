@@ -150,6 +150,9 @@ def _number(r: Reader, item: Item, row: Row) -> Node:
     is_event = ahead.type == "GROUP" and (
         has(ahead.parts, "LINK") or (ahead.text != "()" and spelling(ahead.parts) in "ABC")
     )
+    size = item.script("_")
+    if item.text == "1" and r.lenient and len(size) == 1 and size[0].text in "nmdNKT" and not row.opens("()"):
+        return scripted(r, t.ONES, item.bare("_").scripts)
     if item.text == "1" and (
         item.script("_") or is_event or ("bold" in item.marks and ahead.is_("GROUP", "[]", "()", "⦃⦄"))
     ):

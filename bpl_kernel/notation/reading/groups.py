@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.reading import calculus, chance, operators
@@ -101,10 +101,10 @@ def _is_set(parts: Sequence[Item]) -> bool:
 
 
 def _is_counted(r: Reader, bars: Item) -> bool:
-    """Whether the letter in |C| is a set: a sum runs over it or up to its size, or it is joined to another."""
+    """Whether the letter in |C| is a set: a sum runs over it or up to its size, or it meets another."""
     letter = bars.parts[0].text
     for row in rows_in(r.items):
-        for item, after in zip(row, [*row[1:], END], strict=True):
+        for item, after in pairwise([*row, END]):
             if item.is_("LINK", "∈", "⊆") and after.text == letter:
                 return True
             if "JOIN" in (item.type, after.type) and letter in (item.text, after.text):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Script, has, rows_in, spelling, split
 from bpl_kernel.notation.symbols import DECLARED, SUPPLIED, Symbols
 
 _FUNCTIONS = frozenset("fghφψσTFG…")
 _REASONS = re.compile(r"(?i)by|because|since|using|from|due|see|note|recall|definition|chain|bayes|jensen|eq")
-_RAISED_TO_POWERS = frozenset("γβλαρηpqer")
+RATES = frozenset("γβλαρηpqer")  # the letters that papers raise to powers
 _PAUSES = ("GAP", "AMP", "COMMA")
 
 
@@ -47,7 +47,7 @@ def _apart(item: Item, script: Script) -> list[Script]:
 def _runs(row: Items) -> Iterator[tuple[int, int]]:
     """Where each run of plain letters starts and ends, that was written with nothing between them."""
     start = 0
-    for at, (item, after) in enumerate(zip(row, [*row[1:], END], strict=True), 1):
+    for at, (item, after) in enumerate(pairwise([*row, END]), 1):
         if not (item.type == "NAME" and len(item.text) == 1 and item.text.isascii() and not item.marks):
             start = at
         elif (
@@ -201,6 +201,20 @@ def _with_words(row: Items) -> Items:
         elif item.type == "OPERATOR" and is_prose and item.text == "product" and not item.scripts:
             item = Item("NAME", "prod", item.at)
         elif (
+            item.type == "GAP"
+            and before.type == "AMP"
+            and has(found[-2:-1], "FUNCTION", "OPERATOR", "KEYWORD")
+        ):
+            continue
+        elif (
+            item.type == "STOP"
+            and before.type in OPERANDS
+            and after.type == "NAME"
+            and not after.spaced
+            and not is_prose
+        ):
+            item = Item("TIMES", "·", item.at)
+        elif (
             item.type in ("GAP", "COLON")
             and found
             and (
@@ -270,7 +284,7 @@ def _without_remarks(items: Items) -> Items:
 def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: Sequence[Item]) -> bool:
     """Whether what is raised on a name says which one it is, as in W^Q, δ^{l+1} and x^i, and is no power."""
     is_stepped = len(above) == 3 and above[1].type == "SIGN" and above[2].type == "NUMBER"
-    if spelling(above) in ("0", "1") and item.text not in _RAISED_TO_POWERS:
+    if spelling(above) in ("0", "1") and item.text not in RATES:
         return not _has_value(item, symbols)
     if len(above) == 2 and len(above[0].text) > 1 and above[0].type == "NAME":  # A^{GAE(γ, λ)}
         return True
@@ -278,7 +292,7 @@ def is_raised_label(item: Item, above: Sequence[Item], symbols: Symbols, whole: 
         test(item, above, whole) for test in (_is_word, _is_iterate, _is_numbered)
     ):
         return True
-    if not (len(above) == 1 or is_stepped) or above[0].type != "NAME" or item.text in _RAISED_TO_POWERS:
+    if not (len(above) == 1 or is_stepped) or above[0].type != "NAME" or item.text in RATES:
         return False
     letter, base = above[0].text, item.text
     is_capital, is_array = base.isupper(), "bold" in item.marks
@@ -321,7 +335,7 @@ def _is_iterate(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> boo
     """Whether the text defines some x^{k+1}, so that a raised k counts its steps."""
     if (
         not above
-        or item.text in _RAISED_TO_POWERS - {"p", "q", "r"}
+        or item.text in RATES - {"p", "q", "r"}
         or not re.fullmatch(r"[a-z](?:[-+]\d)?", spelling(above))
     ):
         return False
@@ -336,7 +350,7 @@ def _is_iterate(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> boo
 def _is_numbered(item: Item, above: Sequence[Item], whole: Sequence[Item]) -> bool:
     """Whether the text has x^1, so that its x^2 and x^N are the second and the last."""
     others = (other for row in rows_in(whole) for other in row if other.is_("NAME", item.text))
-    is_plain = len(above) == 1 and above[0].type in ("NAME", "NUMBER") and item.text not in _RAISED_TO_POWERS
+    is_plain = len(above) == 1 and above[0].type in ("NAME", "NUMBER") and item.text not in RATES
     return is_plain and any(
         spelling(other.script("^")) == "1" and spelling(other.script("_")) == spelling(item.script("_"))
         for other in others

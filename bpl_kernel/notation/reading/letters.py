@@ -41,7 +41,7 @@ _ACCENTED = re.compile(r"([A-Za-z]+?)(bar|hat|tilde)")
 
 _ACRONYMS = frozenset(
     """TP TN FP FN TPR FPR TNR FNR AP IOU IoU AUC ROC MSE MAE CE BCE NLL FID RSS TSS ESS SSE SSR SST AIC BIC
-    PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN""".split()  # noqa: SIM905
+    PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN tp tn fp fn lr""".split()  # noqa: SIM905
 )
 
 _SHORT_CALLS = ("do", "pa", "sg", "ch")
@@ -129,6 +129,8 @@ def unbraced_subscript(run: str, ahead: str, after_operator: bool) -> int:
     if WORDS.get(run, "_")[0] == "NAME" or run in ("KL", "XY", "max", "min"):
         return len(run)
     if after_operator or ((len(run) == 2 and ahead.startswith(("_", "^"))) and not _indices(run)):
+        return 1
+    if re.fullmatch("[ijk][bhw]", run) and ahead.startswith("^"):  # y_iw^T
         return 1
     if _indices(run) and not ahead.startswith("_"):
         return len(run)

@@ -70,6 +70,8 @@ _PASTED = [
     (re.compile(r"[_^]\{\s*\}"), " "),
     (re.compile(r"\^\{\s*(?:<|\\langle)([^{}<>]{1,12}?)(?:>|\\rangle)\s*\}"), r"^{(\1)}"),  # a time step
     (re.compile(r"\\vert\s+\\vert\b"), "||"),
+    (re.compile(r"(?<=[(=,])\s{0,3}\\mid\b([^()|]{1,80}?)\\mid\b"), r"\\left|\1\\right|"),
+    (re.compile(r"\\(?:Vert|\|)(?=_\{[a-z]=1\}\^)"), r"\\bigconcat"),
     (re.compile(r"(?<!>)>>(?!>)"), "≫"),
     (re.compile(r"(?<!<)<<(?!<)"), "≪"),
 ]

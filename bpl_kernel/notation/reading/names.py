@@ -70,8 +70,8 @@ def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> boo
     capitals = (
         r.lenient and len(body) > 1 and all(item.type == "NAME" and item.text.isupper() for item in body)
     )
-    is_stepped = r.lenient and len(body) == 3 and body[1].type == "SIGN" and bool(item.script("_"))
-    return capitals or (applied and body[0].type == "NAME" and (len(body) == 1 or is_stepped))
+    is_long = r.lenient and (bool(item.script("_")) or item.text == "π")
+    return capitals or (applied and body[0].type == "NAME" and (len(body) == 1 or is_long))
 
 
 def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...]:
@@ -133,6 +133,8 @@ def _compound(r: Reader, part: Sequence[Item], around: Item) -> Node:
         and part[0].text not in "∞…"
     ):
         return t.OPEN if part[0].text in ".·:" else t.Text(part[0].text)
+    if len(part) == 1 and part[0].is_("LINK", "→", "←"):
+        return t.Text("right arrow" if part[0].text == "→" else "left arrow")
     sides, colons = split(part, lambda item: item.type == "COLON")
     if len(colons) == 1:
         return t.Span(*(r.expression(side, around) if side else t.OPEN for side in sides))

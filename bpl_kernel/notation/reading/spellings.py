@@ -167,6 +167,7 @@ PAPER_COMMANDS: dict[str, Spelled] = {
     **{"Leftarrow": ("KEYWORD", "if"), "because": ("KEYWORD", "since"), "_": ("TEXT", "blank")},
     **{"limsup": ("OPERATOR", "limit superior"), "liminf": ("OPERATOR", "limit inferior")},
     **{f"converges{manner}": ("LINK", f"→{manner}") for manner in "dps"},
+    "bigconcat": ("OPERATOR", "concatenation"),
     **{"bigoplus": ("OPERATOR", "circled sum"), "bigotimes": ("OPERATOR", "circled product")},
     **{name: ("TEXT", f"circled {name[1:]}") for name in ("oplus", "ominus")},
     **{

@@ -29,6 +29,7 @@ _BIG = {
     **{"limit superior": r"\limsup", "limit inferior": r"\liminf"},
     **{"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"},
     **{"and": r"\bigcap", "or": r"\bigcup", "circled sum": r"\bigoplus", "circled product": r"\bigotimes"},
+    "concatenation": r"\mathop{\Big\Vert}",
     "mean": r"\operatorname*{mean}",
 }
 _WRAPPERS = {"bold": "boldsymbol", "cal": "mathcal", "blackboard": "mathbb"}
