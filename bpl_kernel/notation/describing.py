@@ -128,7 +128,11 @@ def spoken(tree: Node) -> str:
             )
         elif isinstance(node, t.Moment) and len(node.arguments[0].nodes) > SHORT:
             node = replace(node, draws=(), under=(*node.draws, *node.under))
-        elif isinstance(node, t.Probability) and (variable := _unlike_its_value(node.events)):
+        elif (
+            isinstance(node, t.Probability)
+            and not node.given
+            and (variable := _unlike_its_value(node.events))
+        ):
             node = replace(node, law=replace(node.law, index=(*node.law.index, variable)))
         return node.map(eased)
 
@@ -138,8 +142,10 @@ def spoken(tree: Node) -> str:
 def _may_be_label(base: Name, raised: Node) -> bool:
     """Whether nothing shows that the k of x_i^k or of ĥ^k is a power, so that it is said as written."""
     is_decorated = bool(base.index or set(base.marks) - {"bold"} or base.kind == "vector")
+    is_rate = base.text in RATES and not (base.text in "αηre" and any(part.names for part in base.index))
+    is_rate = is_rate and base.kind != "vector"
     is_counter = re.fullmatch(r"[a-oA-Zr-w](?:[-+]\d|_[a-z]{3,})?", t.address(raised)) is not None
-    return is_decorated and is_counter and not base.upper and base.text not in RATES
+    return is_decorated and is_counter and not base.upper and not is_rate
 
 
 def _unlike_its_value(events: Sequence[Node]) -> Name | None:

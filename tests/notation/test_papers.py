@@ -131,6 +131,18 @@ def test_every_display_formula_of_the_shipped_chambers_is_said_as_recorded():
         (r"\mathbf{1}_n^\top u", "the vector of ones"),
         (r"\sum_j \Pi_j f(u_j)", "capital pi sub j times"),
         (r"\mathcal{N}(u, v \mid a, b, c)", "of u and v given a"),
+        (r"P(j \mid x, y)", "p of j given"),
+        (r"(\mathbf{u} - m)^\prime \mathbf{W}", "the transpose of the quantity u minus m"),
+        (r"(u + v)^*", "the quantity u plus v, star"),
+        (r"\operatorname{rank} A", "rank of A"),
+        (r"(u_i)_{i=1}^n", "the list of u sub i, for i from 1 to n"),
+        (r"\alpha_{ij}^k", "superscript k"),
+        (r"u_i \ge 0 \qquad (i = 1, \dots, m)", "at least 0, for i in"),
+        (r"\sum_{\mathrm{leaves~of~}T} w", "leaves of T"),
+        (r"\sum_i p_i (u_i - 1) / \sum_i p_i", "p sub i"),
+        (r"\frac{\partial^2 L}{\partial F(u)^2}", "second partial derivative of L with respect to F of u"),
+        (r"w_{c(k)d}", "w sub c of k d"),
+        (r"|\mathbf{L}(u)|", "the determinant of L of u"),
     ],
 )
 def test_a_papers_habits_are_understood(text, phrase):

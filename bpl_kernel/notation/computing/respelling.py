@@ -22,7 +22,7 @@ class WithoutDots(Lowering):
         if isinstance(node, t.Entropy | t.Information | t.Moment | t.Probability):
             return self.with_lists(node).map(self)
         if isinstance(node, t.Apply):  # the −i of π_{−i}(h) is part of a name, and no slice
-            return replace(self.with_lists(node).map(self), function=node.function)
+            return replace(node, arguments=self.with_lists(node).map(self).children[1:])
         return super().__call__(node)
 
     def mean(self, name: Name) -> Node | None:

@@ -175,10 +175,12 @@ def _has_rounded_parts(bench: Bench, a: Node, b: Node) -> bool:
     """Whether two plain numbers differ by no more than rounding each new decimal of `b` explains."""
 
     def value(formula: Node) -> float:
-        return to_float(constant_value(bench.lowered(formula)))
+        return float(to_float(constant_value(bench.lowered(formula))))
 
     decimals = {n: n.step for n in b.nodes if isinstance(n, t.Number) and n.step and n not in a.nodes}
-    moved = [{n: t.Number(n.value + step / 2)} for n, step in decimals.items() if n.value >= 100 * step]
+    moved: list[dict[Node, Node]] = [
+        {n: t.Number(n.value + step / 2)} for n, step in decimals.items() if n.value >= 100 * step
+    ]
     if a.free or b.free or not moved or isinstance(b, t.Number):
         return False
     with suppress(NotationError):

@@ -116,6 +116,9 @@ def _by(r: Reader, items: Sequence[Item]) -> tuple[Node, ...]:
     if parts[0] or not signs:
         return ()
     if len(signs) == 1 and signs[0].text == "∂" and len(parts[1]) > 1 and r.lenient:  # by F(x), or by log σ
+        *first, last = parts[1]
+        if r.scope.get("order") == "2" == spelling(last.script("^")):
+            return (r.expression([*first, last.bare("^")], signs[0]),) * 2
         return (r.expression(parts[1], signs[0]),)
     if not all(len(part) == 1 and part[0].type in ("NAME", "GROUP") for part in parts[1:]):
         return ()

@@ -236,7 +236,7 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         return Known("function", CONVENTION)
     if (
         r.lenient
-        and (single or _is_call(inside))
+        and (single or (_is_call(inside) and item.text != "i"))
         and (name.entry not in r.bare or single)
         and group.text == "()"
     ):

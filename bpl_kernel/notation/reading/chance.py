@@ -72,6 +72,8 @@ def is_law(r: Reader, item: Item, group: Item) -> bool:
             stated and not known and (not value or value.kind not in t.RANDOM) and inside[0].text not in "xyz"
         )
         return not factor or inside[0].text in r.scope or (r.lenient and not stated)
+    if r.lenient and item.script("_") and name.entry in r.bare and has(inside[1:], "SIGN"):
+        return False
     if stated or (inside and inside[0].type == "NUMBER" and len(inside) > 1 and inside[1].type == "SIGN"):
         return False
     return r.lenient or bool(item.script("_") and item.script("_")[0].text not in "ijk0123456789")

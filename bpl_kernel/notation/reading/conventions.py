@@ -145,7 +145,7 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
         letter in ("I", "MI")
         and parts == 2
         and not has(ahead.parts, "LINK")
-        and (letter == "MI" or not _is_of_values(r, ahead))
+        and (letter == "MI" or has(ahead.parts, "MID") or not _is_of_values(r, ahead))
     ):
         return chance.information(r, item, "I", row)
     if letter == "I" and (
@@ -162,7 +162,7 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
         and ahead.parts
         and ahead.parts[0].type in ("NAME", "FAMILY")
         and (not has(ahead.parts, "SIGN") or ahead.parts[0].text in "XYZ")
-        and ("cal" in item.marks or not _is_of_values(r, ahead) or "log" in spelling(r.items))
+        and ("cal" in item.marks or not _is_of_values(r, ahead) or _has_log_beside(r, ahead))
     ):
         return chance.information(r, item, "H", row)
     if (
@@ -184,17 +184,21 @@ def special(r: Reader, item: Item, row: Row) -> Node | None:
     return _divergence(r, item, row) or (None if r.lenient else _of_variable(r, item, row))
 
 
+def _has_log_beside(r: Reader, group: Item) -> bool:
+    return spelling(r.items).count("log") > spelling(group.parts).count("log")
+
+
 def _is_of_values(r: Reader, group: Item) -> bool:
     """Whether a paper's bracket starts with a plain number or array, as those of H(x) and I(u, v) do."""
     first = group.parts[0] if group.parts else END
-    if not r.lenient or first.type != "NAME" or has(group.parts, "MID") or len(first.text) > 1:
+    if not r.lenient or first.type != "NAME":
         return False
     known = r.symbols.stated(spelling_of(first)) or r.symbols.applied(spelling_of(first))
     if first.text in "pqπ":
         return first.text != "π" and "roman" in first.marks
     if known and known.kind in (*t.RANDOM, "distribution"):
         return False
-    return first.text.islower() and r.scope.get(spelling_of(first).key) not in t.RANDOM
+    return not first.text.isupper() and r.scope.get(spelling_of(first).key) not in t.RANDOM
 
 
 def _is_energy(r: Reader, item: Item, group: Item) -> bool:

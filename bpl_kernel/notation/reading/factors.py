@@ -243,6 +243,8 @@ def _is_an_argument(r: Reader, letter: str) -> bool:
 def _named(r: Reader, item: Item, row: Row) -> Node:
     if not r.lenient:
         item = code.subscripted(r, item, row)
+    elif "operator" in item.marks and row.peek().type == "NAME" and not item.script("^"):  # rank A
+        return t.Apply(replace(written(r, item)[0], kind="function"), (r.factor(row),))
     if row.opens() and (known := calls.application(r, item, row.peek())):
         return calls.applied(r, item, known, row)
     looked_up = spelling_of(item)
@@ -252,7 +254,11 @@ def _named(r: Reader, item: Item, row: Row) -> Node:
         and (free or ("bold" in item.marks and looked_up.key not in r.symbols.plain))
         and (r.has_arrays or (r.lenient and _is_about_matrices(r)))
         and not (r.lenient and _is_an_argument(r, "I"))
-        and not (r.lenient and item.script("_") and (not r.has_arrays or spelling(item.script("_")) in "tij"))
+        and not (
+            r.lenient
+            and item.script("_")
+            and (not (r.has_arrays or "bold" in item.marks) or spelling(item.script("_")) in "tij")
+        )
     ):
         size = item.script("_")
         found = t.Entry(t.IDENTITY, (r.expression(size[:1], item),)) if size else t.IDENTITY

@@ -42,12 +42,13 @@ def group(r: Reader, item: Item, row: Row) -> Node:
         return scripted(r, t.Call("inner", sides) if len(sides) == 2 else _angled(sides), item.scripts)
     if r.lenient and (joined := _concatenated(r, item)):
         return scripted(r, joined, item.scripts)
-    if item.text == "⦃⦄" and item.script("_") and (has(item.script("_"), "LINK") or r.lenient):
+    is_set = item.text == "⦃⦄" and item.script("_") and (has(item.script("_"), "LINK") or r.lenient)
+    if is_set or (r.lenient and _is_sequence(item)):
         found = operators.bindings(r, item, True)
         with r.within({name.key: name.kind for binding in found for name in binding.name.names}):
             body = _inside(r, replace(item, text="{}"))
         for binding in reversed(found):
-            body = t.Big("set", binding.name, binding.domain, body, binding.such_that)
+            body = t.Big("set" if is_set else "list", binding.name, binding.domain, body, binding.such_that)
         return body
     below = item.script("_")
     is_point = r.lenient and len(below) > 2 and below[1].is_("LINK", "=") and not has(parts, "COMMA")
@@ -56,6 +57,13 @@ def group(r: Reader, item: Item, row: Row) -> Node:
     if item.text == "()" and (found_ := _derivative_operator(r, item, row)):
         return found_
     return scripted(r, _inside(r, item), item.scripts)
+
+
+def _is_sequence(item: Item) -> bool:
+    """Whether a subscript runs over the index of what is in the brackets, as in (x_i)_{i=1}^n."""
+    below = item.script("_")
+    indices = {spelling([part]) for row in rows_in(item.parts) for name in row for part in name.script("_")}
+    return item.text in ("()", "[]") and has(below, "LINK") and below[0].text in indices
 
 
 def _order(r: Reader, order: Sequence[Item], item: Item) -> Node:
@@ -114,13 +122,17 @@ def _is_counted(r: Reader, bars: Item) -> bool:
     return False
 
 
+def _is_matrix_valued(function: Name) -> bool:
+    return function.text in ("K", "Σ", "J") or ("bold" in function.marks and function.text.isupper())
+
+
 def _bars(r: Reader, item: Item) -> Node:
     if r.lenient and (has(item.parts, "JOIN") or _is_set(item.parts)):
         return t.Call("size", (r.clause(item.parts, item),))
     inside = numeric(r.expression(item.parts, item), item)
     if isinstance(inside, t.SetOf):
         return t.Call("size", (inside,))
-    if r.lenient and isinstance(inside, t.Apply) and inside.function.text in ("K", "Σ", "J"):
+    if r.lenient and isinstance(inside, t.Apply) and _is_matrix_valued(inside.function):
         return t.Call("det", (inside,))
     names = [inside] if isinstance(inside, Name) else []
     if (

@@ -197,7 +197,7 @@ def _with_words(row: Items) -> Items:
         elif is_prose and item.text == "as" and has(row[at:], "LINK"):
             item = Item("KEYWORD", "as", item.at)
         elif is_prose and item.is_("JOIN", "and") and before.type in _PAUSES and not has(found, "KEYWORD"):
-            item = Item("GAP", "", item.at) if has(found, "LINK") and after.type == "GAP" else item
+            item = Item("BREAK", "", item.at) if has(found, "LINK") and after.type == "GAP" else item
         elif item.type == "OPERATOR" and is_prose and item.text == "product" and not item.scripts:
             item = Item("NAME", "prod", item.at)
         elif (
@@ -225,6 +225,14 @@ def _with_words(row: Items) -> Items:
         elif item.is_("GROUP", "()") and before.type in _PAUSES and has(item.parts[:1], "KEYWORD"):
             found += item.parts
             continue
+        elif (
+            item.is_("GROUP", "()")
+            and before.type == "GAP"
+            and _is_side_condition(item, after)
+            and has(found, "LINK")
+        ):
+            found += [Item("KEYWORD", "for", item.at), *item.parts]
+            continue
         elif item.is_("GROUP", "()") and before.is_("GROUP", "()") and _joins_functions(before, item):
             before.parts = [_word("convolved with", p) if p.text == "*" else p for p in before.parts]
             found.append(_word("at", item))
@@ -243,6 +251,12 @@ def _with_words(row: Items) -> Items:
             item.text, item.parts = "⦃⦄", [*(Item(*token, item.at) for token in run), *item.parts]
         found.append(item)
     return found
+
+
+def _is_side_condition(group: Item, after: Item) -> bool:
+    """As the (i = 1, …, n) that ends a line is."""
+    is_last = after.type in ("END", "BREAK", "LINE", "STOP", "COMMA", "SEMI")
+    return is_last and has(group.parts, "LINK") and not group.scripts and "text" not in group.parts[0].marks
 
 
 def _is_titled(row: Items) -> int:

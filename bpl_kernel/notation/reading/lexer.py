@@ -217,7 +217,8 @@ class _Lexer:
             return
         run, ahead = found[0], self.text[found.end() :]
         called = re.match(r"\s*(?:\\left|\\[bB]igg?l?)?\s*[(\[]", ahead) is not None
-        called |= self.lenient and run.isupper() and len(run) > 2 and bool(re.match(r"_\w\s*\(", ahead))
+        is_acronym = run.isupper() and (len(run) > 2 or run[0] not in "KMNTWX")
+        called |= self.lenient and is_acronym and bool(re.match(r"_\w\s*\(", ahead))
         if self.prose:
             self.prose_word(run, called)
             return
@@ -331,7 +332,7 @@ class _Lexer:
         elif self.lenient and name in PAPER_COMMANDS:
             self.emit(*PAPER_COMMANDS[name], length)
         elif self.lenient and name.isalpha():
-            self.emit("NAME", name, length, "roman")
+            self.emit("NAME", name, length, "roman", *("operator",) * (name in ("deg", "dim", "ker", "arg")))
         else:
             near = difflib.get_close_matches(name, [*COMMANDS, *FONT_COMMANDS], 1, 0.75)
             advice = f"Did you mean \\{near[0]}?" if near else "Write it in plain words or symbols instead."
@@ -397,7 +398,8 @@ class _Lexer:
             ):
                 spelled = ("TEXT", word)
             spelled = spelled or ("NUMBER" if word.isdigit() else "NAME", word)
-            self.emit(*spelled, found.end() - self.at, font, *_MARKED.get(word, ()))
+            named = ("operator",) * (len(word) > 1 and self.text.startswith(r"\operatorname", self.at))
+            self.emit(*spelled, found.end() - self.at, font, *named, *_MARKED.get(word, ()))
             self.spaced = font == "text" and " }" in found[0]
         elif found := re.compile(r"\*?\s*(?:(\{)|\\[A-Za-z]+|\S)").match(self.text, start):
             end = _closing(self.text, found.start(1)) if found[1] else found.end()

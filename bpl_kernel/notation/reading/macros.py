@@ -72,6 +72,10 @@ _PASTED = [
     (re.compile(r"\\vert\s+\\vert\b"), "||"),
     (re.compile(r"(?<=[(=,])\s{0,3}\\mid\b([^()|]{1,80}?)\\mid\b"), r"\\left|\1\\right|"),
     (re.compile(r"\\(?:Vert|\|)(?=_\{[a-z]=1\}\^)"), r"\\bigconcat"),
+    (
+        re.compile(r"\\mathrm(?=\{(?!arg)[A-Za-z]{2,}(?:(?:~|\\ )[A-Za-z]{0,30}){1,9}\})"),
+        r"\\text",
+    ),  # a phrase
     (re.compile(r"(?<!>)>>(?!>)"), "≫"),
     (re.compile(r"(?<!<)<<(?!<)"), "≪"),
 ]

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, layer_of, raised_mark, spelling_of
 from bpl_kernel.notation.reading.habits import is_raised_label
-from bpl_kernel.notation.reading.item import Item, Script, has, spelling, split
+from bpl_kernel.notation.reading.item import END, Item, Script, has, spelling, split
 from bpl_kernel.notation.symbols import CONVENTION, HARMONIC, Known, conventional
 from bpl_kernel.notation.tree import Name, Node
 
@@ -90,13 +91,14 @@ def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...
             found.append(t.Text(spelling(part)))
         elif r.lenient and len(part) == 1 and re.fullmatch(r"0\d+", part[0].text):  # T_{01} is not T_1
             found.append(t.Text(" ".join(part[0].text)))
-        elif r.lenient and _ends_in_call(part):
-            inside = addresses(r, part[-1].parts, part[-1])
-            function = replace(written(r, part[-2])[0], kind="function")
-            found += [
-                *(_address(r, item) for item in part[:-2]),
-                t.Apply(function, inside, (",",) * (len(inside) - 1)),
-            ]
+        elif r.lenient and _has_call(part):
+            for item, after in pairwise([*part, END]):
+                if after.type == "GROUP":
+                    inside = addresses(r, after.parts, after)
+                    function = replace(written(r, item)[0], kind="function")
+                    found.append(t.Apply(function, inside, (",",) * (len(inside) - 1)))
+                elif item.type == "NAME":
+                    found.append(_address(r, item))
         elif part and simple and not (len(part) == 2 and part[0].type == "NUMBER"):
             found += [_address(r, item) for item in part]
         else:
@@ -104,11 +106,17 @@ def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...
     return tuple(found)
 
 
-def _ends_in_call(part: Sequence[Item]) -> bool:
-    """Whether a subscript is like σ(i) or j(n)."""
-    if len(part) < 2 or not part[-1].is_("GROUP", "()") or has(part[-1].parts, "SIGN", "MID", "SEMI"):
-        return False
-    return bool(part[-1].parts) and all(item.type == "NAME" and item.text not in "pq" for item in part[:-1])
+def _has_call(part: Sequence[Item]) -> bool:
+    """Whether a subscript is like σ(i) or i j(n): letters, some with a plain bracket after them."""
+
+    def is_called(before: Item, item: Item) -> bool:
+        is_plain = item.is_("GROUP", "()") and not item.scripts and not has(item.parts, "SIGN", "MID", "SEMI")
+        return is_plain and bool(item.parts) and before.type == "NAME" and before.text not in "pq"
+
+    pairs = pairwise([END, *part])
+    return has(part, "GROUP") and all(
+        item.type == "NAME" or is_called(before, item) for before, item in pairs
+    )
 
 
 def _address(r: Reader, item: Item) -> Node:

@@ -107,6 +107,8 @@ def _raised(r: Reader, base: Node, script: Script) -> Node:
     if mark := raised_mark(body):
         if mark == "plus":
             return t.Call("positive part", (base,))
+        if mark == "prime" and r.lenient and has_array(base):
+            return t.Call("transpose", (base,))
         if r.lenient:
             return t.Phrase((base, t.Text(mark)))
     sizes, crosses = split(body, lambda item: item.is_("TIMES", "×"))

@@ -3,7 +3,7 @@
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.tree import Node
 from bpl_kernel.notation.writing.latex import is_tested
-from bpl_kernel.notation.writing.speech import joined, listed, paused, say
+from bpl_kernel.notation.writing.speech import closed, joined, listed, paused, say
 
 _RELATIONS = {
     **{"=": "equals", "≠": "is not", "<": "is less than", ">": "is greater than", "≤": "is at most"},
@@ -114,6 +114,8 @@ def _statements(node: t.Statements) -> str:
 
 @say.register
 def _phrase(node: t.Phrase) -> str:
+    if len(node.parts) == 2 and getattr(node.parts[1], "words", "") in t.MARKS:
+        return f"{closed(node.parts[0])} {say(node.parts[1])}"
     return " ".join(map(paused, node.parts)).rstrip(",")
 
 
