@@ -164,7 +164,7 @@ def _whole_range(ev: Context, ends: Ends) -> Sequence[Value]:
 def chosen(ev: Context, node: t.Big) -> Iterator[Value]:
     """Each value of a name that runs over finitely many, and for which the condition holds."""
     names = ev.listed(node.name.items) if isinstance(node.name, t.Collection) else [node.name]
-    if not all(isinstance(name, Name) for name in names):
+    if not names or not all(isinstance(name, Name) for name in names):
         raise NotComputable("Nothing says what varies here.")
     if (len(names) > 1 and node.domain is None) or (
         isinstance(node.name, t.Collection) and not node.name.brackets
