@@ -49,6 +49,9 @@ class Judge:
             return Truth(True)
         if not isinstance(a, Node) or not isinstance(b, Node):
             return Truth(None, str(b if isinstance(b, NotationError) else a))
+        opens = a is link.first
+        a, b = t.rewrite(a, _over_all_values), t.rewrite(b, _over_all_values)
+        link = replace(link, first=a) if opens else link
         if sign == "∝":
             truth = proportional(self.bench, a, b, link.first if isinstance(link.first, Node) else a)
             doubt = truth.holds is False and self._states_model(link, a, b)
@@ -125,7 +128,6 @@ class Judge:
 
 def _readings(a: Node, b: Node) -> Iterator[tuple[Node, Node]]:
     yield from product(dict.fromkeys([a, _narrowed(a)]), dict.fromkeys([b, _narrowed(b)]))
-    yield t.rewrite(a, _over_all_values), t.rewrite(b, _over_all_values)
     if b == t.ZERO:  # a vector or a matrix of zeros
         yield a, t.Multiply((b, a))
     if any(
