@@ -30,7 +30,7 @@ def test_a_part_is_tried_with_the_problem_and_the_parts_above_it(kernel):
 
 def test_progress_names_an_answer_that_could_not_be_checked(tmp_path):
     room = Classroom(tmp_path, TEN, ESSAY)
-    room.answer("s1", ten="10,000", essay="Because.")
+    room.answer("s1", ten="2,500 * 4", essay="Because.")
     with Kernel(room.copies / "s1") as student:
         assert "Could not be checked: ten." in student.run("]progress").text
 
