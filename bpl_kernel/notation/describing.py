@@ -12,6 +12,7 @@ from bpl_kernel.notation.computing.sheet import Line, Sheet, read_beside, work_o
 from bpl_kernel.notation.computing.space import Space
 from bpl_kernel.notation.computing.supplies import Supplies
 from bpl_kernel.notation.errors import Missing, NotationError, NotComputable
+from bpl_kernel.notation.reading.habits import RATES
 from bpl_kernel.notation.symbols import KINDS
 from bpl_kernel.notation.tree import Name, Node
 from bpl_kernel.notation.values.constant import guarded
@@ -21,6 +22,7 @@ from bpl_kernel.notation.writing.words import to_lines
 
 SHORT = 8  # nodes
 _ARRAYS = ("a vector", "a matrix", "an array")
+_SETS: dict[Node, Node] = {t.Constant("Ω"): Name("Ω"), t.Constant("∅"): t.Text("the empty set")}
 _TAKEN = KINDS | {"index": "an index", "untold": "not known", "set": "a set"}
 
 
@@ -100,18 +102,50 @@ def _listed(names: Sequence[str]) -> str:
 def spoken(tree: Node) -> str:
     """A lecturer does not say “bold”, and says what a long expectation draws before what it averages."""
 
+    is_about_chance = any(
+        isinstance(n, t.Probability) or getattr(n, "brackets", "") == "{}" for n in tree.nodes
+    )
+    ranges = {n.domain for n in tree.nodes if isinstance(n, t.Big)}
+    ranges |= {
+        part for n in tree.nodes if {"∈", "∉", "⊆"} & {*getattr(n, "operators", ())} for part in n.nodes
+    }
+
     def eased(node: Node) -> Node:
-        if isinstance(node, Name):
+        if isinstance(node, t.Collection) and node.brackets == "[]" and node not in ranges:
+            is_interval = any(isinstance(part, t.Number | t.Constant) for part in node.nodes)
+            node = node if is_interval else replace(node, brackets="()")
+        elif node in _SETS and not is_about_chance:
+            node = _SETS[node]
+        elif (
+            isinstance(node, t.Power)
+            and isinstance(node.base, Name)
+            and _may_be_label(node.base, node.exponent)
+        ):
+            node = eased(replace(node.base, upper=(node.exponent,), bracketed=False))
+        elif isinstance(node, Name):
             node = replace(
                 node, marks=tuple(mark for mark in node.marks if mark not in ("bold", "blackboard"))
             )
         elif isinstance(node, t.Moment) and len(node.arguments[0].nodes) > SHORT:
             node = replace(node, draws=(), under=(*node.draws, *node.under))
-        elif isinstance(node, t.Probability) and (variable := _unlike_its_value(node.events)):
+        elif (
+            isinstance(node, t.Probability)
+            and not node.given
+            and (variable := _unlike_its_value(node.events))
+        ):
             node = replace(node, law=replace(node.law, index=(*node.law.index, variable)))
         return node.map(eased)
 
     return "\n".join(to_lines(eased(tree)))
+
+
+def _may_be_label(base: Name, raised: Node) -> bool:
+    """Whether nothing shows that the k of x_i^k or of ĥ^k is a power, so that it is said as written."""
+    is_decorated = bool(base.index or set(base.marks) - {"bold"} or base.kind == "vector")
+    is_rate = base.text in RATES and not (base.text in "αηre" and any(part.names for part in base.index))
+    is_rate = is_rate and base.kind != "vector"
+    is_counter = re.fullmatch(r"[a-oA-Zr-w](?:[-+]\d|_[a-z]{3,})?", t.address(raised)) is not None
+    return is_decorated and is_counter and not base.upper and not is_rate
 
 
 def _unlike_its_value(events: Sequence[Node]) -> Name | None:

@@ -52,6 +52,8 @@ def is_law(r: Reader, item: Item, group: Item) -> bool:
         return False
     if any(map(_is_bar, inside)) or has(inside, "COMMA", "LINK", "JOIN", "NOT", "TEXT"):
         return True
+    if r.lenient and item.text == "P" and not known and item.script("_") and has(inside[1:], "SIGN"):
+        return False  # the entry of a matrix, times a sum
     if item.text == "P" or (known and not stated):
         return not stated or stated.kind == "event"
     if (
@@ -70,6 +72,8 @@ def is_law(r: Reader, item: Item, group: Item) -> bool:
             stated and not known and (not value or value.kind not in t.RANDOM) and inside[0].text not in "xyz"
         )
         return not factor or inside[0].text in r.scope or (r.lenient and not stated)
+    if r.lenient and item.script("_") and name.entry in r.bare and has(inside[1:], "SIGN"):
+        return False
     if stated or (inside and inside[0].type == "NUMBER" and len(inside) > 1 and inside[1].type == "SIGN"):
         return False
     return r.lenient or bool(item.script("_") and item.script("_")[0].text not in "ijk0123456789")
@@ -86,9 +90,8 @@ def law_name(r: Reader, item: Item) -> tuple[Name, list[Node], list[Script]]:
         ),
     )
     declared = r.symbols.applied(spelling_of(item))
-    if item.text in ("P", "Q") and not (
-        declared and item.text.lower() in r.symbols.called and item.text in r.symbols.called
-    ):
+    is_own = declared and declared.why != CONVENTION and item.text in r.symbols.called
+    if item.text in ("P", "Q") and not (is_own and item.text.lower() in r.symbols.called):
         name = replace(name, text=item.text.lower())
     name = replace(name, kind="distribution", marks=tuple(mark for mark in name.marks if mark not in t.FONTS))
     parts = [n for part in name.index for n in ([part] if isinstance(part, Name) else part.names)]

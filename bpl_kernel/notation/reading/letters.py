@@ -41,10 +41,10 @@ _ACCENTED = re.compile(r"([A-Za-z]+?)(bar|hat|tilde)")
 
 _ACRONYMS = frozenset(
     """TP TN FP FN TPR FPR TNR FNR AP IOU IoU AUC ROC MSE MAE CE BCE NLL FID RSS TSS ESS SSE SSR SST AIC BIC
-    PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN""".split()  # noqa: SIM905
+    PPL IS KID PE TF IDF GAE MI TD UCB IG WER MMD SNR DCG MLE MAP VAE GAN tp tn fp fn lr""".split()  # noqa: SIM905
 )
 
-_SHORT_CALLS = ("do", "pa", "Pa", "sg", "ch", "Re", "Im")
+_SHORT_CALLS = ("do", "pa", "sg", "ch")
 Split = tuple[str, str, int]  # token type, token text, letters used
 
 
@@ -66,7 +66,11 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     if found and found[1] not in "tw" and (len(found[1]) == 1 or WORDS.get(found[1], "_")[0] == "NAME"):
         return [*split_letters(found[1], known, False, lenient), ("POSTFIX", found[2], len(found[2]))]
     ends_in_call = run[-1] in "fgpqEP" or (_EMBEDDED.search(run[1:]) and not _EMBEDDED.split(run)[-1])
-    is_word = run in _SHORT_CALLS or (run.isupper() and len(run) > 2 and not set(run) & set("XYZW"))
+    is_word = (
+        run in _SHORT_CALLS
+        or bool(re.fullmatch("[A-VZ][aeilmort]", run))
+        or (run.isupper() and len(run) > 2 and not set(run) & set("XYZW"))
+    )
     if (
         lenient
         and called
@@ -125,6 +129,8 @@ def unbraced_subscript(run: str, ahead: str, after_operator: bool) -> int:
     if WORDS.get(run, "_")[0] == "NAME" or run in ("KL", "XY", "max", "min"):
         return len(run)
     if after_operator or ((len(run) == 2 and ahead.startswith(("_", "^"))) and not _indices(run)):
+        return 1
+    if re.fullmatch("[ijk][bhw]", run) and ahead.startswith("^"):  # y_iw^T
         return 1
     if _indices(run) and not ahead.startswith("_"):
         return len(run)

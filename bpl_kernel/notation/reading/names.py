@@ -1,14 +1,16 @@
 """Reads a name with its scripts, and decides what kind of thing it is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose, layer_of, raised_mark, spelling_of
 from bpl_kernel.notation.reading.habits import is_raised_label
-from bpl_kernel.notation.reading.item import Item, Script, has, spelling, split
+from bpl_kernel.notation.reading.item import END, Item, Script, has, spelling, split
 from bpl_kernel.notation.symbols import CONVENTION, HARMONIC, Known, conventional
 from bpl_kernel.notation.tree import Name, Node
 
@@ -35,7 +37,9 @@ def written(r: Reader, item: Item, applied: bool = False) -> tuple[Name, list[Sc
         elif script.mark == "^" and not upper and not rest and _is_layer(r, item, applied):
             upper = addresses(r, layer_of(item), script.body)
         elif script.mark == "^" and not upper and _is_label(r, item, body, applied):
-            upper, bracketed = addresses(r, body, script.body), False
+            is_word = len(body) > 2 and all(part.type == "NAME" and not part.scripts for part in body)
+            upper = (t.Text(spelling(body)),) if is_word else addresses(r, body, script.body)
+            bracketed = False
         else:
             rest.append(script)
     return Name(item.text, "real", tuple(marks), index, upper, bracketed), rest
@@ -48,14 +52,17 @@ def _is_layer(r: Reader, item: Item, applied: bool) -> bool:
         return bool(layer)
     known = r.symbols.stated(name)
     is_number = known.kind not in t.ARRAYS + t.RANDOM if known else item.text in "epq" and not applied
-    stepped = len(layer) == 3 and (r.lenient or layer[0].text in "lℓt") and layer[1].type == "SIGN"
+    is_sum = len(layer) == 3 or (r.lenient and len(layer) == 5 and layer[3].type == "SIGN")
+    stepped = is_sum and (r.lenient or layer[0].text in "lℓt") and layer[1].type == "SIGN"
     return (len(layer) == 1 or stepped or has(layer, "COMMA")) and (
-        not is_number or (r.lenient and item.text != "e")
+        not is_number or (r.lenient and (item.text != "e" or spelling(layer) in "ijklnt"))
     )
 
 
 def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> bool:
-    if is_transpose(body) or spelling(body) in ("c", "C"):
+    if r.lenient and has(body, "COMMA"):
+        return True
+    if is_transpose(body) or (spelling(body) in ("c", "C") and not (r.lenient and item.text.islower())):
         return False
     if r.lenient and is_raised_label(item, body, r.symbols, r.items):
         return True
@@ -64,7 +71,8 @@ def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> boo
     capitals = (
         r.lenient and len(body) > 1 and all(item.type == "NAME" and item.text.isupper() for item in body)
     )
-    return capitals or (applied and body[0].type == "NAME" and len(body) == 1)
+    is_long = r.lenient and (bool(item.script("_")) or item.text == "π")
+    return capitals or (applied and body[0].type == "NAME" and (len(body) == 1 or is_long))
 
 
 def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...]:
@@ -81,11 +89,34 @@ def addresses(r: Reader, items: Sequence[Item], around: Item) -> tuple[Node, ...
             and all(item.text.isupper() and item.text not in "UVWXYZ" for item in part)
         ):
             found.append(t.Text(spelling(part)))
+        elif r.lenient and len(part) == 1 and re.fullmatch(r"0\d+", part[0].text):  # T_{01} is not T_1
+            found.append(t.Text(" ".join(part[0].text)))
+        elif r.lenient and _has_call(part):
+            for item, after in pairwise([*part, END]):
+                if after.type == "GROUP":
+                    inside = addresses(r, after.parts, after)
+                    function = replace(written(r, item)[0], kind="function")
+                    found.append(t.Apply(function, inside, (",",) * (len(inside) - 1)))
+                elif item.type == "NAME":
+                    found.append(_address(r, item))
         elif part and simple and not (len(part) == 2 and part[0].type == "NUMBER"):
             found += [_address(r, item) for item in part]
         else:
             found.append(_compound(r, part, around))
     return tuple(found)
+
+
+def _has_call(part: Sequence[Item]) -> bool:
+    """Whether a subscript is like σ(i) or i j(n): letters, some with a plain bracket after them."""
+
+    def is_called(before: Item, item: Item) -> bool:
+        is_plain = item.is_("GROUP", "()") and not item.scripts and not has(item.parts, "SIGN", "MID", "SEMI")
+        return is_plain and bool(item.parts) and before.type == "NAME" and before.text not in "pq"
+
+    pairs = pairwise([END, *part])
+    return has(part, "GROUP") and all(
+        item.type == "NAME" or is_called(before, item) for before, item in pairs
+    )
 
 
 def _address(r: Reader, item: Item) -> Node:
@@ -110,6 +141,8 @@ def _compound(r: Reader, part: Sequence[Item], around: Item) -> Node:
         and part[0].text not in "∞…"
     ):
         return t.OPEN if part[0].text in ".·:" else t.Text(part[0].text)
+    if len(part) == 1 and part[0].is_("LINK", "→", "←"):
+        return t.Text("right arrow" if part[0].text == "→" else "left arrow")
     sides, colons = split(part, lambda item: item.type == "COLON")
     if len(colons) == 1:
         return t.Span(*(r.expression(side, around) if side else t.OPEN for side in sides))

@@ -97,7 +97,7 @@ _TOKENS = [
     ("PAIR", "choose", r"\binom \dbinom \tbinom"),
     ("CONSTANT", "∞", r"∞ infty infinity infinite inf oo"),
     ("CONSTANT", "∅", r"∅ Ø ⌀ \varnothing emptyset"),
-    ("CONSTANT", "…", r"... .. \ldots \dots \cdots \dotsc \dotsb \dotsm \vdots \ddots ⋯ ⋮"),
+    ("CONSTANT", "…", r"... .. \ldots \dots \cdots \dotsc \dotsb \dotsm \hdots \vdots \ddots ⋯ ⋮"),
     ("CONSTANT", "⊤", r"⊤ \top \intercal"),
     ("CONSTANT", "*", r"⋆ \star"),
     ("CONSTANT", "†", r"† \dagger"),
@@ -167,6 +167,7 @@ PAPER_COMMANDS: dict[str, Spelled] = {
     **{"Leftarrow": ("KEYWORD", "if"), "because": ("KEYWORD", "since"), "_": ("TEXT", "blank")},
     **{"limsup": ("OPERATOR", "limit superior"), "liminf": ("OPERATOR", "limit inferior")},
     **{f"converges{manner}": ("LINK", f"→{manner}") for manner in "dps"},
+    "bigconcat": ("OPERATOR", "concatenation"),
     **{"bigoplus": ("OPERATOR", "circled sum"), "bigotimes": ("OPERATOR", "circled product")},
     **{name: ("TEXT", f"circled {name[1:]}") for name in ("oplus", "ominus")},
     **{
@@ -174,6 +175,12 @@ PAPER_COMMANDS: dict[str, Spelled] = {
         "diamond": ("TEXT", "diamond"),
         "nmid": ("TEXT", "does not divide"),
     },
+}
+
+# Words that mean something else in a paper: LN and Norm normalise a layer, and a mean is of entries.
+PAPER_WORDS: dict[str, Spelled] = {
+    **{word: ("NAME", word) for word in ("LN", "Norm", "NORM", "CLIP", "DOT", "SEC", "Diff")},
+    **dict.fromkeys(["mean", "Mean", "MEAN", "avg", "Avg", "AVG"], ("FUNCTION", "average")),
 }
 
 # Commands that only change size, spacing or style.
@@ -217,6 +224,9 @@ SILENT = frozenset(
         "small",
         "large",
         "Large",
+        "LARGE",
+        "huge",
+        "Huge",
         "footnotesize",
         "normalsize",
         "scriptsize",
