@@ -194,6 +194,8 @@ class Steps:
         if self.claim.sign != "=" or step.sign != "=" or is_particular:
             return False
         gap, sides = t.minus(step.before, step.after), (self.claim.before, self.claim.after)
+        if works_out_series(gap, t.minus(*sides)):
+            return False
         plan, way = self.bench.plan(step.before, step.after), _Way((PLAIN,))
         return any(
             self._agree(Step(gap, "=", t.minus(*pair)), plan, way, way) for pair in (sides, sides[::-1])

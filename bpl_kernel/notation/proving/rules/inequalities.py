@@ -149,6 +149,18 @@ def _cauchy_schwarz(node: Node, other: Node) -> Iterator[Rewrite]:
                 yield root(*(replace(node, body=_square(half)) for half in pair))
 
 
+def _as_union(event: Node) -> Node:
+    """A maximum is large, or a minimum small, when one of its members is."""
+    match event:
+        case t.Relation((sign,), (extreme, bound)):
+            wanted = {">": "max", "≥": "max", "<": "min", "≤": "min"}.get(sign)
+            if isinstance(extreme, t.Call) and extreme.function == wanted:
+                return t.Join("or", tuple(t.Relation((sign,), (each, bound)) for each in extreme.children))
+            if isinstance(extreme, t.Big) and extreme.operator == wanted:
+                return replace(extreme, operator="or", body=t.Relation((sign,), (extreme.body, bound)))
+    return event
+
+
 def _union(node: Node, other: Node) -> Iterator[Rewrite]:
     def total(event: Node) -> Node:
         match event:
@@ -159,7 +171,7 @@ def _union(node: Node, other: Node) -> Iterator[Rewrite]:
         return replace(node, events=(event,))  # type: ignore[call-arg]
 
     if isinstance(node, t.Probability) and len(node.events) == 1:
-        event = node.events[0]
+        event = _as_union(node.events[0])
         yield Rewrite(total(event))
         if isinstance(event, t.Join) and event.operator == "or":
             for at in range(1, len(event.events)):
