@@ -188,3 +188,49 @@ def test_a_macro_that_uses_itself_is_refused():
 def test_text_that_cannot_be_read_points_at_the_fault():
     with pytest.raises(NotationError, match="never closed"):
         describe(r"\frac{a}{b")
+
+
+@pytest.mark.parametrize(
+    ("pasted", "plain"),
+    [
+        ("\\newcommand{\\br}[1]{\n\\Big( #1 \\Big)\n}\nP\\br{\nX > 2\n} \\le a", r"P(X > 2) \le a"),
+        ("w = \\frac{a + b}\n{a - b}", r"w = \frac{a + b}{a - b}"),
+        ("s = \\left| a - b\n\\right|", "s = |a - b|"),
+        ("s = \\left| a\nb \\right|", "s = |a b|"),
+        ("w = \\frac{1}{n}\n    \\sum_{i=1}^n x_i\n    y_i", r"w = \frac{1}{n} \sum_{i=1}^n x_i y_i"),
+        (r"\operatornamewithlimits{arg\,max}_k f(k)", r"\arg\max_k f(k)"),
+        (r"a - \underbrace{b c}_\text{the cost in total}", "a - b c"),
+        (r"\underbrace{a b}_{u} \underbrace{- c}_{v}", "a b - c"),
+        (r"a - \underbrace{- b + c}_{v}", "a - (-b + c)"),
+        (
+            r"\newcommand{\tr}{{^\ensuremath{\mathsf{T}}}} \mathbf{w}\tr \mathbf{x}",
+            r"\mathbf{w}^\top \mathbf{x}",
+        ),
+        (r"a &= b, \quad (t > 0) \\ &= c", r"a = b = c, \quad (t > 0)"),
+    ],
+)
+def test_how_the_source_is_laid_out_changes_nothing(pasted, plain):
+    assert describe(pasted).words == describe(plain).words
+
+
+@pytest.mark.parametrize(
+    "text", ["w = \\sqrt{a}\n    w + 1", "w = \\sqrt{a}\n\\sqrt{b}", "$w = \\sqrt{a}$\n  $\\sqrt{b}$"]
+)
+def test_a_line_that_can_stand_alone_is_no_factor_of_the_one_above(text):
+    assert len(describe(text).words.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "unsaid"),
+    [
+        (r"g(a + g(b + c))", "g of", "times"),
+        (r"f^{(L)}(f^{(2)}(f^{(1)}(x)))", "layer", "prime"),
+        (r"f^{(2)}(x) + f^{(n)}(x)", "double prime", "layer"),
+        (r"\frac{\partial f}{\partial x}(a, b)", "at a and b", "times"),
+        (r"\frac{\partial L}{\partial y}(y - t)", "times", "at y"),
+        (r"1 - u[v[j]]", "u of v of j", "times"),
+    ],
+)
+def test_a_call_is_told_from_a_product_or_a_derivative(text, said, unsaid):
+    words = describe(text).words
+    assert has(said, words) and not has(unsaid, words), words

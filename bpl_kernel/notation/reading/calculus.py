@@ -142,7 +142,18 @@ def derivative(r: Reader, top: Sequence[Item], bottom: Sequence[Item], row: Row)
     if not names or (len(top) == 1 and not row and not r.lenient):
         return None
     body = r.expression(top[1:], first) if top[1:] else signed_term(r, row) if row else t.OPEN
-    return t.Derivative(first.text, names, body)
+    found = t.Derivative(first.text, names, body)
+    point = row.peek()
+    if (
+        r.lenient
+        and len(top) == 2
+        and point.is_("GROUP", "()")
+        and has(point.parts, "COMMA")
+        and not point.scripts
+    ):
+        where = tuple(r.clause(part, point) for part in listed(row.take().parts))
+        return t.Phrase((found, t.Text("at"), t.Collection("", where)))
+    return found
 
 
 def gradient(r: Reader, item: Item, row: Row) -> Node:

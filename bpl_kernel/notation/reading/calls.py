@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.reading.context import Reader
-from bpl_kernel.notation.reading.evidence import is_transpose, spelling_of
-from bpl_kernel.notation.reading.item import Item, Items, Row, Script, has, spelling, split
+from bpl_kernel.notation.reading.evidence import is_transpose, layer_of, spelling_of
+from bpl_kernel.notation.reading.item import Item, Items, Row, Script, has, rows_in, spelling, split
 from bpl_kernel.notation.reading.names import addresses, written
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.reading.spellings import WORDS
@@ -179,7 +179,7 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
         return None
     is_place = all(
         _is_position(part) or part.type == "SIGN" or part.text in ("n", "m", "t") for part in inside
-    ) or [part.type for part in inside] == ["NAME"]
+    ) or [part.text if part.type == "GROUP" else part.type for part in inside] in (["NAME"], ["NAME", "[]"])
     if r.lenient and group.text == "[]" and not group.spaced and is_place and not has(inside[:2], "SIGN"):
         return Known("function", "has a position in square brackets")
     if r.lenient and name.entry in r.bare and _is_complement(inside) and not is_list and item.text != "f":
@@ -225,7 +225,8 @@ def application(r: Reader, item: Item, group: Item) -> Known | None:
     powered = (
         item.script("^")[:1] and item.script("^")[0].type in ("NUMBER", "PAIR") and item.text not in "fgF"
     )
-    repeats = repeats and not (item.text == "σ" and name.entry not in r.bare)
+    may_nest = item.text == "σ" or (r.lenient and item.text in FUNCTION_LETTERS)
+    repeats = repeats and not (may_nest and name.entry not in r.bare)
     if (
         repeats
         or (powered and not single)
@@ -286,6 +287,12 @@ def _is_complement(inside: Sequence[Item]) -> bool:
     return len(inside) > 2 and inside[0].is_("NUMBER", "1") and inside[1].type == "SIGN"
 
 
+def _has_layers(r: Reader, function: Item) -> bool:
+    """Whether the (2) of f^{(2)} counts layers, as it does beside f^{(L)}, and not derivatives."""
+    others = (item for row in rows_in(r.items) for item in row if item.text == function.text)
+    return any(part.text in ("l", "ℓ", "L") for item in others for part in layer_of(item))
+
+
 def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
     group = row.take()
     name, outside = written(r, item, applied=True)
@@ -303,6 +310,7 @@ def applied(r: Reader, item: Item, known: Known, row: Row) -> Node:
         and isinstance(name.upper[0], t.Number)
         and name.bracketed
         and name.text in "fgFMG"
+        and not (r.lenient and _has_layers(r, item))
     ):
         name, order = replace(name, upper=()), int(t.address(name.upper[0]))
     inverse: list[Script] = [

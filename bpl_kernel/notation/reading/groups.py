@@ -144,6 +144,7 @@ def _bars(r: Reader, item: Item) -> Node:
     ):
         return t.Call("size", (replace(names[0], kind="set"),))
     matrices = any(name.kind in ("matrix", "covariance") or name.text == "Σ" for name in inside.free)
+    matrices = matrices or t.IDENTITY in inside.nodes
     is_determinant = matrices and not any(name.kind in ("vector", "random vector") for name in inside.free)
     return t.Call("det" if is_determinant and (has_array(inside) or names) else "abs", (inside,))
 

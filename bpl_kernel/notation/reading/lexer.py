@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 
 from bpl_kernel.notation.errors import NotationError
@@ -48,6 +49,8 @@ _PHRASES = re.compile(
     r"|(?P<iff>if and only if)"
     r"|(?P<chance>(?:with|w/) prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
+_ATTACHED = re.compile(r"\s{0,200}[{^_]")
+_INDENT = re.compile(r"\n([ \t]+)(?![\s$]|\\[(\[]|\\begin)")
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
 _MARKED |= dict.fromkeys(["wedge", "vee", "∧", "∨"], ("wedge",))  # of numbers, the lesser and the greater
 _MARKED |= dict.fromkeys(["sup", "inf"], ("bound",))
@@ -92,6 +95,11 @@ class _Lexer:
         self.fonts: tuple[str, ...] = ()
         self.arrays: list[bool] = []  # whether each open array is a table, and does not only align equations
         self.display = 0  # how many displays are open: in one, a new line is only a space
+        self.unclosed = 0  # how many \left wait for their \right
+
+    @cached_property
+    def margin(self) -> int:
+        return min(len(line) - len(line.lstrip()) for line in self.text.splitlines() if line.strip())
 
     def emit(self, type: str, text: str, length: int = 0, *marks: str) -> None:
         if type == "OPEN":
@@ -118,8 +126,8 @@ class _Lexer:
         text = self.text
         while self.at < end:
             character = text[self.at]
-            if character == "\n" and not self.display and not self.open:
-                self.emit("LINE", "", 1)
+            if character == "\n" and not (self.display or self.open or self.is_mid_formula()):
+                self.emit("LINE", "", 1, *("indented",) * self.is_indented())
             elif character.isspace() or (character == "~" and self.is_tie()):
                 self.at, self.spaced = self.at + 1, True
             elif character in "$`":
@@ -149,6 +157,16 @@ class _Lexer:
                 shown = character if character.isprintable() else f"U+{ord(character):04X}"
                 advice = "Remove it, or write what it stands for in LaTeX or in words."
                 raise NotationError(f"{shown} is not part of this notation.", advice, self.origins[self.at])
+
+    def is_mid_formula(self) -> bool:
+        """Whether this new line is between \\left and \\right, or before an argument or a script."""
+        is_attached = self.last.is_("CLOSE", "}") and bool(_ATTACHED.match(self.text, self.at))
+        return self.lenient and (self.unclosed > 0 or is_attached)
+
+    def is_indented(self) -> bool:
+        """Whether the next line of this LaTeX starts further in than another, and opens no display."""
+        found = _INDENT.match(self.text, self.at)
+        return bool(found and self.lenient and "\\" in self.text and len(found[1]) > self.margin)
 
     def is_tie(self) -> bool:
         """Whether the ~ here is LaTeX's space. In a paper it is, unless a distribution follows a name."""
@@ -342,7 +360,7 @@ class _Lexer:
 
     def delimiter(self, left: bool, at: int) -> None:
         """What follows \\left or \\right, marked so that a bar or a full stop can find its partner."""
-        self.at = at
+        self.at, self.unclosed = at, self.unclosed + (1 if left else -1)
         if self.text.startswith(".", at):
             self.emit("BLANK", "", 1, "left" if left else "right")
         elif self.text.startswith(("<", ">"), at):

@@ -43,6 +43,7 @@ _LAYOUT = {
     **dict.fromkeys(["substack", "lefteqn", "shortintertext", "intertext"], Macro(1, " #1 ")),
     **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
     **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
+    "operatornamewithlimits": Macro(1, r"\operatorname*{#1}"),
     "hspace": Macro(1, r"\quad "),
     "hdotsfor": Macro(1, r"\cdots "),
     "underset": Macro(2, "{#2}_{#1}"),
@@ -58,13 +59,17 @@ _DEFINER = re.compile(
 _COMMENT = re.compile(r"(?m)^[ \t]*%.*\n?|(?<![\d\\])(?<!\d )%.*\n?")
 _TOWARDS = re.compile(r"rightarrow|\\to\b")
 _NOTE = re.compile(r"\s*\\(?:text|mbox)")
+_BRACE_NOTE = re.compile(r"\s*[_^]\s*(?:\\(?:text|math|mbox)[a-z]*(?=\s*\{))?")
+_OPERAND_ENDS = re.compile(r"(?:[\d)\]}]|(?<![A-Za-z\\])[A-Za-z])\Z")
 _OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _PASTED = [
     (re.compile(r"(?<=\S)\\_(?=[{\\])"), "_"),  # as Markdown escapes it
     (
-        re.compile(rf"(?<=[^\s^_])\s{{0,3}}\{{\s*(\^\s*(?:{_BRACED}|\\[A-Za-z]+|\w))\s*\}}(?!\s*C_)"),
+        re.compile(
+            rf"(?<=[^\s^_])\s{{0,3}}\{{\s*(\^\s*(?:{_BRACED}|\\[A-Za-z]+(?:{_BRACED})?|\w))\s*\}}(?!\s*C_)"
+        ),
         r"\1 ",
     ),  # x{^T}
     (re.compile(r"[_^]\{\s*\}"), " "),
@@ -126,7 +131,7 @@ def _filled(macro: Macro, arguments: list[Source], origin: int) -> Source:
         part = arguments[int(piece) - 1] if known else Source(piece, [origin] * (len(piece) + 1))
         gap = " " * bool(re.search(r"\\[A-Za-z]+$", text[-30:]))
         text, origins = text + gap + part.text, origins + [origin] * len(gap) + part.origins[:-1]
-    return Source(text, [*origins, origin])
+    return Source(text.replace("\n", " "), [*origins, origin])
 
 
 def expanded(source: Source, pasted: bool) -> Source:
@@ -165,8 +170,12 @@ def _with_macros(source: Source, pasted: bool) -> Source:
         while len(arguments) < macro.count:
             argument, at = _argument(source, at)
             arguments.append(argument)
-        if name in ("underbrace", "overbrace") and (note := re.compile(r"\s*[_^]").match(source.text, at)):
-            at = _argument(source, note.end())[1]
+        if name in ("underbrace", "overbrace"):
+            if note := _BRACE_NOTE.match(source.text, at):
+                at = _argument(source, note.end())[1]
+            is_signed = arguments[0].text.lstrip().startswith(("+", "-"))
+            if is_signed and _OPERAND_ENDS.search(source.text[: found.start()].rstrip()[-30:]):
+                macro = Macro(1, "#1")  # the sign joins it to what comes before
         if name in ("overset", "stackrel") and arguments[1].text.strip() in ("=", "~", r"\sim"):
             macro = next(
                 (Macro(2, sign) for mark, sign in _OVER if re.search(mark, arguments[0].text, re.I)), macro
