@@ -114,6 +114,11 @@ def test_every_route_as_each_role_and_as_nobody(service):
             assert status_of(service, allowed[0], method, path, xsrf=False) == 403, path
 
 
+def test_a_script_with_a_wrong_token_is_refused_and_not_given_the_login_page(service, monkeypatch):
+    monkeypatch.setitem(service.tokens, "stranger", "t0")
+    assert status_of(service, "stranger", "GET", "grades.csv") == 401
+
+
 def test_nothing_of_a_chamber_can_be_had_before_it_opens(service, tmp_path):
     for route, allowed in ALLOWED.items():
         method, path = route.replace("KEY", "0" * 16).split(" ")
@@ -227,7 +232,7 @@ def test_mark_serves_a_marking_folder_and_keeps_its_files_up_to_date(tmp_path):
                 r"(http://127.0.0.1:\d+)/login\?token=(\w+)", process.stdout.readline()
             ).groups()
             site = Site(address, {"me": token, "other": "0" * 40})
-            assert "Log in" in site.text("other", "mark")
+            assert site.ask("other", "mark")[0] == 401
             assert [site.ask("me", path)[0] for path in ("", "class", "students/s1", "students/s1/1")] == [
                 200
             ] * 4

@@ -64,7 +64,7 @@ class Handler(RequestHandler):
         # The API takes no cookies, so another site cannot use it in a student's name.
         user = await self.service.login.user(self) if bearer(self) or not self.is_api else None
         if user is None and self.needs:
-            if self.is_api or self.request.method != "GET":
+            if self.is_api or bearer(self) or self.request.method != "GET":
                 raise RefusalError(401, UNKNOWN_TOKEN)
             self.redirect(self.service.login.login_address(self))
             raise Finish
