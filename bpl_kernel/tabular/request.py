@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from bpl_kernel.tabular.packaged import PACKAGED
 
 FOLDER = "data"
-NAME = re.compile(r"[^\W\d_]+(_[^\W_]+)*")
+# A digit may follow only `_` or another digit.
+NAME = re.compile(r"[^\W\d_]+(_(\d+[^\W\d_]*|[^\W\d_]+))*")
 _WORD = re.compile(r"""(?:"[^"]*"|\S)+""")
 _USAGE = "csv data/people.csv as people"
 

@@ -50,6 +50,29 @@ def read_rows(text: str, options: Options) -> Rows:
     if "\0" in text:
         raise TableError("it is not text; save it as CSV")
     delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each))
+    try:
+        return _split(text, delimiter, options)
+    except TableError:
+        if delimiter != "," or not (line := _comma_in_one_column(text)):
+            raise
+    if not options.decimal:
+        raise TableError(
+            f"line {line}: it has a comma, and the heading has none; name every column, or if this is one "
+            "column of numbers add decimal=comma or decimal=point to the line that loads it"
+        )
+    return _split(text, ";", options)
+
+
+def _comma_in_one_column(text: str) -> int | None:
+    """The first line with a comma, if each such line is one number and the heading has none."""
+    lines = [line.strip() for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
+    found = [at for at, line in enumerate(lines) if "," in line]
+    if found and any(lines[: found[0]]) and all(_NUMBER.fullmatch(lines[at].rstrip("% ")) for at in found):
+        return found[0] + 1
+    return None
+
+
+def _split(text: str, delimiter: str, options: Options) -> Rows:
     rows = list(islice(_parsed(text, delimiter), 2 * MAX_ROWS))
     if sum(any(row.cells) for row in rows) > MAX_ROWS + 1 or len(rows) == 2 * MAX_ROWS:
         raise TableError(f"it has more than the limit of {MAX_ROWS:,} rows; take a sample of it")

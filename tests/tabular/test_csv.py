@@ -63,6 +63,7 @@ def test_a_table_is_the_same_however_it_was_saved(read, content):
         ("a,b\n1,2\n3,4,5\n6,7", "line 3: there are more cells"),
         ('a,b\n1,"2\n3,4', "line 2: a quotation mark"),
         ("1,2\n3,4", "line 1: 1 looks like data"),
+        ("a\r\n1,5\r\n2,5", "line 2: .* one column.* decimal=comma"),
         ("a,a\n1,2", "line 1: two columns"),
         ("a,b\nx,1\ny,2\nTotal,3", "line 4: 'Total' looks like a summary"),
         ("a,b\n5%,1\n7,2", "line 3: '7' .* has no %"),
@@ -78,6 +79,8 @@ def test_a_file_that_is_in_doubt_is_refused_with_its_line(read, content, message
 
 
 def test_options_settle_a_doubt(read):
+    assert read("a\r\n1,5\r\nNA\r\n-2\r\n3,25", "decimal=comma") == {"a": [1.5, None, -2, 3.25]}
+    assert read("Title\n2020,2021\n1,2", "decimal=comma") == {"2020": [1], "2021": [2]}
     assert read("a;b\n1;1.234\n2;2.345", "decimal=comma")["b"] == [1234, 2345]
     assert read("a\n1\n\n-99\n2", 'missing="" missing=-99')["a"] == [1, None, None, 2]
     assert read("kids at home,b\n1,1\n2,1\n3+,1", 'text="kids at home"')["kids at home"] == ["1", "2", "3+"]
