@@ -3,10 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from bpl_kernel.exercises import grids
 from bpl_kernel.exercises.cells import plain
 from bpl_kernel.exercises.exercise import Exercise, Source
 from bpl_kernel.exercises.kind import Context, ExerciseError, Verdict
 from bpl_kernel.exercises.references import with_answers
+from bpl_kernel.notation import NotationError, compare, read_number
 
 
 def followed(exercise: Exercise, answer: str, verdict: Verdict, context: Context) -> Verdict:
@@ -35,7 +37,7 @@ def followed(exercise: Exercise, answer: str, verdict: Verdict, context: Context
     if not used:
         return verdict
     try:
-        again = kind.against(model, answer, replace(context, model=model))
+        again = kind.keeping(verdict, kind.against(model, answer, replace(context, model=model)))
     except ExerciseError:
         return verdict  # Their earlier answer leads nowhere, as a 0 does when it must be divided by.
     if again.undecided and verdict.undecided:
@@ -48,7 +50,7 @@ def followed(exercise: Exercise, answer: str, verdict: Verdict, context: Context
     if (
         again.undecided
         or (verdict.undecided and share * again.credit < 1)
-        or _shows_no_method(model, own, exercise, context)
+        or _shows_no_method(_gained(verdict, again) or [model], own)
     ):
         return Verdict(0, f"I cannot tell whether this follows from {theirs}.", verdict.read, undecided=True)
     credit = verdict.credit + share * (again.credit - verdict.credit)
@@ -76,8 +78,26 @@ def _is_right(source: Source, context: Context) -> bool:
     return source.check.kind.mark(source.check.key, *_where(source, context)).credit == 1
 
 
-def _shows_no_method(model: str, own: set[str], exercise: Exercise, context: Context) -> bool:
+def _gained(first: Verdict, again: Verdict) -> list[str]:
+    """The cells of a table that are right only on the student's own earlier answers."""
+    pairs = zip(first.cells, again.cells, strict=False)
+    return [cell for (cell, old), (_, new) in pairs if new.credit > old.credit]
+
+
+def _shows_no_method(gained: list[str], own: set[str]) -> bool:
     """Many wrong methods also turn 0 into 0, or 1 into 1."""
-    with suppress(ExerciseError):
-        return exercise.check.kind.quoted(model, "", context) in own & {"0", "1"}
-    return False
+    given: set[int | None] = set()
+    for text in own:
+        rows = next(grids.readings(text)) if text.startswith(r"\begin{pmatrix}") else [[text]]
+        if None not in (values := {_zero_or_one(cell) for row in rows for cell in row}):
+            given |= values
+    return bool(given) and all(_zero_or_one(text) in given for text in gained)
+
+
+def _zero_or_one(text: str) -> int | None:
+    with suppress(NotationError):
+        value = read_number(text)
+        return int(value) if value in (0, 1) else None
+    with suppress(NotationError):
+        return next((value for value in (0, 1) if compare(str(value), text).equivalent), None)
+    return None

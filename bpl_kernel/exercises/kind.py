@@ -29,6 +29,7 @@ class Verdict:
     `advice` is Markdown that guesses at the mistake. It leads the message, unless the author has named one.
     An `undecided` answer is neither right nor wrong as far as can be told, and waits for a person.
     A `provisional` one is right as far as a student's copy can tell.
+    A table has its `cells`, each as it was typed and with its own verdict.
     """
 
     credit: float
@@ -40,6 +41,7 @@ class Verdict:
     undecided: bool = False
     pictures: tuple[Picture, ...] = ()
     provisional: bool = False
+    cells: tuple[tuple[str, "Verdict"], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,10 @@ class Kind(BaseModel):
     def against(self, model: str, answer: str, context: Context) -> Verdict:
         """As `mark`, were `model` the model answer."""
         return self.mark(self.make_key(model, context), answer, context)
+
+    def keeping(self, first: Verdict, second: Verdict) -> Verdict:
+        """`second`, with whatever was already right in `first`. Both are of one answer."""
+        return second
 
     @abstractmethod
     def make_key(self, answer: str, context: Context) -> AnswerKey:

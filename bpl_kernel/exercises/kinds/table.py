@@ -185,8 +185,23 @@ class Table(Kind):
         for index, (wanted, end) in enumerate(zip(key["ends"], grids.ends_of(answer) or "  ", strict=False)):
             if verdicts[index].credit and wanted != short_hash(context.salt, end):
                 verdicts[index] = Verdict(0, "The number is right. Is that end included?", meaning="end")
+        whole = self._summed(cells, verdicts)
+        if whole.credit == 1:
+            return whole
+        advice = "The rows and the columns are swapped." * self._is_transposed(key, cells, context)
+        return replace(whole, advice=advice, undecided=whole.undecided or self._is_too_rough(answer))
+
+    def keeping(self, first: Verdict, second: Verdict) -> Verdict:
+        pairs = [(old, new) for (_, old), (_, new) in zip(first.cells, second.cells, strict=False)]
+        if all(old.credit <= new.credit for old, new in pairs):
+            return second
+        best = [old if old.credit > new.credit else new for old, new in pairs]
+        return self._summed([cell for cell, _ in second.cells], best)
+
+    def _summed(self, cells: list[str], verdicts: list[Verdict]) -> Verdict:
         credit = sum(verdict.credit for verdict in verdicts) / len(verdicts)
         meaning = short_hash(*(verdict.meaning for verdict in verdicts))
+        each = tuple(zip(cells, verdicts, strict=True))
         if credit == 1:
             provisos = dict.fromkeys(verdict.message for verdict in verdicts if verdict.message)
             return Verdict(
@@ -194,10 +209,10 @@ class Table(Kind):
                 "\n\n".join([f"All {len(cells)} cells are right.", *provisos]),
                 meaning=meaning,
                 provisional=any(v.provisional for v in verdicts),
+                cells=each,
             )
-        undecided = any(verdict.undecided for verdict in verdicts) or self._is_too_rough(answer)
-        advice = "The rows and the columns are swapped." * self._is_transposed(key, cells, context)
-        return Verdict(credit, self._report(cells, verdicts), "", meaning, advice=advice, undecided=undecided)
+        undecided = any(verdict.undecided for verdict in verdicts)
+        return Verdict(credit, self._report(cells, verdicts), "", meaning, undecided=undecided, cells=each)
 
     def _holds_all(self, key: AnswerKey, answer: str, context: Context) -> bool:
         """Whether they come in order, as in a table with headings or totals of the student's own."""
