@@ -34,12 +34,13 @@ class _Sources:
         self._found: dict[str, tuple[Source, Context]] = {}
         for each in draft.sources:
             there = replace(context, position=each.position)
-            source = resolved(each, there)
-            there, letter = _for(source, there), each.part.letter if each.part else ""
-            self._found[each.id.lower()] = (
-                Source(each.id, letter, _check(source, there), source.answer, {}),
-                there,
-            )
+            try:
+                source = resolved(each, there)
+                there, letter = _for(source, there), each.part.letter if each.part else ""
+                check = _check(source, there)
+            except ExerciseError:
+                raise ExerciseError(f"it uses <<{each.id}>>, which has a fault; mend that first") from None
+            self._found[each.id.lower()] = Source(each.id, letter, check, source.answer, {}), there
 
     def quote(self, name: str, cell: str) -> str | None:
         if name not in self._found:

@@ -1,5 +1,6 @@
 """Reads the author's `]exercise` cell."""
 
+import re
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -137,10 +138,22 @@ def _filled(field: str, text: str, kind: type[Kind], variant: Variant, earlier: 
         if name in earlier and field != "solution" and not kind.follows:
             raise ExerciseError(f"only a number, table or formula can use <<{name}>>; write its value out")
         if name not in earlier and "-" in name and field == "answer" and kind.follows:
-            advice = "".join(f"did you mean <<{near}>>?" for near in get_close_matches(name, earlier, 1))
-            advice = advice or "put that part above this one, and give both the same `of:`"
-            raise ExerciseError(f"<<{name}>> is not an earlier part of this problem; {advice}")
-    return BLANK.sub(lambda b: b[0] if b[1].lower() in earlier else variant.fill(b[0], language), text)
+            raise ExerciseError(f"<<{name}>> is not an earlier part of this problem; {_mend(name, earlier)}")
+
+    def filled(blank: re.Match[str]) -> str:
+        try:
+            return blank[0] if blank[1].lower() in earlier else variant.fill(blank[0], language)
+        except ExerciseError as error:
+            if field in ("answer", "wrong") and kind.follows:
+                raise ExerciseError(f"{error}. If it is a part, {_mend(blank[1], earlier)}") from None
+            raise
+
+    return BLANK.sub(filled, text)
+
+
+def _mend(part: str, earlier: Mapping[str, Draft]) -> str:
+    advice = "".join(f"did you mean <<{near}>>?" for near in get_close_matches(part.lower(), earlier, 1))
+    return advice or "put that part above this one, and give both the same `of:`"
 
 
 def own_fields(kind: type[Kind]) -> dict[str, bool]:
