@@ -206,6 +206,12 @@ def test_text_that_cannot_be_read_points_at_the_fault():
             r"\newcommand{\tr}{{^\ensuremath{\mathsf{T}}}} \mathbf{w}\tr \mathbf{x}",
             r"\mathbf{w}^\top \mathbf{x}",
         ),
+        (r"\def\pr{\ensuremath{\prod_{i=1}^n}\xspace} \pr x_i", r"\prod_{i=1}^n x_i"),
+        (r"\underbrace{\sum\_i w\_i^Tx\_i}\_\text{a loss}", r"\sum_i w_i^T x_i"),
+        (
+            "\\frac{dy}{dx} = \\frac{dy}{du}\n    \\frac{du}{dx}",
+            r"\frac{dy}{dx} = \frac{dy}{du} \frac{du}{dx}",
+        ),
         (r"a &= b, \quad (t > 0) \\ &= c", r"a = b = c, \quad (t > 0)"),
     ],
 )
@@ -228,9 +234,18 @@ def test_a_line_that_can_stand_alone_is_no_factor_of_the_one_above(text):
         (r"f^{(2)}(x) + f^{(n)}(x)", "double prime", "layer"),
         (r"\frac{\partial f}{\partial x}(a, b)", "at a and b", "times"),
         (r"\frac{\partial L}{\partial y}(y - t)", "times", "at y"),
+        (r"\odds{a}{b} + 1", "odds of a and b", "times"),
+        (r"\text{MLP}(\mathbf{a})^\top \text{MLP}(\mathbf{b})", "MLP of b", "MLP times"),
+        (r"D^{(ij)} + 1", "D", "power"),
         (r"1 - u[v[j]]", "u of v of j", "times"),
     ],
 )
 def test_a_call_is_told_from_a_product_or_a_derivative(text, said, unsaid):
     words = describe(text).words
     assert has(said, words) and not has(unsaid, words), words
+
+
+@pytest.mark.parametrize("command", [r"\mathbf", r"\mine"])
+def test_commands_nested_past_the_limit_are_refused(command):
+    with pytest.raises(TooLarge, match="nests"):
+        describe(f"{command}{{" * 1200 + "x + 1" + "}" * 1200)

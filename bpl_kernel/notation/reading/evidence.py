@@ -183,7 +183,7 @@ class _Evidence:
                     capital and self.is_array(item) and (item.type == "NAME" or item.scripts)
                 )
                 called = beyond.is_("GROUP", "()") and (
-                    after.text in FUNCTION_LETTERS or not after.text.isupper()
+                    after.text in FUNCTION_LETTERS or not after.text.isupper() or len(after.text) > 1
                 )
                 applied = (
                     after.type == "GROUP"

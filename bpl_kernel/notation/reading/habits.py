@@ -121,14 +121,18 @@ def _without_wraps(items: Items) -> Items:
     defined: set[str] = set()
     for end, line in zip(ends, lines[1:], strict=True):
         defined |= {previous[0].text} if has(previous, "LINK") else set()
-        is_wrapped = bool(line and previous) and _is_wrapped(previous, line, defined)
+        is_wrapped = bool(line and previous) and _is_wrapped(previous, line, defined, end)
         found += line if is_wrapped else [end, *line]
-        previous = [*previous, *line] if is_wrapped else line
+        is_unfinished = has(previous[-1:], "OPERATOR", "SIGN", "TIMES", "LINK")
+        previous = [*previous, *line] if is_wrapped or is_unfinished else line
     return found
 
 
-def _is_wrapped(previous: Items, line: Items, defined: set[str]) -> bool:
-    """A line that follows a definition and makes no use of it is the rest of that definition."""
+def _is_wrapped(previous: Items, line: Items, defined: set[str], end: Item) -> bool:
+    """A line that follows a definition and makes no use of it is the rest of that definition.
+
+    So is an indented one that follows any other equation, unless that gives a probability or a moment.
+    """
     if not any("command" in item.marks for row in rows_in([*previous, *line]) for item in row):
         return False
     if not has(previous, "LINK"):
@@ -137,10 +141,12 @@ def _is_wrapped(previous: Items, line: Items, defined: set[str]) -> bool:
     is_factor = (
         line[0].type in ("OPERATOR", "FUNCTION", "PAIR", "GROUP", "TABLE") and line[0].text not in "PE"
     )
-    if not is_open or not is_factor or has(line, "LINK") or sum(item.type == "LINK" for item in previous) > 1:
+    used = {item.text for row in rows_in(line) for item in row if item.type == "NAME"}
+    if not is_open or has(line, "LINK") or defined & used:
         return False
-    used = {item.text for row in rows_in(line) for item in row}
-    return previous[0].type == "NAME" and not defined & used
+    if "indented" in end.marks and previous[0].type != "OPERATOR" and not has(line, "KEYWORD"):
+        return line[0].type in ("NAME", "NUMBER") or is_factor
+    return is_factor and previous[0].type == "NAME" and sum(item.type == "LINK" for item in previous) == 1
 
 
 def _word(text: str, at: Item) -> Item:

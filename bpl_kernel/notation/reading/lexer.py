@@ -49,6 +49,7 @@ _PHRASES = re.compile(
     r"|(?P<iff>if and only if)"
     r"|(?P<chance>(?:with|w/) prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
+_ARGUMENT = re.compile(r"\{(?!\s*[}^_(]|\s*\\left)")
 _ATTACHED = re.compile(r"\s{0,200}[{^_]")
 _INDENT = re.compile(r"\n([ \t]+)(?![\s$]|\\[(\[]|\\begin)")
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
@@ -351,12 +352,23 @@ class _Lexer:
             self.emit(*PAPER_COMMANDS[name], length)
         elif self.lenient and name.isalpha():
             self.emit("NAME", name, length, "roman", *("operator",) * (name in ("deg", "dim", "ker", "arg")))
+            self.arguments()
         else:
             near = difflib.get_close_matches(name, [*COMMANDS, *FONT_COMMANDS], 1, 0.75)
             advice = f"Did you mean \\{near[0]}?" if near else "Write it in plain words or symbols instead."
             raise NotationError(
                 f"\\{name[:30]} is not a command of this notation.", advice, self.origins[self.at]
             )
+
+    def arguments(self) -> None:
+        """The braces after a command that was never defined hold its arguments, and no factor."""
+        count = 0
+        while _ARGUMENT.match(self.text, self.at) and (end := _closing(self.text, self.at)) < len(self.text):
+            self.emit(*(("COMMA", ",") if count else ("OPEN", "(")), 1)
+            self.scan(end)
+            self.at, count = max(self.at, end + 1), count + 1
+        if count:
+            self.emit("CLOSE", ")")
 
     def delimiter(self, left: bool, at: int) -> None:
         """What follows \\left or \\right, marked so that a bar or a full stop can find its partner."""

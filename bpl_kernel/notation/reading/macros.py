@@ -41,6 +41,7 @@ _LAYOUT = {
         Macro(1, "{#1}"),
     ),
     **dict.fromkeys(["substack", "lefteqn", "shortintertext", "intertext"], Macro(1, " #1 ")),
+    "ensuremath": Macro(1, "#1"),
     **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
     **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
     "operatornamewithlimits": Macro(1, r"\operatorname*{#1}"),
@@ -64,8 +65,10 @@ _OPERAND_ENDS = re.compile(r"(?:[\d)\]}]|(?<![A-Za-z\\])[A-Za-z])\Z")
 _OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# Markdown escapes the _ of x_{ij} and x_i. That of step\_num is meant.
+_ESCAPED = re.compile(r"(?<=\S)\\_(?=[{\\])")
+_ESCAPED_TOO = re.compile(r"(?<=\S)\\_(?=[A-Za-z\d](?![A-Za-z]))")
 _PASTED = [
-    (re.compile(r"(?<=\S)\\_(?=[{\\])"), "_"),  # as Markdown escapes it
     (
         re.compile(
             rf"(?<=[^\s^_])\s{{0,3}}\{{\s*(\^\s*(?:{_BRACED}|\\[A-Za-z]+(?:{_BRACED})?|\w))\s*\}}(?!\s*C_)"
@@ -138,7 +141,9 @@ def expanded(source: Source, pasted: bool) -> Source:
     """If `pasted`, the text is from a paper's source, where a % that follows no number starts a comment."""
     if not pasted:
         return _with_macros(source, pasted)
-    source = _with_macros(source.respelled(_COMMENT, ""), pasted)
+    if not re.search(r"(?<!\\)_", source.text):
+        source = source.respelled(_ESCAPED_TOO, "_")
+    source = _with_macros(source.respelled(_ESCAPED, "_").respelled(_COMMENT, ""), pasted)
     for pattern, new in _PASTED:
         source = source.respelled(pattern, new)
     return source

@@ -54,7 +54,8 @@ def _is_layer(r: Reader, item: Item, applied: bool) -> bool:
     is_number = known.kind not in t.ARRAYS + t.RANDOM if known else item.text in "epq" and not applied
     is_sum = len(layer) == 3 or (r.lenient and len(layer) == 5 and layer[3].type == "SIGN")
     stepped = is_sum and (r.lenient or layer[0].text in "lℓt") and layer[1].type == "SIGN"
-    return (len(layer) == 1 or stepped or has(layer, "COMMA")) and (
+    is_pair = r.lenient and spelling(layer) in ("ij", "ji", "ik", "jk", "kl")
+    return (len(layer) == 1 or stepped or is_pair or has(layer, "COMMA")) and (
         not is_number or (r.lenient and (item.text != "e" or spelling(layer) in "ijklnt"))
     )
 

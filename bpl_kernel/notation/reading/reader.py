@@ -61,6 +61,12 @@ def syntax(text: str, symbols: Symbols, lenient: bool = False) -> Items:
     except NotationError as error:
         error.text = text
         raise
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def _too_deep() -> TooLarge:
+    return TooLarge(f"This nests more than {MAX_DEPTH} deep.", "Simplify it.")
 
 
 @lru_cache(maxsize=256)
@@ -77,7 +83,7 @@ def read(text: str, symbols: Symbols = NO_SYMBOLS, lenient: bool = False, own: b
     except RecursionError:
         tree = None
     if tree is None or t.depth(tree) > 2 * MAX_DEPTH:
-        raise TooLarge(f"This nests more than {MAX_DEPTH} deep.", "Simplify it.")
+        raise _too_deep()
     learnt = ((entry, known) for (entry, _), (_, known) in reader.taken.items() if known.kind in KINDS)
     for guess in reader.guesses:
         guess.text = text

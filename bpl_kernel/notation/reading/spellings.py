@@ -237,7 +237,7 @@ SILENT = frozenset(
         "strut",
         "mathstrut",
         "protect",
-        "ensuremath",
+        "xspace",
         "displaybreak",
         "qed",
         "qedhere",

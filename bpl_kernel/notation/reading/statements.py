@@ -87,21 +87,6 @@ def _without_columns(run: Items) -> Items:
     return found
 
 
-def _is_more_of(previous: Items, line: Items) -> bool:
-    """Whether `line` states nothing, and has no use for what `previous` defines."""
-    sides, links = split(previous, lambda item: item.type == "LINK")
-    heads = [item for item in sides[0] if item.type == "NAME"]
-    defined = {item.text for item in heads or _names_in(sides[0])}
-    is_draw = any(link.text in DRAWS for link in links)
-    is_fraction = [item.type for item in sides[0]] == ["PAIR"]
-    is_used = not is_fraction and any(item.text in defined for item in _names_in(line))
-    return bool(links) and not (is_draw or is_used or has(line, "LINK", "KEYWORD"))
-
-
-def _names_in(items: Items) -> Items:
-    return [item for row in rows_in(items) for item in row if item.type == "NAME"]
-
-
 def _side_condition(line: Items) -> int:
     """Where the “for t > 0” that ends a line of a chain starts; or else the line's length."""
     at = next((at for at, item in enumerate(line) if item.is_("KEYWORD", "for", "for all")), 0)
@@ -110,8 +95,6 @@ def _side_condition(line: Items) -> int:
 
 def _carries_on(previous: Items, line: Items, before: Item) -> bool:
     first = line[0]
-    if "indented" in before.marks and first.type not in _OPERATORS and _is_more_of(previous, line):
-        return True
     if first.is_("SIGN", "-") and before.type == "LINE":
         used = any(item.text == previous[0].text for row in rows_in(line) for item in row)
         is_draw = any(item.is_("LINK", *DRAWS) for item in previous)
