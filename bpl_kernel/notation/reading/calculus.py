@@ -175,4 +175,6 @@ def gradient(r: Reader, item: Item, row: Row) -> Node:
         closed = is_score or (is_call and item.text == "∇" and not after.is_("TIMES", "/"))
     else:
         closed = (row.opens("()", "[]") and not row.peek().scripts) or (is_call and after.text == "∇")
-    return t.Derivative(sign, names, r.factor(row) if closed else signed_term(r, row))
+    found = t.Derivative(sign, names, r.factor(row) if closed else signed_term(r, row))
+    mark = next((mark for mark in item.marks if mark in t.MARKS), "")
+    return t.Phrase((t.Text(f"the {mark} version of"), found)) if mark and r.lenient else found

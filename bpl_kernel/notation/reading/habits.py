@@ -19,12 +19,15 @@ def as_in_papers(items: Items, known: Collection[str]) -> Items:
     is_integral = any(item.is_("OPERATOR", "integral") for row in rows for item in row)
     is_latex = any("command" in item.marks for row in rows for item in row)
     is_aligned = any(has(row, "BREAK") for row in rows)
+    changes = _changes(items, rows, known)
     for row in reversed(rows):
         row[:] = [item for item in row if item.type != "AMP" or row is items or not is_aligned]
         for item in row:
             item.scripts = [part for script in item.scripts for part in _apart(item, script)]
         row[:] = _with_convolutions(row) if is_latex else row
-        row[:] = _with_words(_with_changes_named(row, differentials=row is items and not is_integral))
+        row[:] = _with_words(
+            _with_changes_named(row, changes, differentials=row is items and not is_integral)
+        )
     _join_acronyms(rows, known)
     return _without_wraps(_without_remarks(_with_name_joined(items)))
 
@@ -138,9 +141,9 @@ def _is_wrapped(previous: Items, line: Items, defined: set[str], end: Item) -> b
     if not has(previous, "LINK"):
         return previous[-1].type == "NAME" and bool(previous[-1].script("_")) and line[0].is_("GROUP", "()")
     is_open = previous[-1].type in OPERANDS and any(item.is_("LINK", "=") for item in previous)
-    is_factor = (
-        line[0].type in ("OPERATOR", "FUNCTION", "PAIR", "GROUP", "TABLE") and line[0].text not in "PE"
-    )
+    is_call = line[0].type == "NAME" and any(item.is_("GROUP", "()") for item in line[1:2])
+    is_factor = is_call or line[0].type in ("OPERATOR", "FUNCTION", "PAIR", "GROUP", "TABLE")
+    is_factor = is_factor and line[0].text not in "PE"
     used = {item.text for row in rows_in(line) for item in row if item.type == "NAME"}
     if not is_open or has(line, "LINK") or defined & used:
         return False
@@ -153,18 +156,28 @@ def _word(text: str, at: Item) -> Item:
     return Item("TEXT", text, at.at, True)
 
 
-def _with_changes_named(row: Items, differentials: bool) -> Items:
-    """ΔW is one name; and so is the dt of a differential equation."""
-    starts_so = len(row) > 2 and row[0].is_("NAME", "d") and row[2].type in ("LINK", "AMP")
+def _changes(items: Items, rows: Sequence[Items], known: Collection[str]) -> set[str]:
+    """The letters that mean a change in the next: Δ, the δ of δt, and the d of dx = …"""
+    start = [item for item in items if item.type not in ("LINE", "AMP")][:3]
+    is_differential = [item.type for item in start] == ["NAME", "NAME", "LINK"] and start[0].text == "d"
+    after_δ = {b.text for row in rows for a, b in pairwise([*row, END]) if a.text == "δ"}
+    is_integral = any(item.is_("OPERATOR", "integral") for row in rows for item in row)
+    letters = {"d": is_differential and not is_integral, "δ": after_δ == {"t"}}
+    return {"Δ", *(letter for letter, is_so in letters.items() if is_so and letter not in known)}
+
+
+def _with_changes_named(row: Items, changes: Collection[str], differentials: bool) -> Items:
+    """ΔW is one name; and so is an upright dt, if there may be `differentials`."""
     found: Items = []
     for item in row:
         last = found[-1] if found else END
-        is_d = differentials and last.is_("NAME", "d") and (starts_so or "roman" in last.marks)
+        is_d = last.is_("NAME", "d") and ("d" in changes or (differentials and "roman" in last.marks))
         if (
-            (is_d or last.is_("NAME", "Δ"))
+            (is_d or last.is_("NAME", *changes))
             and not last.scripts
             and item.type == "NAME"
             and (len(item.text) == 1 or not is_d)
+            and not (is_d and len(row) == 2 and not differentials)  # one half of dy/dx
         ):
             item = Item("NAME", last.text + item.text, last.at, last.spaced, item.marks, (), item.scripts)
             found.pop()

@@ -1,6 +1,7 @@
 """Expands a paper's own macros, and takes out the LaTeX that only lays a formula out."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from bpl_kernel.notation.errors import NotationError, TooLarge
@@ -40,7 +41,8 @@ _LAYOUT = {
         ["cancel", "bcancel", "xcancel", "smash", "underline", "mathclap", "mathrlap", "mathllap", "fbox"],
         Macro(1, "{#1}"),
     ),
-    **dict.fromkeys(["substack", "lefteqn", "shortintertext", "intertext"], Macro(1, " #1 ")),
+    **dict.fromkeys(["substack", "lefteqn"], Macro(1, " #1 ")),
+    **dict.fromkeys(["shortintertext", "intertext"], Macro(1, r"\\")),
     "ensuremath": Macro(1, "#1"),
     **dict.fromkeys(["underbrace", "overbrace"], Macro(1, "{#1}")),
     **dict.fromkeys(["overset", "stackrel"], Macro(2, " #2 ")),
@@ -58,6 +60,8 @@ _DEFINER = re.compile(
     r"\{?\s*\\([A-Za-z]+|.)\s*\}?\s*(?:\[(\d)\]\s*)?(?:\[([^\]]*)\])?|\\def\s*\\([A-Za-z]+|.)((?:\s*#\d)*)"
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*%.*\n?|(?<![\d\\])(?<!\d )%.*\n?")
+_THIN = re.compile(r"\s*(?:-|0?\.[0-3]\d*\s*e[mx]|[0-3]\s*(?:pt|mu))")
+_OPENS_NORM = re.compile(r"(?:\A|[=({+-]|\\[lg]eq?)\s*\\parallel\b(?!\s*[}_])")
 _TOWARDS = re.compile(r"rightarrow|\\to\b")
 _NOTE = re.compile(r"\s*\\(?:text|mbox)")
 _BRACE_NOTE = re.compile(r"\s*[_^]\s*(?:\\(?:text|math|mbox)[a-z]*(?=\s*\{))?")
@@ -65,10 +69,27 @@ _OPERAND_ENDS = re.compile(r"(?:[\d)\]}]|(?<![A-Za-z\\])[A-Za-z])\Z")
 _OPTIMUM = re.compile(r"(?i)^[^(\[]*(?:min|max|sum|lim|sup|inf)[^(\[]*$")
 _OVER = [(r"i\.?i\.?d", r"\iidsim "), (r"\bind", r"\indsim "), (r"def|\\triangle|\\Delta", ":=")]
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+
+
+def _one_label(found: re.Match[str]) -> str:
+    """The (t)(ν) of h^{(t)(ν)} as (t, ν). Sums in brackets, with no plain name, are a power."""
+    parts = re.findall(r"\(([^()]*)\)|([a-z]'?)$", found[1] + found[2])
+    is_label = re.fullmatch(r"\s*(?:[A-Za-z]|\\[a-z]+)\s*", parts[0][0])
+    return f"^{{({','.join(map(''.join, parts))})}}" if is_label else found[0]
+
+
 # Markdown escapes the _ of x_{ij} and x_i. That of step\_num is meant.
 _ESCAPED = re.compile(r"(?<=\S)\\_(?=[{\\])")
 _ESCAPED_TOO = re.compile(r"(?<=\S)\\_(?=[A-Za-z\d](?![A-Za-z]))")
-_PASTED = [
+_PASTED: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (re.compile(r"(?:(?<=\^)|(?<=\^\{))\\\*"), "*"),  # as Markdown escapes it
+    (re.compile(r"(?m)^> (?=\s*(?:[=&]|\$\$|\\(?:begin|end)\b))"), ""),  # inside Markdown's block quote
+    (re.compile(r"&\s*\.(?=\s*[&\\])"), r"& \\cdots "),
+    (re.compile(r"(\\\\\s*)\.(?=\s*&)"), r"\1\\cdots "),
+    (
+        re.compile(r"\^\{((?:\([^(){}]{1,12}\)){1,3})\s*(\([^(){}]{1,12}\)|[a-z]'?)\}"),
+        _one_label,
+    ),
     (
         re.compile(
             rf"(?<=[^\s^_])\s{{0,3}}\{{\s*(\^\s*(?:{_BRACED}|\\[A-Za-z]+(?:{_BRACED})?|\w))\s*\}}(?!\s*C_)"
@@ -144,6 +165,8 @@ def expanded(source: Source, pasted: bool) -> Source:
     if not re.search(r"(?<!\\)_", source.text):
         source = source.respelled(_ESCAPED_TOO, "_")
     source = _with_macros(source.respelled(_ESCAPED, "_").respelled(_COMMENT, ""), pasted)
+    if _OPENS_NORM.search(source.text):
+        source = source.respelled(re.compile(r"\\parallel\b"), r"\\|")
     for pattern, new in _PASTED:
         source = source.respelled(pattern, new)
     return source
@@ -188,6 +211,8 @@ def _with_macros(source: Source, pasted: bool) -> Source:
         if name in ("xrightarrow", "overset", "stackrel") and _TOWARDS.search(f"{name} {arguments[1].text}"):
             manner = re.sub(r"\\[a-z]+|\W", "", arguments[name == "xrightarrow"].text).lower()
             macro = Macro(2, rf"\converges{manner[-1]} ") if manner in ("d", "p", "as") and pasted else macro
+        if name == "hspace" and _THIN.match(arguments[0].text):
+            macro = Macro(1, "")
         if name == "underline" and source.text.endswith("^{", 0, found.start()):
             macro = Macro(1, r"\text{falling} #1")
         if name == "underset" and not _OPTIMUM.search(arguments[1].text):

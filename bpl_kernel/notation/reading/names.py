@@ -65,6 +65,8 @@ def _is_label(r: Reader, item: Item, body: Sequence[Item], applied: bool) -> boo
         return True
     if is_transpose(body) or (spelling(body) in ("c", "C") and not (r.lenient and item.text.islower())):
         return False
+    if len(body) == 1 and body[0].text[:1] in ("Δ", "δ") and len(body[0].text) > 1:  # the power of γ^{Δt}
+        return False
     if r.lenient and is_raised_label(item, body, r.symbols, r.items):
         return True
     if has(body, "TEXT") or (len(body) == 1 and body[0].type == "NAME" and len(body[0].text) > 1):

@@ -238,6 +238,8 @@ SILENT = frozenset(
         "mathstrut",
         "protect",
         "xspace",
+        "global",
+        "long",
         "displaybreak",
         "qed",
         "qedhere",

@@ -107,7 +107,7 @@ def _address(part: Node) -> str:
 
 
 def _letters(text: str) -> str:
-    if len(text) > 1 and (text[0] == "Δ" or (text[0] == "d" and len(text) == 2 and not text.isascii())):
+    if len(text) > 1 and (text[0] in "Δδ" or (text[0] == "d" and len(text) == 2 and not text.isascii())):
         return f"{'d' if text[0] == 'd' else 'delta'} {_letters(text[1:])}"
     return _LETTERS.get(text, text.replace("_", " "))
 
