@@ -102,6 +102,14 @@ def _with_draw(setting: Setting, draw: t.Draw) -> Setting | None:
         )
     ):
         return None
+    if isinstance(draw.source, t.Distribution) and any(
+        isinstance(other.source, t.Distribution)
+        and other.source != draw.source
+        and other.given == draw.given
+        and other.targets[0] in targets
+        for other in setting.draws
+    ):
+        return None  # a second distribution for one name
     added = replace(
         setting, draws=(*setting.draws, *(replace(draw, targets=(target,)) for target in targets))
     )

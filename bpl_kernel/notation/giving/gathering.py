@@ -81,6 +81,7 @@ def setting_with(given: Iterable[str], symbols: Symbols, further: bool = True) -
                 )
             wider = with_fact(setting, fact) or (with_further_fact(setting, fact) if further else None)
             setting = wider or replace(setting, unused=(*setting.unused, text))
+    setting = _with_samples_named(setting)
     setting = with_constants_solved(with_supports(setting)) if further else setting
     return _with_coins_listed(_with_means_named(setting))
 
@@ -114,7 +115,7 @@ def _kinds_shown(fact: Node) -> Iterable[tuple[str, Known]]:
             yield from ((other.key, Known("count", "a size")) for other in size.free)
         case t.Draw(targets, t.Distribution(family, parameters)):
             if family in ("Dirichlet", "Multinomial") or (
-                family == "Normal" and any(name.kind in t.ARRAYS for part in parameters for name in part.free)
+                family == "Normal" and any(map(_is_array, parameters))
             ):
                 yield from (
                     (entry_of(name), Known("random vector", "drawn from a distribution of vectors"))
@@ -123,10 +124,77 @@ def _kinds_shown(fact: Node) -> Iterable[tuple[str, Known]]:
                 )
 
 
+def _is_array(parameter: Node) -> bool:
+    """Whether it has an array in it, or ends in an identity with a size, as σ² I_d does."""
+    last = parameter.factors[-1] if isinstance(parameter, t.Multiply) else parameter
+    is_identity = isinstance(last, Name) and last.text == "I" and bool(last.index)
+    return is_identity or any(name.kind in t.ARRAYS for name in parameter.free)
+
+
 def _overlap(first: Name, second: Name) -> bool:
     """Whether two names may be the same thing, as μ_i and μ_1 may, and Σ_X and Σ_Y may not."""
     labelled = all(name.index and not name.addressed for name in (first, second))
     return first.key == second.key if labelled else first.stem == second.stem
+
+
+def _samples(setting: Setting) -> list[t.Draw]:
+    """The givens that say “iid” and name no distribution."""
+    facts = (fact for given in setting.givens for fact in t.statements(given))
+    return [f for f in facts if isinstance(f, t.Draw) and f.source == t.OPEN and f.manner == "iid"]
+
+
+def names_a_sample_apart(setting: Setting) -> bool:
+    """Whether one given says that names are iid, and another gives their distribution."""
+    named = {member(d.targets[0]).stem for d in setting.draws if isinstance(d.source, t.Distribution)}
+    written = {stated.variable.stem for stated in setting.stated}
+    return any(named & fact.stems or len(written & fact.stems) > 1 for fact in _samples(setting))
+
+
+def _with_samples_named(setting: Setting) -> Setting:
+    """“X_i iid” and “X_1 ∼ N(0, 1)”, given apart, say what “X_i iid ∼ N(0, 1)” does."""
+    for fact in _samples(setting):
+        listed = {name.stem for name in fact.names if name.kind in t.RANDOM}
+        about = [draw for draw in setting.draws if member(draw.targets[0]).stem in listed]
+        sample = [draw for draw in about if draw.source == t.OPEN]
+        members = [member(draw.targets[0]) for draw in sample]
+        named = [
+            draw
+            for draw in about
+            if isinstance(draw.source, t.Distribution)
+            and any(_may_be(member(draw.targets[0]), name) for name in members)
+        ]
+        setting = _with_densities_shared(setting, members)
+        if not named:
+            continue
+        source, given = named[0].source, named[0].given
+        if any(draw.source != source for draw in named) or (source.loose and not fact.given):
+            said = f"{', '.join(name.key for name in members)} iid"
+            setting = replace(setting, unused=(*setting.unused, said))
+            continue
+        drawn = (replace(draw, source=source, given=given) for draw in sample)
+        is_whole = any(map(_is_general, members))
+        covered = [d for d in named if is_whole or member(d.targets[0]).key in {m.key for m in members}]
+        kept = (draw for draw in setting.draws if draw not in (*sample, *covered))
+        setting = replace(setting, draws=(*kept, *drawn))
+    return setting
+
+
+def _with_densities_shared(setting: Setting, members: list[Name]) -> Setting:
+    """The density that is written for X is also that of the Y of “X, Y iid”."""
+    stems = {stated.variable.stem for stated in setting.stated}
+    written = [stated for stated in setting.stated if stated.variable in members]
+    shared = (replace(s, variable=name) for s in written for name in members if name.stem not in stems)
+    return replace(setting, stated=(*setting.stated, *shared))
+
+
+def _is_general(name: Name) -> bool:
+    return not name.children or any(part.free for part in name.children)
+
+
+def _may_be(first: Name, second: Name) -> bool:
+    """Whether one is the other, or either stands for any member of their family."""
+    is_general = _is_general(first) or _is_general(second)
+    return first.key == second.key or (first.stem == second.stem and is_general)
 
 
 def _with_means_named(setting: Setting) -> Setting:
