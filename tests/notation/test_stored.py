@@ -1,14 +1,18 @@
 """Keys that released copies hold keep their meaning: a change to the worlds must raise `GENERATOR`."""
 
+import base64
 import json
+import zlib
 from pathlib import Path
 
 import pytest
 
 from bpl_kernel.notation.comparing.comparison import Comparison
 from bpl_kernel.notation.comparing.probe import Probe
+from bpl_kernel.notation.comparing.question import question_for
 from bpl_kernel.notation.comparing.seen import Match
-from bpl_kernel.notation.comparing.stored import opened
+from bpl_kernel.notation.comparing.stored import opened, stored, unpacked
+from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.reading.reader import read
 
 STORED = Path(__file__).with_name("cases") / "stored.jsonl"
@@ -26,3 +30,11 @@ def test_todays_worlds_give_every_stored_value_and_verdict(case):
     for answer, verdict in case["verdicts"].items():
         found = Comparison(question, answer)
         assert (found.equivalent, found.decided) == (verdict == "=", verdict != "…"), answer
+
+
+def test_a_copy_whose_sample_lacked_its_distribution_leaves_the_answer_to_marking():
+    given = ("X_i iid", "X_i ~ Bernoulli(p)")
+    data = unpacked(stored(question_for("E[X_1 X_2]", given)))
+    data.pop("samples", None)
+    with pytest.raises(NotComputable, match="another version"):
+        opened(base64.b64encode(zlib.compress(json.dumps(data).encode())).decode(), given)

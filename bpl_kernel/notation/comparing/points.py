@@ -1,7 +1,8 @@
 """A key's value in each trial. Marking works these out from its formula; a student's copy has them stored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from itertools import islice, tee
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import sign
 from bpl_kernel.notation.comparing.mistakes import ASSUMPTIONS, variants
-from bpl_kernel.notation.comparing.probe import Probe, fingerprint
+from bpl_kernel.notation.comparing.probe import MAX_ATOMS, Probe, fingerprint
 from bpl_kernel.notation.comparing.seen import Match, Seen, matching
 from bpl_kernel.notation.constructs.catalogue import FAMILIES
 from bpl_kernel.notation.errors import (
@@ -21,7 +22,7 @@ from bpl_kernel.notation.errors import (
     TooLarge,
     Undefined,
 )
-from bpl_kernel.notation.models import breakpoints
+from bpl_kernel.notation.models import breakpoints, tails
 from bpl_kernel.notation.models.facts import indices_of, random_names
 from bpl_kernel.notation.models.plan import Plan
 from bpl_kernel.notation.models.trial import NewAtom, Rejected, Trial
@@ -74,6 +75,10 @@ class Key(ABC):
     def has_gaps(self, gaps: Sequence[Node]) -> bool:
         """Whether the key bends wherever these do."""
 
+    @abstractmethod
+    def is_blind(self) -> bool:
+        """Whether it varies only in samples that are too large to work out."""
+
     def matches(self, expected: Seen, actual: Seen) -> Match:
         return matching(expected, actual)
 
@@ -101,6 +106,10 @@ class Key(ABC):
 def gap_shapes(gaps: Sequence[Node]) -> set[str]:
     """Text for each gap that ignores which way round it is."""
     return {min(shape(gap), shape(t.minus(gap.children[1].children[0], gap.children[0]))) for gap in gaps}
+
+
+def _are_flat(points: Iterable[Point]) -> bool:
+    return sum(bool(sign(x) and sign(x - 1)) for _, seen in points for x in seen.values) < 2
 
 
 class OpenKey(Key):
@@ -257,7 +266,37 @@ class OpenKey(Key):
             *found[:MAX_EDGES],
             *(Trial("far", n) for n in range(far)),
             *(Trial("nice", n) for n in range(nice)),
+            *self._far_out(),
         ]
+
+    @cached_property
+    def _sizes_needed(self) -> list[tuple[str, int]]:
+        """Where the key is 0 or 1 in every small sample, because its total cannot reach a bound."""
+        sizes = tails.sample_sizes(self.setting, self.plan, self.formula)
+        return sizes if sizes and _are_flat(islice(self.generic(), 4)) else []
+
+    def is_blind(self) -> bool:
+        return bool(self._sizes_needed) and _are_flat(self.special())
+
+    def _far_out(self) -> Iterator[Trial]:
+        for number, (count, size) in enumerate(self._sizes_needed):
+            if size <= MAX_ATOMS:
+                yield Trial("generic", number, ((count, size),))
+        formulas = [self.formula, *self.others]
+        if self.plan.shapes and self.plan.far >= tails.LARGE:
+            yield from (Trial("scaled", number) for number in range(6))
+        scores = tails.scores(self.setting, formulas)
+        bends = tails.hidden_bends(self.setting, formulas, self.gaps)
+        worlds = []
+        for number in range(12 if scores or bends else 0):
+            with suppress(Rejected, NotationError, NewAtom):
+                worlds.append(self.probe.world(Trial("generic", number, atoms=self.atoms)))
+            if len(worlds) == 3:
+                break
+        if worlds:
+            scale = tails.largest([*formulas, *self.setting.facts])
+            yield from islice(breakpoints.around(worlds[0], bends, self.on_roots, scale), MAX_EDGES // 3)
+            yield from dict.fromkeys(tails.middles(worlds, formulas, scores))
 
     def special(self) -> Iterator[Point]:
         if not self.varies:

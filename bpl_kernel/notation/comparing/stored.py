@@ -8,7 +8,7 @@ from dataclasses import astuple
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from bpl_kernel.notation.arithmetic.scalars import EXACT, Approx, Scalar, mp, tidy
@@ -17,7 +17,7 @@ from bpl_kernel.notation.comparing.probe import TRIAL_STEPS
 from bpl_kernel.notation.comparing.question import Question
 from bpl_kernel.notation.comparing.seen import Match, Seen, matching
 from bpl_kernel.notation.errors import NotComputable
-from bpl_kernel.notation.giving.gathering import setting_with
+from bpl_kernel.notation.giving.gathering import names_a_sample_apart, setting_with
 from bpl_kernel.notation.models.plan import STEPPED, Plan
 from bpl_kernel.notation.models.trial import Trial
 from bpl_kernel.notation.setting import Setting
@@ -106,7 +106,10 @@ def stored(question: Question) -> str:
     # More trials than the key needs, because an answer may have a root or an |x| where the key has none.
     special = list(key.special())
     deciding = list(key.deciding(STEPPED))
-    groups = [deciding[: len(deciding) - len(special)], special, list(islice(key.on_paper(), 16))]
+    # Scaled trials are kept apart, where a reader that cannot make their worlds does not look.
+    scaled = [point for point in special if point[0].style == "scaled"]
+    usual = [point for point in special if point[0].style != "scaled"]
+    groups = [deciding[: len(deciding) - len(special)], usual, list(islice(key.on_paper(), 16))]
     finer = [
         (trial, seen)
         for trial, coarse in deciding
@@ -134,6 +137,7 @@ def stored(question: Question) -> str:
     data = {
         "generator": GENERATOR,
         "further": True,
+        "samples": True,
         "symbols": _encoded([dict(symbols.plain), dict(symbols.called), symbols.sequences]),
         "question": _encoded(
             [question.sort, question.label, question.only, question.within, question.listed]
@@ -142,10 +146,12 @@ def stored(question: Question) -> str:
         "shape": digest(shape(key.written)),
         "gaps": sorted(map(digest, gap_shapes(key.gaps))),
         "hidden": hidden,
+        "blind": key.is_blind(),
         "attempts": key.attempts,
         "problem": key.problem.problem if key.problem and not deciding else "",
         "points": [
-            [_encoded([astuple(trial), kept(seen)]) for trial, seen in group] for group in (*groups, finer)
+            [_encoded([astuple(trial), kept(seen)]) for trial, seen in group]
+            for group in (*groups, finer, scaled)
         ],
         "slips": [
             _encoded([name, astuple(a), astuple(b), digest(found)]) for name, a, b, found in key.slips()
@@ -186,7 +192,7 @@ class StoredKey(Key):
         return iter(self.groups[0])
 
     def special(self) -> Iterator[Point]:
-        return iter(self.groups[1])
+        return chain(self.groups[1], *self.groups[4:])
 
     def on_paper(self) -> Iterator[Point]:
         return iter(self.groups[2])
@@ -202,6 +208,9 @@ class StoredKey(Key):
 
     def has_gaps(self, gaps: Sequence[Node]) -> bool:
         return set(map(digest, gap_shapes(gaps))) <= set(self.data["gaps"])
+
+    def is_blind(self) -> bool:
+        return bool(self.data.get("blind"))
 
     def disguise(self, text: str) -> str:
         return digest(text)
@@ -226,16 +235,22 @@ class StoredKey(Key):
         return None if self.data["hidden"] else expected.shown(digits)
 
 
+def _outdated() -> NotComputable:
+    return NotComputable(
+        "This copy was built with another version of Chambers.", "A fresh copy can check it."
+    )
+
+
 @lru_cache(maxsize=256)
 def opened(text: str, given: Iterable[str]) -> Question:
     data = unpacked(text)
     if data.get("generator") != GENERATOR:
-        raise NotComputable(
-            "This copy was built with another version of Chambers.", "A fresh copy can check it."
-        )
+        raise _outdated()
     plain, called, sequences = _decoded(data["symbols"])
     plain, called = ({key: Known(*known) for key, known in table.items()} for table in (plain, called))
     sort, label, only, within, listed = _decoded(data["question"])
     symbols = Symbols(plain, called, sequences)
     setting = setting_with([*given, *filter(None, [within])], symbols, "further" in data)
+    if "samples" not in data and names_a_sample_apart(setting):
+        raise _outdated()
     return Question(setting, StoredKey(data, setting), sort, label, only, within, listed)

@@ -162,19 +162,24 @@ def _points(roots: dict[Fraction, bool], kind: str, on_roots: bool) -> list[Exac
     return sorted({tidy(x) for x in found if low < x < high})
 
 
-def around(world: TrialWorld, formulas: Sequence[Node], on_roots: bool) -> Iterator[Trial]:
-    """Variations of the world's trial. A real constant is put exactly on a breakpoint only if `on_roots`."""
+def around(
+    world: TrialWorld, formulas: Sequence[Node], on_roots: bool, scale: Fraction = Fraction(1)
+) -> Iterator[Trial]:
+    """Variations of the world's trial. A real constant is put exactly on a breakpoint only if `on_roots`.
+
+    Breakpoints are sought out to many times `scale`, or the plan's `far`.
+    """
     found: dict[tuple[str, str], dict[Fraction, bool]] = {}
     all_gaps = list(dict.fromkeys(gap for formula in formulas for gap in gaps(world.setting, formula)))
     bound = {name.key for formula in formulas for node in formula.nodes for name in node.binds} - {
         name.key for formula in formulas for name in formula.free
     }
     for gap in all_gaps[:MAX_GAPS]:
-        names = _unknowns(world.setting, gap)
+        names = unknowns(world.setting, gap)
         variables = [
             name
             for name in names
-            if name.kind == "variable" and name in _unknowns(world.setting, gap, loose=True)
+            if name.kind == "variable" and name in unknowns(world.setting, gap, loose=True)
         ]
         for name in variables or [
             name
@@ -198,7 +203,7 @@ def around(world: TrialWorld, formulas: Sequence[Node], on_roots: bool) -> Itera
                 except (NotationError, NewAtom, Rejected, OverflowError):
                     return None
 
-            if key and (roots := dict(_roots(height, name.kind, max(world.plan.far, Fraction(1))))):
+            if key and (roots := dict(_roots(height, name.kind, max(world.plan.far, scale)))):
                 found.setdefault((key, name.kind), {}).update(roots)
     for (key, kind), roots in found.items():
         points = _points(roots, kind, on_roots or kind == "variable")
@@ -211,13 +216,13 @@ def around(world: TrialWorld, formulas: Sequence[Node], on_roots: bool) -> Itera
             yield from (replace(world.trial, fixed=((key, point),)) for point in points)
 
 
-def _unknowns(setting: Setting, node: Node, loose: bool = False, depth: int = 0) -> list[Name]:
+def unknowns(setting: Setting, node: Node, loose: bool = False, depth: int = 0) -> list[Name]:
     found: list[Name] = []
     for name in node.loose if loose else node.free:
         definitions = [
             d for d in setting.defined.get(name.stem, ()) if d.name.key == name.key and d.parameters is None
         ]
         found += (
-            _unknowns(setting, definitions[0].body, loose, depth + 1) if definitions and depth < 4 else [name]
+            unknowns(setting, definitions[0].body, loose, depth + 1) if definitions and depth < 4 else [name]
         )
     return list(dict.fromkeys(found))

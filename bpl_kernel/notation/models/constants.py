@@ -111,12 +111,15 @@ def between(
     return tidy(low + size if low is not None else (high or 0) - size)  # type: ignore[no-any-return]
 
 
-def array_for(trial: Trial, kind: str, key: str, shape: tuple[int, ...]) -> Array:
+def array_for(trial: Trial, plan: Plan, kind: str, key: str, shape: tuple[int, ...]) -> Array:
     def entry(position: int) -> Exact:
         roll = trial.roll("entry", key, position)
         if trial.on_paper:
             return (1, 2, -1, 0, 3, 1, 2)[roll % 7]
-        return Fraction((1 + roll % 17) * (-1 if trial.number % 4 and roll // 32 % 2 else 1), 8)
+        usual = Fraction((1 + roll % 17) * (-1 if trial.number % 4 and roll // 32 % 2 else 1), 8)
+        if trial.style == "scaled":
+            return usual * 3 * plan.far if trial.number < 4 else usual / (8 * plan.far)
+        return usual
 
     found = Array(shape, [entry(position) for position in range(math.prod(shape))])
     if kind != "covariance":

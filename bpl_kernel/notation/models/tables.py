@@ -54,7 +54,7 @@ class Builder:
                 self.ev, Name(key.partition("_")[0], kind, index=(t.OPEN,) * ("_" in key))
             )
             return [
-                array_for(trial, kind, f"{name} {at}", shape)
+                array_for(trial, self.plan, kind, f"{name} {at}", shape)
                 for at in range(max(size, shape[0] + (self.crowd <= 2)))
             ]
         limits = self.about(self.setting.always, [key]) if self.setting.always else []

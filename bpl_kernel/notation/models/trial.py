@@ -23,6 +23,7 @@ class Trial:
     generic: awkward fractions, which coincide with nothing. nice: halves and small whole numbers. far: beyond
     every number in the formulas, or near the ends of a range. small and die: to be checked on paper.
     independent and disjoint: to recognise those assumptions. constant: nothing varies, so bounds are met.
+    scaled: as generic, with arrays beyond every number in the formulas.
     """
 
     style: str

@@ -232,7 +232,9 @@ class TrialWorld(World):
         if name.kind in ("set", "function", "distribution", "untold"):
             raise NotComputable(f"{key} is not a number here.")
         if name.kind in t.ARRAYS:
-            return bounds.fitted(ev, name, constants.array_for(trial, name.kind, key, self.shape(ev, name)))
+            return bounds.fitted(
+                ev, name, constants.array_for(trial, plan, name.kind, key, self.shape(ev, name))
+            )
         if key in plan.links:
             return self.size(plan.links[key])
         if key in dict(trial.fixed):
