@@ -6,7 +6,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, tee
+from itertools import chain, islice, tee
 
 from bpl_kernel.notation import tree as t
 from bpl_kernel.notation.arithmetic.scalars import sign
@@ -77,7 +77,7 @@ class Key(ABC):
 
     @abstractmethod
     def is_blind(self) -> bool:
-        """Whether it varies only in samples that are too large to work out."""
+        """Whether it varies only in samples that are too large, or too far out, to work out."""
 
     def matches(self, expected: Seen, actual: Seen) -> Match:
         return matching(expected, actual)
@@ -276,7 +276,11 @@ class OpenKey(Key):
         return sizes if sizes and _are_flat(islice(self.generic(), 4)) else []
 
     def is_blind(self) -> bool:
-        return bool(self._sizes_needed) and _are_flat(self.special())
+        if self._sizes_needed:
+            return _are_flat(self.special())
+        powers = (node for node in self.formula.nodes if isinstance(node, t.Call) and node.function == "exp")
+        points = chain(islice(self.generic(), 4), self.special())
+        return any(map(tails.has_large, powers)) and all(s.is_zero and not s.exact for _, s in points)
 
     def _far_out(self) -> Iterator[Trial]:
         for number, (count, size) in enumerate(self._sizes_needed):

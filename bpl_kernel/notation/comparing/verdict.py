@@ -150,7 +150,7 @@ def decide(key: Key, probe: Probe, wanted: int) -> Finding:
     if not relations.agreed:
         return Finding("different", relations.first)
     if key.is_blind():
-        return undecided("The samples in which this varies are too large to test.")
+        return undecided("The samples in which this varies are too large, or too far out, to test.")
     lacking = len(problems) + key.attempts
     if agreed and agreed >= min(3, agreed + lacking) and 3 * agreed >= lacking + len(missing) - agreed:
         return EQUAL

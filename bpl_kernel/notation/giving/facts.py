@@ -91,6 +91,10 @@ def _with_draw(setting: Setting, draw: t.Draw) -> Setting | None:
         return None
     if not isinstance(draw.source, t.Distribution | t.Law) and draw.source != t.OPEN:
         return None
+    if isinstance(draw.source, t.Law) and any(
+        isinstance(slot, t.Slot) and slot.value == slot.variable not in targets for slot in draw.source.slots
+    ):
+        return None  # Y ∼ X
     if (
         len(targets) > 1
         and not draw.manner
