@@ -26,7 +26,7 @@ from bpl_kernel.course.chamber.manifest import open_chamber
 from bpl_kernel.course.formats.notebooks import new_cell, notebook_text, read_notebook
 from bpl_kernel.course.formats.submission import Work, pack
 
-MARKS, READINGS = 40, 7
+MARKS, READINGS = 40, 25
 CELLS = (
     "]exercise half\nkind: number\nask: Heads?\nanswer: 1/2",
     "]exercise why\nkind: written\npoints: 3\nask: Why is $P(A) \\le 1$?\nanswer: It is a share.\n"

@@ -12,7 +12,7 @@ import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bpl_kernel.notation import compare
@@ -20,6 +20,8 @@ from bpl_kernel.notation import compare
 HOMEWORK = Path(__file__).parents[1] / "tests/notation/cases/homework.jsonl"
 CASES = Path(__file__).parents[1] / "tests/notation/cases/notation.jsonl"
 Checker = Callable[[str, str], bool | None]
+Case = dict[str, object]
+Outcome = tuple[bool | None, float]
 
 
 def forget() -> None:
@@ -54,21 +56,32 @@ def sympy(key: str, answer: str) -> bool:
     return bool(first == second or simplify(first - second) == 0)
 
 
-def measure(name: str, checker: Checker, cases: list[dict[str, object]]) -> float:
-    checker("1", "2")  # imports, and building the parser
+def timed(checker: Checker, case: Case) -> Outcome:
+    forget()
+    start = time.perf_counter()
+    try:
+        verdict = checker(str(case["key"]), str(case["answer"]))
+    except Exception:  # the peers raise errors of many kinds
+        verdict = None
+    return verdict, time.perf_counter() - start
+
+
+def measure(checkers: dict[str, Checker], cases: list[Case]) -> list[float]:
+    """Each checker's median seconds. They take turns at each pair, so that they share any noise."""
+    for checker in checkers.values():
+        checker("1", "2")  # imports, and building the parser
+    rounds = [[timed(checker, case) for checker in checkers.values()] for case in cases]
+    columns = zip(*rounds, strict=True)
+    return [report(name, outcomes, cases) for name, outcomes in zip(checkers, columns, strict=True)]
+
+
+def report(name: str, outcomes: Sequence[Outcome], cases: list[Case]) -> float:
     right = accepted = unread = 0
-    times = []
-    for case in cases:
-        forget()
-        start = time.perf_counter()
-        try:
-            verdict = checker(str(case["key"]), str(case["answer"]))
-        except Exception:  # the peers raise errors of many kinds
-            verdict = None
-        times.append(time.perf_counter() - start)
+    for (verdict, _), case in zip(outcomes, cases, strict=True):
         right += verdict == case["equivalent"]
         accepted += verdict is True and not case["equivalent"]
         unread += verdict is None
+    times = [seconds for _, seconds in outcomes]
     median = statistics.median(times)
     print(
         f"{name:12}{right / len(cases):7.1%}{accepted:18}{len(cases) - right - accepted - unread:18}"
@@ -96,9 +109,7 @@ def main() -> None:
     print(
         f"{len(cases)} pairs\n{'':12}  right  wrongly accepted  wrongly rejected  refused  median ms  most ms"
     )
-    ours = measure("Chambers", chambers, cases)
-    theirs = measure("math-verify", math_verify, cases)
-    measure("SymPy", sympy, cases)
+    ours, theirs, _ = measure({"Chambers": chambers, "math-verify": math_verify, "SymPy": sympy}, cases)
     slow = statistics.quantiles(homework_times(), n=20)[-1]
     print(f"Our median time is {ours / theirs:.2f} of math-verify's (target: at most 0.6).")
     print(f"Our 95th percentile on the homework is {slow / theirs:.1f} times it (target: at most 40).")
