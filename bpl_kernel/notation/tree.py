@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import is_not
 from typing import Any, Self
 
 FONTS = ("bold", "cal", "blackboard", "vec")  # marks that change how a name looks, and not what it names
@@ -87,14 +88,17 @@ class Node:
         return tuple({n.key: n for part in parts for n in part.loose if n.key not in bound}.values())
 
     def map(self, change: Callable[[Node], Node]) -> Self:
-        """A copy with `change` applied to each child."""
+        """With `change` applied to each child. If none changes it is this node, with all that it has kept."""
         parts: dict[str, Any] = {}
         for name in self.__dataclass_fields__:
             part = getattr(self, name)
             if isinstance(part, Node):
-                parts[name] = change(part)
+                if (changed := change(part)) is not part:
+                    parts[name] = changed
             elif isinstance(part, tuple) and part and isinstance(part[0], Node):
-                parts[name] = tuple(map(change, part))
+                items = tuple(map(change, part))
+                if any(map(is_not, items, part)):
+                    parts[name] = items
         return replace(self, **parts) if parts else self
 
 
