@@ -178,6 +178,8 @@ def growth(targets: Targets) -> None:
 class Kernel:
     def __init__(self, folder: str) -> None:
         self.manager, self.client = start_new_kernel(kernel_name="bpl-chambers", cwd=folder)
+        # A drag is read only once it is over, and a full queue would drop its last frames.
+        self.client.iopub_channel.socket.rcvhwm = 0
 
     def send(self, kind: str, content: dict[str, Any], **metadata: str) -> str:
         message = self.client.session.msg(kind, content, metadata=metadata)

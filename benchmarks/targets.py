@@ -19,6 +19,10 @@ class Targets:
         sys.exit(int(self._missed))
 
 
+def _parent(process: psutil.Process) -> psutil.Process:
+    return psutil.Process(process.ppid())
+
+
 class PeakMemory(threading.Thread):
     """The most megabytes resident in a process, and with `family` in its descendants too, until it ends."""
 
@@ -32,7 +36,10 @@ class PeakMemory(threading.Thread):
     def run(self) -> None:
         while not self._done.wait(0.1):
             with contextlib.suppress(psutil.Error):
-                processes = [self._process, *(self._process.children(recursive=True) if self._family else ())]
+                children = self._process.children(recursive=True) if self._family else []
+                # Between vfork and exec, a child reports its parent's memory as its own.
+                started = [child for child in children if child.cmdline() != _parent(child).cmdline()]
+                processes = [self._process, *started]
                 self._peak = max(self._peak, sum(process.memory_info().rss for process in processes))
 
     def megabytes(self) -> float:
