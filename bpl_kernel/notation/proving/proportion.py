@@ -13,7 +13,7 @@ from bpl_kernel.notation.models.trial import NewAtom, Rejected
 from bpl_kernel.notation.models.world import TrialWorld
 from bpl_kernel.notation.proving.truth import Bench, Truth
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values import binders
+from bpl_kernel.notation.values import domains
 from bpl_kernel.notation.values.constant import guarded
 from bpl_kernel.notation.values.evaluator import Evaluator
 
@@ -55,7 +55,7 @@ def _ratios(world: TrialWorld, name: Name, variable: Node, a: Node, b: Node) -> 
             ev.value(other)
     found = []
     for value in _values(world, name, variable):
-        top, bottom = (binders.at(ev, name, value, partial(ev.scalar, side)) for side in (a, b))
+        top, bottom = (domains.at(ev, name, value, partial(ev.scalar, side)) for side in (a, b))
         if sign(top) or sign(bottom):
             found.append((value, divide(top, bottom)))
     return found

@@ -12,7 +12,7 @@ from bpl_kernel.notation.models.trial import Trial
 from bpl_kernel.notation.models.world import TrialWorld, is_outside
 from bpl_kernel.notation.setting import Setting, member, name_of
 from bpl_kernel.notation.tree import Name
-from bpl_kernel.notation.values.chance import source_for
+from bpl_kernel.notation.values.conditioning import source_for
 from bpl_kernel.notation.values.sources import Named
 from bpl_kernel.notation.values.table import Row, Table
 

@@ -21,8 +21,8 @@ from bpl_kernel.notation.arithmetic.scalars import (
 )
 from bpl_kernel.notation.errors import NotComputable
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values.binders import at
 from bpl_kernel.notation.values.context import Context
+from bpl_kernel.notation.values.domains import at
 from bpl_kernel.notation.values.limits import slope
 
 _TAGS = count(1)

@@ -12,7 +12,7 @@ from bpl_kernel.notation.arithmetic.scalars import EXACT, Scalar, divide, is_bat
 from bpl_kernel.notation.constructs.catalogue import FUNCTIONS
 from bpl_kernel.notation.errors import MAX_BITS, Budget, Misshapen, NotComputable, OutOfDomain, Undefined
 from bpl_kernel.notation.tree import Name, Node
-from bpl_kernel.notation.values import binders, chance, derivatives, lookup, relations, shortcuts
+from bpl_kernel.notation.values import binders, chance, derivatives, domains, lookup, relations, shortcuts
 from bpl_kernel.notation.values.context import Context, World
 from bpl_kernel.notation.values.sources import named
 
@@ -70,7 +70,7 @@ class Evaluator(Context):
         for item in items:
             if isinstance(item, t.Big) and item.operator == "list" and isinstance(item.name, Name):
                 found += [
-                    t.substitute(item.body, {item.name.key: t.number(k)}) for k in binders.chosen(self, item)
+                    t.substitute(item.body, {item.name.key: t.number(k)}) for k in domains.chosen(self, item)
                 ]
             else:
                 found.append(item)
