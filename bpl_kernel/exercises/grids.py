@@ -19,7 +19,7 @@ _WRAPPING = re.compile(
 )
 _LABEL = re.compile(r"[^=\n]{1,40}[=∈]\s*(?=\S)|(np\.)?(array|matrix)(?=\()|c(?=\()")
 _INTERVAL = re.compile(
-    r"(?:from |between )?([^,;\n]+?)\s*(±|\\pm\b|\+/-| to | and )\s*([^,;\n]+)", re.IGNORECASE
+    r"(?:from |between )?([^,;\n]+?)\s*(±|\\pm\b|\+/-|\+- | to | and )\s*([^,;\n]+)", re.IGNORECASE
 )
 _LESS, _MORE = r"(≤|<=|\\leq?\b|<)", r"(≥|>=|\\geq?\b|>)"
 _VARIABLE = r"\s*\\?[^\W\d]+\s*"

@@ -101,7 +101,7 @@ def test_an_endless_power_or_nesting_is_refused(mark):
 
 def test_intervals(mark):
     interval = "kind: table\ntolerance: 0.01\nanswer: [0.4, 0.6]"
-    for answer in ("(0.401, 0.599)", "0.5 ± 0.1", "Between 0.4 and 0.6", "0.4 ≤ p ≤ 0.6"):
+    for answer in ("(0.401, 0.599)", "0.5 ± 0.1", "0.5 +- 0.1", "Between 0.4 and 0.6", "0.4 ≤ p ≤ 0.6"):
         assert mark(interval, answer).state == "right"
     half_open = "kind: table\nanswer: [0, ∞)"
     assert [mark(half_open, text).score for text in ("y ≥ 0", "(0, inf)", "[0, -∞)")] == [1, 0.5, 0.5]

@@ -179,6 +179,8 @@ class _Lexer:
         follows_operand = self.last.type in _ENDS_OPERAND
         if self.lenient and self.text.startswith("&&", self.at) and "\\" in self.text:
             self.emit("AMP", "&", length)
+        elif self.text.startswith("+- ", self.at):  # x+-1 adds a negative number
+            self.emit("SIGN", "±", 2)
         elif (
             type == "OPERATOR"
             and text in ("and", "or")

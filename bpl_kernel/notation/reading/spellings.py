@@ -14,7 +14,7 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφ
 _TOKENS = [
     ("SIGN", "+", "+"),
     ("SIGN", "-", "- ¯"),
-    ("SIGN", "±", r"± \pm"),
+    ("SIGN", "±", r"± +/- \pm"),
     ("TIMES", "·", r"· ⋅ ∙ • \cdot \cdotp \bullet \centerdot"),
     ("TIMES", "*", r"* ∗ \ast times"),
     ("TIMES", "×", r"× ✕ ✖ \times"),
