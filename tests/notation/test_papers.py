@@ -198,6 +198,10 @@ def test_text_that_cannot_be_read_points_at_the_fault():
         ("s = \\left| a - b\n\\right|", "s = |a - b|"),
         ("s = \\left| a\nb \\right|", "s = |a b|"),
         ("w = \\frac{1}{n}\n    \\sum_{i=1}^n x_i\n    y_i", r"w = \frac{1}{n} \sum_{i=1}^n x_i y_i"),
+        ("w\n=\n\\frac{1}{n}\n\\sum_{i=1}^n x_i", r"w = \frac{1}{n} \sum_{i=1}^n x_i"),
+        ("w\n= \\frac{1}{n}\n\\,\n\\sum_{i=1}^n x_i", r"w = \frac{1}{n} \sum_{i=1}^n x_i"),
+        ("w = a\n+ \\frac{1}{n}\n\\sum_{i=1}^n x_i", r"w = a + \frac{1}{n} \sum_{i=1}^n x_i"),
+        ("P(x)\n= \\frac{1}{n}\n    y", r"P(x) = \frac{1}{n} y"),
         (r"\operatornamewithlimits{arg\,max}_k f(k)", r"\arg\max_k f(k)"),
         (r"a - \underbrace{b c}_\text{the cost in total}", "a - b c"),
         (r"\underbrace{a b}_{u} \underbrace{- c}_{v}", "a b - c"),
@@ -226,7 +230,14 @@ def test_how_the_source_is_laid_out_changes_nothing(pasted, plain):
 
 
 @pytest.mark.parametrize(
-    "text", ["w = \\sqrt{a}\n    w + 1", "w = \\sqrt{a}\n\\sqrt{b}", "$w = \\sqrt{a}$\n  $\\sqrt{b}$"]
+    "text",
+    [
+        "w = \\sqrt{a}\n    w + 1",
+        "w = \\sqrt{a}\n\\sqrt{b}",
+        "$w = \\sqrt{a}$\n  $\\sqrt{b}$",
+        "w\n=\n\\frac{1}{n}\n\\sum_{i=1}^n w x_i",
+        "w = \\frac{1}{n}\n\n\\sum_{i=1}^n x_i",
+    ],
 )
 def test_a_line_that_can_stand_alone_is_no_factor_of_the_one_above(text):
     assert len(describe(text).words.splitlines()) == 2
@@ -252,6 +263,12 @@ def test_a_line_that_can_stand_alone_is_no_factor_of_the_one_above(text):
         (r"\tilde{\nabla} L(w)", "tilde", "times"),
         (r"\gamma^{\Delta t}", "power", "times"),
         ("G = \\sum_k \\gamma^k\nr(s_k)", "times r of", "equals r"),
+        (r"\int g(y) \mu(dy)", "dy", "d times"),
+        (r"P(Y \in dy \mid X = x) = K(x, dy)", "dy", "d times"),
+        (r"\sin(dx) + f(dx)", "d times x", "dx"),
+        (r"\bar{D}_{KL}(p \| q)", "bar", "times"),
+        (r"P(\bar{X}_n > u) \le e^{-2nu^2}", "n u squared", "nu"),
+        (r"\frac{nu}{nu - 2}", "nu", "times"),
         (r"1 - u[v[j]]", "u of v of j", "times"),
     ],
 )

@@ -8,7 +8,7 @@ from bpl_kernel.notation.reading.calls import all_of, listed
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import is_transpose
 from bpl_kernel.notation.reading.item import END, Item, Row, has, spelling, split
-from bpl_kernel.notation.reading.names import written
+from bpl_kernel.notation.reading.names import marked, written
 from bpl_kernel.notation.reading.operators import Binding, big, bound_name, domain_of, kinds_of, signed_term
 from bpl_kernel.notation.reading.terms import numeric
 from bpl_kernel.notation.tree import Node
@@ -175,6 +175,4 @@ def gradient(r: Reader, item: Item, row: Row) -> Node:
         closed = is_score or (is_call and item.text == "∇" and not after.is_("TIMES", "/"))
     else:
         closed = (row.opens("()", "[]") and not row.peek().scripts) or (is_call and after.text == "∇")
-    found = t.Derivative(sign, names, r.factor(row) if closed else signed_term(r, row))
-    mark = next((mark for mark in item.marks if mark in t.MARKS), "")
-    return t.Phrase((t.Text(f"the {mark} version of"), found)) if mark and r.lenient else found
+    return marked(r, item, t.Derivative(sign, names, r.factor(row) if closed else signed_term(r, row)))

@@ -7,6 +7,7 @@ from bpl_kernel.notation.reading import calculus, calls, chance, operators
 from bpl_kernel.notation.reading.context import Reader
 from bpl_kernel.notation.reading.evidence import spelling_of
 from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Row, has, rows_in, spelling
+from bpl_kernel.notation.reading.names import marked
 from bpl_kernel.notation.reading.scripts import scripted
 from bpl_kernel.notation.symbols import DECLARED, DENSITY
 from bpl_kernel.notation.tree import Name, Node
@@ -223,7 +224,7 @@ def _divergence(r: Reader, item: Item, row: Row) -> Node | None:
     if item.text not in ("D", "d") or not row.opens(*calls.BRACKETS):
         return None
     if below in ("KL", "JS", "JSD") or (not below and any(part.is_("MID", "‖") for part in row.peek().parts)):
-        return chance.information(r, item, "JSD" if below.startswith("J") else "KL", row)
+        return marked(r, item, chance.information(r, item, "JSD" if below.startswith("J") else "KL", row))
     return None
 
 

@@ -1,16 +1,18 @@
-"""The habits of papers: remarks, wrapped lines, ΔW as one name, f ∘ g, and raised labels."""
+"""The habits of papers: remarks, ΔW as one name, f ∘ g, and raised labels."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Script, has, rows_in, spelling, split
+from bpl_kernel.notation.reading.item import END, OPERANDS, Item, Items, Script, has, rows_in, spelling
+from bpl_kernel.notation.reading.wraps import without_wraps
 from bpl_kernel.notation.symbols import DECLARED, SUPPLIED, Symbols
 
 _FUNCTIONS = frozenset("fghφψσTFG…")
 _REASONS = re.compile(r"(?i)by|because|since|using|from|due|see|note|recall|definition|chain|bayes|jensen|eq")
 RATES = frozenset("γβλαρηpqer")  # the letters that papers raise to powers
 _PAUSES = ("GAP", "AMP", "COMMA")
+_MEASURES = frozenset("PQFGKμνπλ")
 
 
 def as_in_papers(items: Items, known: Collection[str]) -> Items:
@@ -25,11 +27,13 @@ def as_in_papers(items: Items, known: Collection[str]) -> Items:
         for item in row:
             item.scripts = [part for script in item.scripts for part in _apart(item, script)]
         row[:] = _with_convolutions(row) if is_latex else row
+        if "d" not in known:
+            _name_measured_sets(row)
         row[:] = _with_words(
             _with_changes_named(row, changes, differentials=row is items and not is_integral)
         )
     _join_acronyms(rows, known)
-    return _without_wraps(_without_remarks(_with_name_joined(items)))
+    return without_wraps(_without_remarks(_with_name_joined(items)))
 
 
 def _apart(item: Item, script: Script) -> list[Script]:
@@ -117,41 +121,6 @@ def _with_name_joined(items: Items) -> Items:
     return [Item("NAME", word, letters[0].at, scripts=letters[-1].scripts), *call, *rest]
 
 
-def _without_wraps(items: Items) -> Items:
-    """Joins the lines that LaTeX source was only wrapped between."""
-    lines, ends = split(items, lambda item: item.type == "LINE")
-    found, previous = list(lines[0]), lines[0]
-    defined: set[str] = set()
-    for end, line in zip(ends, lines[1:], strict=True):
-        defined |= {previous[0].text} if has(previous, "LINK") else set()
-        is_wrapped = bool(line and previous) and _is_wrapped(previous, line, defined, end)
-        found += line if is_wrapped else [end, *line]
-        is_unfinished = has(previous[-1:], "OPERATOR", "SIGN", "TIMES", "LINK")
-        previous = [*previous, *line] if is_wrapped or is_unfinished else line
-    return found
-
-
-def _is_wrapped(previous: Items, line: Items, defined: set[str], end: Item) -> bool:
-    """A line that follows a definition and makes no use of it is the rest of that definition.
-
-    So is an indented one that follows any other equation, unless that gives a probability or a moment.
-    """
-    if not any("command" in item.marks for row in rows_in([*previous, *line]) for item in row):
-        return False
-    if not has(previous, "LINK"):
-        return previous[-1].type == "NAME" and bool(previous[-1].script("_")) and line[0].is_("GROUP", "()")
-    is_open = previous[-1].type in OPERANDS and any(item.is_("LINK", "=") for item in previous)
-    is_call = line[0].type == "NAME" and any(item.is_("GROUP", "()") for item in line[1:2])
-    is_factor = is_call or line[0].type in ("OPERATOR", "FUNCTION", "PAIR", "GROUP", "TABLE")
-    is_factor = is_factor and line[0].text not in "PE"
-    used = {item.text for row in rows_in(line) for item in row if item.type == "NAME"}
-    if not is_open or has(line, "LINK") or defined & used:
-        return False
-    if "indented" in end.marks and previous[0].type != "OPERATOR" and not has(line, "KEYWORD"):
-        return line[0].type in ("NAME", "NUMBER") or is_factor
-    return is_factor and previous[0].type == "NAME" and sum(item.type == "LINK" for item in previous) == 1
-
-
 def _word(text: str, at: Item) -> Item:
     return Item("TEXT", text, at.at, True)
 
@@ -183,6 +152,20 @@ def _with_changes_named(row: Items, changes: Collection[str], differentials: boo
             found.pop()
         found.append(item)
     return found
+
+
+def _name_measured_sets(row: Items) -> None:
+    """The dx of μ(dx), K(y, dx) and P(X ∈ dx) is one name."""
+    for measure, group in pairwise(row):
+        if measure.text not in _MEASURES or not group.is_("GROUP", "()"):
+            continue
+        parts = [END, *group.parts, END]
+        for at in reversed(range(1, len(parts) - 2)):
+            before, after = parts[at - 1], parts[at + 2]
+            starts = before.type in ("END", "COMMA") or before.is_("LINK", "∈")
+            if starts and parts[at].is_("NAME", "d") and after.type in ("END", "COMMA", "MID"):
+                parts[at : at + 2] = _with_changes_named(parts[at : at + 2], "d", differentials=True)
+        group.parts = parts[1:-1]
 
 
 def _is_function(item: Item) -> bool:

@@ -60,6 +60,8 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     ours = all(letter in known for letter in run)
     if lenient and not ours and _is_acronym(run):
         return [("NAME", run, len(run))]
+    if ours and run in ("mu", "nu") and WORDS[run][1] not in known:
+        return [("NAME", letter, 1) for letter in run]
     if (spelled := word_spelled(run)) and (called or not (run == "kl" or (ours and spelled[0] == "FAMILY"))):
         return [(*spelled, len(run))]
     found = _ACCENTED.fullmatch(run)

@@ -27,6 +27,7 @@ from bpl_kernel.notation.reading.spellings import (
 
 _SIGN = re.compile("|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True))))
 _LETTERS = re.compile("[A-Za-z]+")
+_LONE_LETTER = re.compile(r"(?<![A-Za-z\\])[a-z](?![A-Za-z])")
 _COMMAND = re.compile(r"\\([A-Za-z]+|.|$)", re.DOTALL)
 _FONT_BODY = re.compile(r"\*?\s*(?:\{\s*([^\W_]|[A-Za-z]+(?:-[A-Za-z]+)*)\s*\}|([A-Za-z01]))")
 _BOLD_PRODUCT = re.compile(r"\{(?:[A-Z]{2,3}|[A-Z]{1,2}[bhuvwxyz])\}")  # a bold Wx
@@ -50,6 +51,7 @@ _PHRASES = re.compile(
     r"|(?P<chance>(?:with|w/) prob(?:ability\b|\b\.?)|w\.p\.)|(?P<other>o\.w\.?|o/w|ow\b)"
 )
 _ARGUMENT = re.compile(r"\{(?!\s*[}^_(]|\s*\\left)")
+_ONLY_SPACING = re.compile(r"\n[ \t]*(?:\\[,;:!][ \t]*)+\n")
 _ATTACHED = re.compile(r"\s{0,200}[{^_]")
 _INDENT = re.compile(r"\n([ \t]+)(?![\s$]|\\[(\[]|\\begin)")
 _MARKED = {"lvert": ("opening",), "lVert": ("opening",), "circ": ("ring",)}
@@ -160,9 +162,11 @@ class _Lexer:
                 raise NotationError(f"{shown} is not part of this notation.", advice, self.origins[self.at])
 
     def is_mid_formula(self) -> bool:
-        """Whether this new line is between \\left and \\right, or before an argument or a script."""
+        """Whether this new line is inside \\left … \\right, or before an argument, a script or spacing."""
         is_attached = self.last.is_("CLOSE", "}") and bool(_ATTACHED.match(self.text, self.at))
-        return self.lenient and (self.unclosed > 0 or is_attached)
+        return self.lenient and (
+            self.unclosed > 0 or is_attached or bool(_ONLY_SPACING.match(self.text, self.at))
+        )
 
     def is_indented(self) -> bool:
         """Whether the next line of this LaTeX starts further in than another, and opens no display."""
@@ -285,6 +289,8 @@ class _Lexer:
 
     def letters_known(self, run: str) -> Collection[str]:
         """The question's names; and for a longer run, the indices that sums bring in: Σ_i Σ_j Σ_k ijk."""
+        if run in ("mu", "nu") and self.lenient and "\\" in self.text:  # LaTeX's own would be \nu
+            return {*self.known, *_LONE_LETTER.findall(self.text)}
         if len(run) < 3:
             return self.known
         return {

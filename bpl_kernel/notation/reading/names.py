@@ -213,3 +213,9 @@ def _alone(r: Reader, item: Item) -> bool:
         and not has(r.items, "JOIN", "NOT")
         and not any(other.text in ("P", "⊥", "⊆", "∅") for other in r.items)
     )
+
+
+def marked(r: Reader, operator: Item, result: Node) -> Node:
+    """In a paper, an accent on an operator makes another one, which can only be said."""
+    mark = next((mark for mark in operator.marks if mark in t.MARKS), "")
+    return t.Phrase((t.Text(f"the {mark} version of"), result)) if mark and r.lenient else result
