@@ -265,6 +265,8 @@ def test_a_line_that_can_stand_alone_is_no_factor_of_the_one_above(text):
         ("G = \\sum_k \\gamma^k\nr(s_k)", "times r of", "equals r"),
         (r"\int g(y) \mu(dy)", "dy", "d times"),
         (r"P(Y \in dy \mid X = x) = K(x, dy)", "dy", "d times"),
+        (r"P(MCC > 0.5)", "MCC", "times"),
+        (r"K(MCC, dy)", "MCC and dy", "times"),
         (r"\sin(dx) + f(dx)", "d times x", "dx"),
         (r"\bar{D}_{KL}(p \| q)", "bar", "times"),
         (r"P(\bar{X}_n > u) \le e^{-2nu^2}", "n u squared", "nu"),

@@ -157,15 +157,15 @@ def _with_changes_named(row: Items, changes: Collection[str], differentials: boo
 def _name_measured_sets(row: Items) -> None:
     """The dx of μ(dx), K(y, dx) and P(X ∈ dx) is one name."""
     for measure, group in pairwise(row):
-        if measure.text not in _MEASURES or not group.is_("GROUP", "()"):
+        parts = group.parts  # changed in place, since later habits hold the same list
+        if measure.text not in _MEASURES or not group.is_("GROUP", "()") or not isinstance(parts, list):
             continue
-        parts = [END, *group.parts, END]
-        for at in reversed(range(1, len(parts) - 2)):
-            before, after = parts[at - 1], parts[at + 2]
+        padded = [END, *parts, END]
+        for at in reversed(range(len(parts) - 1)):
+            before, after = padded[at], padded[at + 3]
             starts = before.type in ("END", "COMMA") or before.is_("LINK", "∈")
             if starts and parts[at].is_("NAME", "d") and after.type in ("END", "COMMA", "MID"):
                 parts[at : at + 2] = _with_changes_named(parts[at : at + 2], "d", differentials=True)
-        group.parts = parts[1:-1]
 
 
 def _is_function(item: Item) -> bool:
