@@ -6,6 +6,7 @@ from collections.abc import Collection
 from bpl_kernel.notation.reading.spellings import WORDS, word_spelled
 
 INDEX_LETTERS = frozenset("ijklmnt")
+GREEK_OR_PRODUCT = ("mu", "nu")  # a product where both letters are names
 # Letters that people multiply by writing them side by side. A longer run with any other letter is a word.
 _PRODUCT = re.compile("(?:[abcfgkmnpqrxyzABCEFHNPUWXYZ]|(?<=[A-Z])u(?=[A-Z]))*(?:d[xyztuv])*")
 _INSIDE = {
@@ -60,7 +61,7 @@ def split_letters(run: str, known: Collection[str], called: bool, lenient: bool)
     ours = all(letter in known for letter in run)
     if lenient and not ours and _is_acronym(run):
         return [("NAME", run, len(run))]
-    if ours and run in ("mu", "nu") and WORDS[run][1] not in known:
+    if ours and run in GREEK_OR_PRODUCT and WORDS[run][1] not in known:
         return [("NAME", letter, 1) for letter in run]
     if (spelled := word_spelled(run)) and (called or not (run == "kl" or (ours and spelled[0] == "FAMILY"))):
         return [(*spelled, len(run))]

@@ -9,7 +9,12 @@ from itertools import pairwise
 
 from bpl_kernel.notation.errors import NotationError
 from bpl_kernel.notation.reading.item import END, Item, Items
-from bpl_kernel.notation.reading.letters import split_letters, split_subscript, unbraced_subscript
+from bpl_kernel.notation.reading.letters import (
+    GREEK_OR_PRODUCT,
+    split_letters,
+    split_subscript,
+    unbraced_subscript,
+)
 from bpl_kernel.notation.reading.numerals import NUMBER, read_numeral
 from bpl_kernel.notation.reading.source import Source
 from bpl_kernel.notation.reading.spellings import (
@@ -288,8 +293,8 @@ class _Lexer:
             self.emit("SUB", "_")
 
     def letters_known(self, run: str) -> Collection[str]:
-        """The question's names; and for a longer run, the indices that sums bring in: Σ_i Σ_j Σ_k ijk."""
-        if run in ("mu", "nu") and self.lenient and "\\" in self.text:  # LaTeX's own would be \nu
+        """The question's names, with the text's lone letters for nu, or the sums' indices for ijk."""
+        if run in GREEK_OR_PRODUCT and self.lenient and "\\" in self.text:  # LaTeX's own would be \nu
             return {*self.known, *_LONE_LETTER.findall(self.text)}
         if len(run) < 3:
             return self.known
